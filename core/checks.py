@@ -1,0 +1,56 @@
+"""Checks of what users pass in. Each returns the clean value, or raises a ValueError that names the cause."""
+
+import math
+import numbers
+import reprlib
+from collections.abc import Collection
+from typing import Any, TypeVar
+
+import numpy as np
+
+Choice = TypeVar("Choice")
+
+_brief = reprlib.Repr()
+_brief.maxstring = _brief.maxother = 60
+
+
+def brief(value: object) -> str:
+    """A user's value, short and escaped, for a message."""
+    return _brief.repr(value)
+
+
+def printable(text: str) -> str:
+    """The text with control characters escaped, so that it cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
+    if isinstance(value, np.ndarray) and value.shape == ():
+        value = value.item()
+    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+    if not whole or value < lowest or (highest is not None and value > highest):
+        span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
+        raise ValueError(f"{name} must be a whole number {span}, not {brief(value)}")
+    return int(value)
+
+
+def number(name: str, value: Any, lowest: float, highest: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | float) or not lowest <= value <= highest:
+        span = f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+        raise ValueError(f"{name} must be a number {span}, not {brief(value)}")
+    return float(min(value, 1e300))
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be true or false, not {brief(value)}")
+    return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
+    if isinstance(value, np.integer):
+        value = int(value)
+    for choice in choices:
+        if isinstance(value, type(choice)) and not isinstance(value, bool) and value == choice:
+            return choice
+    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
