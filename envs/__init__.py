@@ -1,0 +1,9 @@
+"""The two games as environments. Make them by id, through Gymnasium or PettingZoo."""
+
+from .common import IllegalMoveError
+from .pencil.position import Position
+from .pencil.vector import PencilSelfPlayEnv
+from .solitaire.board import Board
+from .solitaire.boardfile import parse_board
+
+__all__ = ["Board", "IllegalMoveError", "PencilSelfPlayEnv", "Position", "parse_board"]

@@ -1,0 +1,39 @@
+"""What every env shares: its errors, and its ways to render."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from typing import Any
+
+from ..core.checks import brief, one_of
+
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
+
+
+class IllegalMoveError(ValueError):
+    """A move inside the action space that the rules forbid here."""
+
+
+def raises_on_illegal(on_illegal: str) -> bool:
+    return one_of("on_illegal", on_illegal, ("forfeit", "raise")) == "raise"
+
+
+def check_render_mode(mode: str | None) -> str | None:
+    return one_of("render_mode", mode, (None, *METADATA["render_modes"]))
+
+
+def check_options(options: Any) -> Mapping[str, Any]:
+    if options is not None and not isinstance(options, Mapping):
+        raise ValueError(f"reset options must be a dict, not {brief(options)}")
+    return options or {}
+
+
+def draw(game: str, position: Any, mode: str | None, **details: Any) -> Any:
+    """Render a position. `human` prints to the terminal, so that no mode needs a display."""
+    if mode == "rgb_array":
+        return import_module(f".{game}.picture", __package__).to_array(position, **details)
+    if mode is not None:
+        text = import_module(f".{game}.text", __package__).to_text(position, **details)
+        if mode == "ansi":
+            return text
+        import_module(".terminal", __package__).show(text)
+    return None

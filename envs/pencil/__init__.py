@@ -1,0 +1,1 @@
+"""The pencil game, for two players."""

@@ -1,0 +1,56 @@
+"""The pencil game for one learner, as a Gymnasium env: a batch of one game, unwrapped."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode
+
+from ...core.checks import whole_number
+from ...core.jit import Array
+from ..common import METADATA
+from ..vector import Info
+from .vector import PencilVectorEnv
+
+
+class PencilEnv(gymnasium.Env[Array, Any]):
+    """See docs/pencil.md."""
+
+    metadata = METADATA
+
+    def __init__(self, render_mode: str | None = None, **options: Any) -> None:
+        self._batch = PencilVectorEnv(1, autoreset_mode=AutoresetMode.DISABLED, render_mode=render_mode, **options)
+        self.render_mode = render_mode
+        self.observation_space = self._batch.single_observation_space
+        self.action_space = self._batch.single_action_space
+        self._playing = False
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+        seed = None if seed is None else whole_number("seed", seed, 0)
+        observations, infos = self._batch.reset(seed=seed, options=options)
+        super().reset(seed=seed)
+        self._playing = True
+        return observations[0], self._report(infos)
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        if not self._playing:
+            raise ResetNeeded("no game is in progress: call reset()")
+        circle = whole_number("the action", action, 0, len(self.action_masks()) - 1)
+        observations, rewards, ended, _, infos = self._batch.step(np.array([circle]))
+        self._playing = not ended[0]
+        return observations[0], float(rewards[0]), bool(ended[0]), False, self._report(infos)
+
+    def action_masks(self) -> Array:
+        """The legal actions, as sb3-contrib asks for them."""
+        return self._batch.action_masks()[0]
+
+    def render(self) -> Any:
+        frames = self._batch.render()
+        return frames[0] if frames else None
+
+    def _report(self, infos: Info) -> Info:
+        if self.render_mode == "human":
+            self.render()
+        present = {key: values for key, values in infos.items() if key[0] != "_" and infos[f"_{key}"][0]}
+        return {key: values[0] if values.ndim > 1 else values.item() for key, values in present.items()}

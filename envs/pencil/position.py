@@ -1,0 +1,124 @@
+"""A position of the pencil game in people's terms, and the letters that name its circles."""
+
+import re
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...core.checks import brief, one_of, whole_number
+from ...core.jit import Array
+from ..common import IllegalMoveError
+from . import observation, rules
+
+_LETTERS = string.ascii_lowercase
+_NAMES = [*_LETTERS, *(first + second for first in "ab" for second in _LETTERS)]  # as spreadsheet columns run
+
+
+def circle_name(circle: int) -> str:
+    return _NAMES[circle]
+
+
+def parse_circle(move: Any, rows: int) -> int:
+    """A circle given by its letter or its index."""
+    circles = rules.circle_count(rows)
+    if not isinstance(move, str):
+        return whole_number("a circle", move, 0, circles - 1)
+    word = move.strip().lower()
+    if word in _NAMES[:circles]:
+        return _NAMES.index(word)
+    if re.fullmatch("[0-9]{1,3}", word) and int(word) < circles:
+        return int(word)
+    raise ValueError(f"{brief(move)} is not a circle: use a to {_NAMES[circles - 1]}, or 0 to {circles - 1}")
+
+
+@dataclass(frozen=True, init=False)
+class Position:
+    """The board after some moves, given as indices, letters, or text such as "a i b". Seat 0 moves first."""
+
+    moves: tuple[int, ...]
+    rows: int
+
+    def __init__(self, moves: str | Iterable[int | str] = (), rows: int = 6) -> None:
+        rows = one_of("rows", rows, rules.ROWS)
+        if isinstance(moves, str):
+            moves = moves.replace(",", " ").split()
+        elif not isinstance(moves, Iterable) or isinstance(moves, bytes | dict | set):
+            raise ValueError(f"moves must be a list of circles, not {brief(moves)}")
+        played = tuple(parse_circle(move, rows) for move in moves)
+        state = rules.new_states(rows, 1)[0]
+        if len(played) >= rules.circle_count(rows):
+            raise IllegalMoveError(f"too many moves: the game ends after {rules.circle_count(rows) - 1}")
+        for count, circle in enumerate(played, 1):
+            if not rules.play(state, rules.neighbour_table(rows), circle):
+                raise IllegalMoveError(f"move {count}: circle {circle_name(circle)} ({circle}) is already filled")
+        vars(self).update(moves=played, rows=rows, _state=state)
+
+    @classmethod
+    def from_state(cls, state: Array) -> "Position":
+        circles = len(state) // rules.PLANES
+        planes = state[: rules.PLY].reshape(rules.PLANES, circles)
+        turns = np.where(planes[0] > 0, 2 * planes[0] - 1, 2 * planes[2])
+        return cls(np.argsort(turns)[circles - state[rules.PLY] :], int((2 * circles) ** 0.5))
+
+    def state(self) -> Array:
+        """A new array for the kernels."""
+        return vars(self)["_state"].copy()
+
+    def observe(self) -> tuple[Array, Array]:
+        """The observation and mask of the player to move, as an agent takes them."""
+        observations, masks = observation.encode(self.state()[None])
+        return observations[0], masks[0]
+
+    def play(self, circle: int | str) -> "Position":
+        return Position((*self.moves, circle), self.rows)
+
+    @property
+    def mover(self) -> int:
+        return len(self.moves) % 2
+
+    @property
+    def next_number(self) -> int:
+        return len(self.moves) // 2 + 1
+
+    @property
+    def empty(self) -> list[int]:
+        return [circle for circle in range(rules.circle_count(self.rows)) if circle not in self.moves]
+
+    @property
+    def hole(self) -> int | None:
+        """The last empty circle, once the game is over."""
+        empty = self.empty
+        return empty[0] if len(empty) == 1 else None
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that won; None for a draw, or while the game goes on."""
+        margin = 0 if self.hole is None else rules.margin(self.state(), 0, 0)
+        return None if margin == 0 else int(margin < 0)
+
+    def owner(self, circle: int) -> int | None:
+        return self.moves.index(circle) % 2 if circle in self.moves else None
+
+    def number(self, circle: int) -> int | None:
+        return self.moves.index(circle) // 2 + 1 if circle in self.moves else None
+
+    def neighbours(self, circle: int) -> list[int]:
+        """Clockwise from the top."""
+        return [int(other) for other in rules.neighbour_table(self.rows)[parse_circle(circle, self.rows)] if other >= 0]
+
+    def sums(self, circle: int) -> tuple[int, int]:
+        """The first and the second player's sums round a circle."""
+        planes = self.state()[: rules.PLY].reshape(rules.PLANES, -1)
+        first, second = planes[[rules.SUMS, 2 + rules.SUMS], parse_circle(circle, self.rows)].tolist()
+        return first, second
+
+
+def read_start(options: Any, rows: int, moves_needed: int = 1) -> Array:
+    """The state that the reset option `moves` asks for."""
+    position = Position(options.get("moves", ()), rows)
+    if len(position.empty) <= moves_needed:
+        raise ValueError(f"after these {len(position.moves)} moves there is no move left for the player")
+    return position.state()

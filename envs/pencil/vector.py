@@ -1,0 +1,178 @@
+"""Batches of pencil games: one where the caller plays both seats, and one against an opponent."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+
+from ...core.checks import brief, one_of
+from ...core.jit import Array, kernel
+from ...core.streams import below
+from ..common import IllegalMoveError, draw
+from ..vector import BatchedEnv, Info
+from . import observation, rules
+from .position import Position, read_start
+
+_SEATS = {"first": 0, "second": 1, 0: 0, 1: 1, "random": -1}
+
+
+class PencilSelfPlayEnv(BatchedEnv):
+    """Each step is one move, by whoever is to move.
+
+    Observations are for the player to move next (`info["seat"]`), and the reward is for the player who just moved.
+    So a learner must negate values and returns from one step to the next.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rows: int = 6,
+        reward: str = "outcome",
+        on_illegal: str = "forfeit",
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+    ) -> None:
+        self.rows = one_of("rows", rows, rules.ROWS)
+        circles = rules.circle_count(self.rows)
+        super().__init__(num_envs, observation.space(self.rows), circles, on_illegal, autoreset_mode, render_mode)
+        self._by_margin = one_of("reward", reward, ("outcome", "margin")) == "margin"
+        self._neighbours = rules.neighbour_table(self.rows)
+        self._forfeit_margin = rules.forfeit_margin(self.rows)
+        self._empty_board = rules.new_states(self.rows, 1)[0]
+        self._states = rules.new_states(self.rows, self.num_envs)
+        self._seats = np.zeros(self.num_envs, np.int64)  # whose view each observation is
+        self._margins = np.zeros(self.num_envs, np.int64)
+
+    def _read_start(self, options: Mapping[str, Any]) -> Array:
+        return read_start(options, self.rows)
+
+    def _restart(self, chosen: Array, start: Array | None = None) -> None:
+        _restart(self._states, self._seats, chosen, self._empty_board if start is None else start)
+
+    def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
+        illegal = self._play(actions, live)
+        rewards, ended = self._score(live)
+        self._seats ^= 1
+        return rewards, ended, illegal
+
+    def _play(self, circles: Array, chosen: Array) -> Array:
+        illegal = np.zeros(self.num_envs, bool)
+        rules.play_batch(self._states, self._neighbours, circles, chosen, illegal)
+        return illegal
+
+    def _score(self, live: Array) -> tuple[Array, Array]:
+        over = np.empty(self.num_envs, bool)
+        self._margins = np.empty(self.num_envs, np.int64)
+        rules.score_batch(self._states, self._seats, self._forfeit_margin, over, self._margins)
+        self._margins *= live
+        return (self._margins if self._by_margin else np.sign(self._margins)).astype(np.float32), over & live
+
+    def _observe(self) -> tuple[Array, Info]:
+        observations = np.empty(self._states.shape, np.float32)
+        observation.observe_batch(self._states, self._seats, observations, self._masks)
+        return observations, {"seat": self._seats.copy()}
+
+    def _results(self) -> Info:
+        return {"margin": self._margins, "is_success": self._margins > 0}
+
+    def _draw(self, index: int) -> Any:
+        return draw("pencil", Position.from_state(self._states[index]), self.render_mode)
+
+
+class PencilVectorEnv(PencilSelfPlayEnv):
+    """Each step is the learner's move and the opponent's reply. With no opponent given, it plays at random."""
+
+    def __init__(self, num_envs: int = 1, opponent: Any = None, seat: int | str = "random", **options: Any) -> None:
+        super().__init__(num_envs, **options)
+        if opponent is not None and not callable(getattr(opponent, "act", None)):
+            raise ValueError(f"opponent must be an agent, such as load('pencil', 'heuristic'), not {brief(opponent)}")
+        self.opponent = opponent
+        self._seat = _SEATS[one_of("seat", seat, _SEATS)]
+
+    def _seeded(self) -> None:
+        if hasattr(self.opponent, "reseed"):
+            self.opponent.reseed(int(self._streams[0]))
+
+    def _read_start(self, options: Mapping[str, Any]) -> Array:
+        # The last move is the second player's, so a learner who may be first needs two to be left.
+        return read_start(options, self.rows, moves_needed=1 if self._seat == 1 else 2)
+
+    def _restart(self, chosen: Array, start: Array | None = None) -> None:
+        super()._restart(chosen, start)
+        _take_seats(self._seats, self._streams, chosen, self._seat)
+        self._reply(chosen)
+
+    def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
+        before = None if self.opponent is None else self._states.copy()
+        illegal = self._play(actions, live)
+        try:
+            self._reply(live)
+        except BaseException:
+            if before is not None:  # an opponent that raises leaves the games as they were
+                self._states = before
+            raise
+        return *self._score(live), illegal
+
+    def _results(self) -> Info:
+        return super()._results() | {"opponent_illegal_move": self._states[:, rules.FORFEIT] == 2 - self._seats}
+
+    def _reply(self, chosen: Array) -> None:
+        if self.opponent is None:
+            _reply_at_random(self._states, self._neighbours, self._seats, chosen, self._streams)
+            return
+        waiting = np.empty(self.num_envs, bool)
+        _find_waiting(self._states, self._seats, chosen, waiting)
+        if not waiting.any():
+            return
+        circles = np.zeros(self.num_envs, np.int64)
+        circles[waiting] = self._ask_opponent(*observation.encode(self._states[waiting]))
+        if self._play(circles, waiting).any() and self._raises:
+            raise IllegalMoveError("illegal move: the opponent chose a circle that is already filled")
+
+    def _ask_opponent(self, observations: Array, masks: Array) -> Array:
+        if hasattr(self.opponent, "act_batch"):
+            replies = np.asarray(self.opponent.act_batch(observations, masks))
+        else:
+            replies = np.array([self.opponent.act(*view) for view in zip(observations, masks, strict=True)])
+        circles = masks.shape[1]
+        if (
+            replies.shape != (len(masks),)
+            or replies.dtype.kind not in "iu"
+            or replies.min() < 0
+            or replies.max() >= circles
+        ):
+            raise ValueError(f"the opponent must choose circles from 0 to {circles - 1}, not {brief(replies.tolist())}")
+        return replies
+
+
+@kernel
+def _restart(states: Array, seats: Array, chosen: Array, start: Array) -> None:
+    for index in range(len(states)):
+        if chosen[index]:
+            for entry in range(len(start)):
+                states[index, entry] = start[entry]
+            seats[index] = rules.mover(start)
+
+
+@kernel
+def _take_seats(seats: Array, streams: Array, chosen: Array, seat: int) -> None:
+    for index in range(len(seats)):
+        if chosen[index]:
+            seats[index] = below(streams, index, 2) if seat < 0 else seat
+
+
+@kernel
+def _find_waiting(states: Array, seats: Array, chosen: Array, waiting: Array) -> None:
+    for index in range(len(states)):
+        waiting[index] = (
+            chosen[index] and rules.mover(states[index]) != seats[index] and not rules.is_over(states[index])
+        )
+
+
+@kernel
+def _reply_at_random(states: Array, neighbours: Array, seats: Array, chosen: Array, streams: Array) -> None:
+    for index in range(len(states)):
+        state = states[index]
+        if chosen[index] and rules.mover(state) != seats[index] and not rules.is_over(state):
+            rules.play(state, neighbours, rules.random_move(state, streams, index))

@@ -1,0 +1,118 @@
+"""A solitaire position in people's terms: fans of named cards, and the card on the hole."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from pysol_cards.cards import CardRenderer
+from pysol_cards.deal_game import Game
+from pysol_cards.random_base import RandomBase
+
+from ...core.checks import brief, flag, whole_number
+from ...core.jit import Array, kernel
+from ...core.streams import shuffle
+from ..common import IllegalMoveError
+from . import observation, rules
+from .rules import CARDS, DEPTH, FANS
+
+RANK_NAMES, SUIT_NAMES = "A23456789TJQK", "SHDC"
+CARD_NAMES = tuple(rank + suit for rank in RANK_NAMES for suit in SUIT_NAMES)
+UNKNOWN = "??"  # a face-down card; "7?" is a seven of unknown suit
+_RANK_OF = {rank + suit: index for index, rank in enumerate(RANK_NAMES) for suit in SUIT_NAMES + "?"}
+_RANK_OF[UNKNOWN] = rules.FACE_DOWN
+
+
+@dataclass(frozen=True, init=False)
+class Board:
+    """Seventeen fans of cards such as "TC", each with its top card last."""
+
+    fans: tuple[tuple[str, ...], ...]
+    hole: str
+
+    def __init__(self, fans: Iterable[Iterable[str]], hole: str = "AS") -> None:
+        piles = tuple(tuple(fan) for fan in fans)
+        if len(piles) > FANS or any(len(fan) > DEPTH for fan in piles):
+            raise ValueError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
+        cards = [hole, *(card for fan in piles for card in fan)]
+        for card in cards:
+            if not isinstance(card, str) or card not in _RANK_OF:
+                raise ValueError(f"unknown card {brief(card)}")
+        if UNKNOWN in (hole, *(fan[-1] for fan in piles if fan)):
+            raise ValueError("a top card cannot be face down")
+        for name, count in Counter(cards).items():
+            if count > 1 and "?" not in name:
+                raise ValueError(f"duplicate card {name}")
+        for rank, count in Counter(card[0] for card in cards).items():
+            if count > rules.SUITS and rank != "?":
+                raise ValueError(f"more than four cards of rank {rank}")
+        vars(self).update(fans=piles + ((),) * (FANS - len(piles)), hole=hole)
+
+    @classmethod
+    def deal(cls, number: int) -> "Board":
+        """PySolFC's deal of this number."""
+        game = Game("black_hole", whole_number("the deal number", number, 1), RandomBase.DEALS_PYSOLFC)
+        game.deal()
+        game.black_hole()
+        return cls(map(CardRenderer(print_ts=True).to_s, fan) for fan in game.board.columns.cols)
+
+    @classmethod
+    def shuffled(cls, stream: Array) -> "Board":
+        """The deal that `rules.deal` makes from this stream, with suits."""
+        deck = rules.DECK.copy()
+        _shuffle_deck(deck, stream)
+        return cls([CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist())
+
+    @classmethod
+    def from_state(cls, state: Array) -> "Board":
+        """A state holds no suits, so its cards read "7?"."""
+        names = {rules.FACE_DOWN: UNKNOWN} | {index: rank + "?" for index, rank in enumerate(RANK_NAMES)}
+        fans = state[:CARDS].reshape(DEPTH, FANS)[::-1].T.tolist()
+        return cls(([names[rank] for rank in fan if rank != rules.NO_CARD] for fan in fans), names[state[rules.HOLE]])
+
+    def state(self) -> Array:
+        """A new array for the kernels."""
+        ranks = [
+            _RANK_OF[fan[-depth]] if depth <= len(fan) else rules.NO_CARD for depth in (1, 2, 3) for fan in self.fans
+        ]
+        if rules.FACE_DOWN in ranks:
+            raise ValueError("this needs every card, but some are face down")
+        counts = [ranks.count(rank) for rank in range(rules.RANKS)]
+        return np.array([*ranks, *counts, _RANK_OF[self.hole], sum(counts)], np.int8)
+
+    def observe(self, hidden: bool = False, wrap: bool = True) -> tuple[Array, Array]:
+        """The observation and mask, as an agent takes them."""
+        observations, masks = observation.encode(self.state()[None], flag("hidden", hidden), flag("wrap", wrap))
+        return observations[0], masks[0]
+
+    @property
+    def cards_left(self) -> int:
+        return sum(map(len, self.fans))
+
+    @property
+    def cards_played(self) -> int:
+        return CARDS - self.cards_left
+
+    def playable(self, wrap: bool = True) -> list[int]:
+        """The fans whose top card may go on the hole."""
+        mask = np.empty(rules.ACTIONS, np.int8)
+        rules.legal_moves(Board((fan[-1:] for fan in self.fans), self.hole).state(), flag("wrap", wrap), mask)
+        return np.flatnonzero(mask[:FANS]).tolist()
+
+    def play(self, fan: int, wrap: bool = True) -> "Board":
+        fan = whole_number("a fan", fan, 0, FANS - 1)
+        if fan not in self.playable(wrap):
+            cause = f"{self.fans[fan][-1]} does not go on {self.hole}" if self.fans[fan] else "that fan is empty"
+            raise IllegalMoveError(f"illegal move: {cause}")
+        return Board(
+            (cards[:-1] if index == fan else cards for index, cards in enumerate(self.fans)), self.fans[fan][-1]
+        )
+
+    def face_down(self) -> "Board":
+        """The board as the hidden variant shows it."""
+        return Board(([UNKNOWN] * (len(fan) - 1) + list(fan[-1:]) for fan in self.fans), self.hole)
+
+
+@kernel
+def _shuffle_deck(deck: Array, stream: Array) -> None:
+    shuffle(stream, 0, deck, CARDS)

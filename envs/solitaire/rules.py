@@ -1,0 +1,102 @@
+"""The rules of the solitaire, as kernels.
+
+Suits never matter, so a state is one flat int8 array of ranks (ace 0 to king 12):
+
+    each fan's top card | the cards under those | the third cards | cards left of each rank | hole's rank, cards left
+"""
+
+import numpy as np
+
+from ...core.jit import Array, inline, kernel
+from ...core.streams import shuffle
+
+FANS, DEPTH, RANKS, SUITS = 17, 3, 13, 4
+CARDS = FANS * DEPTH
+NO_MOVE, ACTIONS = FANS, FANS + 1
+NO_CARD, FACE_DOWN = -1, -2
+COUNTS, HOLE, LEFT, SIZE = CARDS, CARDS + RANKS, CARDS + RANKS + 1, CARDS + RANKS + 2
+
+DECK = np.arange(1, RANKS * SUITS, dtype=np.int8)  # 4 * rank + suit, less the ace of spades, which starts the hole
+_UNSHUFFLED = np.concatenate([DECK // SUITS, np.bincount(DECK // SUITS), [0, CARDS]]).astype(np.int8)
+
+
+@inline
+def card(state: Array, fan: int, depth: int) -> int:
+    """The rank at `depth` below the top of a fan, or NO_CARD, or FACE_DOWN."""
+    return state[depth * FANS + fan]
+
+
+@inline
+def height(state: Array, fan: int) -> int:
+    return (card(state, fan, 0) != NO_CARD) + (card(state, fan, 1) != NO_CARD) + (card(state, fan, 2) != NO_CARD)
+
+
+@inline
+def adjacent(rank: int, hole: int, wrap: bool) -> bool:
+    gap = abs(rank - hole)
+    return (rank >= 0) & ((gap == 1) | (wrap & (gap == RANKS - 1)))
+
+
+@inline
+def can_play(state: Array, fan: int, wrap: bool) -> bool:
+    return adjacent(card(state, fan, 0), state[HOLE], wrap)
+
+
+@kernel
+def legal_moves(state: Array, wrap: bool, mask: Array) -> bool:
+    """Fill in the mask, and say whether any card can be played."""
+    hole = state[HOLE]
+    any_card = False
+    for fan in range(FANS):
+        playable = adjacent(card(state, fan, 0), hole, wrap)
+        mask[fan] = playable
+        any_card |= playable
+    mask[NO_MOVE] = not any_card
+    return any_card
+
+
+@inline
+def is_stuck(state: Array, wrap: bool) -> bool:
+    any_card = False
+    for fan in range(FANS):
+        any_card |= can_play(state, fan, wrap)
+    return not any_card
+
+
+@inline
+def play(state: Array, fan: int) -> None:
+    rank = card(state, fan, 0)
+    state[fan], state[FANS + fan], state[2 * FANS + fan] = card(state, fan, 1), card(state, fan, 2), NO_CARD
+    state[COUNTS + rank] -= 1
+    state[HOLE] = rank
+    state[LEFT] -= 1
+
+
+@inline
+def copy(state: Array, into: Array) -> None:
+    for entry in range(SIZE):
+        into[entry] = state[entry]
+
+
+@kernel
+def deal(state: Array, streams: Array, index: int) -> None:
+    """Shuffle the 51 cards alone: taking the ace of spades out afterwards would bias where the other aces lie."""
+    copy(_UNSHUFFLED, state)
+    shuffle(streams, index, state, CARDS)
+
+
+@kernel
+def step(state: Array, action: int, wrap: bool) -> tuple[bool, bool]:
+    """Take any action in the space. Say whether it was legal, and whether the game is over."""
+    if action == NO_MOVE:
+        return is_stuck(state, wrap), True
+    if not can_play(state, action, wrap):
+        return False, True
+    play(state, action)
+    return True, is_stuck(state, wrap)
+
+
+@inline
+def reward(state: Array, action: int, legal: bool, per_card: bool) -> float:
+    """What the step that led to this state earned."""
+    return 1.0 if legal and action != NO_MOVE and (per_card or state[LEFT] == 0) else 0.0
