@@ -16,7 +16,10 @@ _brief.maxstring = _brief.maxother = 60
 
 def brief(value: object) -> str:
     """A user's value, short and escaped, for a message."""
-    return _brief.repr(value)
+    try:
+        return _brief.repr(value)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "a value too long to show"
 
 
 def printable(text: str) -> str:
@@ -35,7 +38,8 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
 
 
 def number(name: str, value: Any, lowest: float, highest: float = math.inf) -> float:
-    if isinstance(value, bool) or not isinstance(value, numbers.Real | float) or not lowest <= value <= highest:
+    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not real or not lowest <= value <= highest:
         span = f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
         raise ValueError(f"{name} must be a number {span}, not {brief(value)}")
     return float(min(value, 1e300))

@@ -19,20 +19,22 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+
 
 def kernel(function: Function) -> Function:
     """Compile on first call, and keep the result on disk where there is somewhere to write."""
     # Numba's cache watches only the kernel's own file, but is filed by name: so the name carries the other files.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
-        return numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)(function)
+        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
     except RuntimeError:  # neither the package nor the home folder is writable
-        return numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+        return numba.njit(nogil=True, **_OPTIONS)(function)
 
 
 def inline(function: Function) -> Function:
     """A small helper for kernels, compiled into each caller."""
-    return numba.njit(forceinline=True, error_model="numpy", _nrt=False)(function)
+    return numba.njit(forceinline=True, **_OPTIONS)(function)
 
 
 @cache

@@ -73,7 +73,7 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         """One env, rendered."""
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
         given = check_options(options)
         start = self._read_start(given)
@@ -85,7 +85,8 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         if isinstance(seed, list | tuple):
             if len(seed) != self.num_envs:
                 raise ValueError(f"seed must be one number or {self.num_envs}, not {len(seed)}")
-            self._streams[chosen] = np.concatenate([new_streams(each) for each in seed])[chosen]
+            seeded = chosen & [each is not None for each in seed]  # None leaves that env's stream running
+            self._streams[seeded] = np.concatenate([new_streams(each) for each in seed])[seeded]
         elif seed is not None:
             first = whole_number("seed", seed, 0)
             super().reset(seed=first)
@@ -110,6 +111,7 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         if mode is AutoresetMode.SAME_STEP:
             final_observations, final_info = self._report(ended)
             info = _present({"final_obs": final_observations, "final_info": final_info | info}, ended)
+            info |= _present({"illegal_move": np.zeros(self.num_envs, bool)}, ~ended)
             self._restart(ended)
         else:
             if mode is AutoresetMode.NEXT_STEP:

@@ -16,7 +16,7 @@ from .position import Position, circle_name, read_start
 PLAYERS = ("player_0", "player_1")
 
 
-class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):
+class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  # PettingZoo ships no types
     """See docs/pencil.md."""
 
     metadata = {**METADATA, "name": "BlackHole/Pencil-v0", "is_parallelizable": False}
@@ -34,7 +34,8 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):
         self._state: Array | None = None
         self._moves_left = 0
         self.possible_agents = list(PLAYERS)
-        self.agents = []
+        self.agents: list[str] = []
+        self.agent_selection = PLAYERS[0]  # so that an early last() reaches the check in observe()
         self.action_spaces = {player: gymnasium.spaces.Discrete(self._circles) for player in PLAYERS}
         self.observation_spaces = {
             player: gymnasium.spaces.Dict(
@@ -64,7 +65,7 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):
         self._cumulative_rewards = dict.fromkeys(PLAYERS, 0.0)
         self.terminations = dict.fromkeys(PLAYERS, False)
         self.truncations = dict.fromkeys(PLAYERS, False)
-        self.infos = {player: {} for player in PLAYERS}
+        self.infos: dict[str, dict[str, Any]] = {player: {} for player in PLAYERS}
         if self.render_mode == "human":
             self.render()
 

@@ -43,6 +43,8 @@ class Position:
 
     def __init__(self, moves: str | Iterable[int | str] = (), rows: int = 6) -> None:
         rows = one_of("rows", rows, rules.ROWS)
+        if isinstance(moves, np.ndarray):
+            moves = moves.tolist()
         if isinstance(moves, str):
             moves = moves.replace(",", " ").split()
         elif not isinstance(moves, Iterable) or isinstance(moves, bytes | dict | set):

@@ -1,6 +1,7 @@
 """Batches of pencil games: one where the caller plays both seats, and one against an opponent."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -90,6 +91,28 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         self.opponent = opponent
         self._seat = _SEATS[one_of("seat", seat, _SEATS)]
 
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
+        with self._undone_on_error():
+            return super().reset(seed=seed, options=options)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        if self.opponent is None:  # nothing can fail once the actions are checked
+            return super().step(actions)
+        with self._undone_on_error():
+            return super().step(actions)
+
+    @contextmanager
+    def _undone_on_error(self) -> Iterator[None]:
+        """An opponent may raise in a reply or in a new game's first move. Either leaves the games as they were."""
+        before = self._states.copy(), self._seats.copy(), self._streams.copy(), self._masks.copy()
+        try:
+            yield
+        except BaseException:
+            self._states, self._seats, self._streams, self._masks = before
+            raise
+
     def _seeded(self) -> None:
         if hasattr(self.opponent, "reseed"):
             self.opponent.reseed(int(self._streams[0]))
@@ -104,14 +127,8 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         self._reply(chosen)
 
     def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
-        before = None if self.opponent is None else self._states.copy()
         illegal = self._play(actions, live)
-        try:
-            self._reply(live)
-        except BaseException:
-            if before is not None:  # an opponent that raises leaves the games as they were
-                self._states = before
-            raise
+        self._reply(live)
         return *self._score(live), illegal
 
     def _results(self) -> Info:
