@@ -58,3 +58,13 @@ def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
         if isinstance(value, type(choice)) and not isinstance(value, bool) and value == choice:
             return choice
     raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
+
+
+def parse_value(text: str) -> Any:
+    """A value typed after a flag or an equals sign: a number or a truth value if it reads as one."""
+    for kind in (int, float):
+        try:
+            return kind(text)
+        except ValueError:
+            continue
+    return {"true": True, "false": False}.get(text.lower(), text)

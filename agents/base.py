@@ -1,0 +1,97 @@
+"""The Agent protocol, and what the built-in agents share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
+
+import numpy as np
+
+from ..core.checks import whole_number
+from ..core.jit import Array
+from ..core.streams import new_streams
+from ..envs.pencil import observation as pencil_observation
+from ..envs.pencil import rules as pencil_rules
+from ..envs.solitaire import observation as solitaire_observation
+from ..envs.variants import Pencil, Variant
+
+Rules = TypeVar("Rules", bound=Variant)
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Sees only an observation and a mask, so it fits any loop and cannot peek.
+
+    An agent that uses chance may also have `reseed(seed)`, which envs and evaluations call to make games repeatable.
+    """
+
+    def act(self, observation: Array, action_mask: Array) -> int: ...
+
+    def act_batch(self, observations: Array, action_masks: Array) -> Array: ...
+
+
+class BaseAgent(ABC, Generic[Rules]):
+    """Checks what it is shown, and makes one move a batch of one."""
+
+    def __init__(self, variant: Rules) -> None:
+        self.variant = variant
+        self.reseed(None)
+
+    def reseed(self, seed: int | None) -> None:
+        self._rng = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0))
+        self._stream = new_streams(int(self._rng.integers(2**63)))
+
+    def act(self, observation: Any, action_mask: Array) -> int:
+        if isinstance(observation, Mapping):  # as PettingZoo gives it
+            observation = observation["observation"]
+        return int(self.act_batch(np.asarray(observation)[None], np.asarray(action_mask)[None])[0])
+
+    def act_batch(self, observations: Array, action_masks: Array) -> Array:
+        observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(action_masks) != 0
+        size, actions = self.variant.observation_size, self.variant.actions
+        if observations.shape[1:] != (size,) or masks.shape != (len(observations), actions):
+            raise ValueError(
+                f"this agent plays {self.variant}: each observation has {size} numbers and each mask {actions}, "
+                f"not {observations.shape[1:]} and {masks.shape[1:]}"
+            )
+        if not masks.any(axis=1).all():
+            raise ValueError("the mask allows no action: the game is over, or it is the other player's turn")
+        return self._choose(observations, masks)
+
+    @abstractmethod
+    def _choose(self, observations: Array, masks: Array) -> Array: ...
+
+    def _best(self, scores: Array, masks: Array) -> Array:
+        """The allowed action with the highest score, with ties broken at random."""
+        scores = np.where(masks, np.nan_to_num(scores), -np.inf)
+        tied = scores == scores.max(axis=1, keepdims=True)
+        return (tied + self._rng.random(masks.shape) / 2).argmax(axis=1)
+
+
+class RandomAgent(BaseAgent[Variant]):
+    def _choose(self, observations: Array, masks: Array) -> Array:
+        return self._best(np.zeros(masks.shape), masks)
+
+
+class ScoringAgent(BaseAgent[Rules]):
+    """Plays the move that it scores highest."""
+
+    @abstractmethod
+    def scores(self, states: Array) -> Array:
+        """A score for each action of each state, in which there is a choice to make. Illegal ones are ignored."""
+
+    def _choose(self, observations: Array, masks: Array) -> Array:
+        states = decode(self.variant, observations)
+        choosing = masks.sum(axis=1) > 1
+        if isinstance(self.variant, Pencil):
+            choosing &= states[:, pencil_rules.PLY] < self.variant.actions - 1
+        scores = np.zeros(masks.shape)
+        if choosing.any():
+            scores[choosing] = self.scores(states[choosing])
+        return self._best(scores, masks)
+
+
+def decode(variant: Variant, observations: Array) -> Array:
+    """The kernels' states for a batch of observations."""
+    if isinstance(variant, Pencil):
+        return pencil_observation.decode(observations, variant.rows)
+    return solitaire_observation.decode(observations)

@@ -1,0 +1,50 @@
+"""What our networks share. They read the kernels' states, and work out their own features."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..core.checks import whole_number
+from ..core.jit import Array
+from ..envs.variants import Variant
+
+MAX_WIDTH, MAX_LAYERS = 2048, 32
+_SLICE = 512  # states in one pass: more would fall out of the processor's cache
+
+
+class Network(nn.Module):
+    def __init__(self, variant: Variant, width: int, layers: int) -> None:
+        super().__init__()
+        self.variant = variant
+        self.architecture: dict[str, Any] = {
+            "name": type(self).__name__,
+            "width": whole_number("width", width, 1, MAX_WIDTH),
+            "layers": whole_number("layers", layers, 1, MAX_LAYERS),
+        }
+
+    def tensor(self, array: Array) -> Tensor:
+        """The array, on the network's device."""
+        return torch.from_numpy(array).to(next(self.parameters()).device)
+
+
+class PolicyValueNetwork(Network):
+    """Its `forward(states)` gives a logit for each action, and a value."""
+
+    @torch.inference_mode()
+    def predict(self, states: Array) -> tuple[Array, Array]:
+        logits, values = np.empty((len(states), self.variant.actions), np.float32), np.empty(len(states), np.float32)
+        for start in range(0, len(states), _SLICE):
+            part = slice(start, start + _SLICE)
+            logits[part], values[part] = (output.cpu().numpy() for output in self(states[part]))
+        return logits, values
+
+
+def perceptron(inputs: int, width: int, layers: int) -> nn.Sequential:
+    """Hidden layers that halve in width, then one output."""
+    stack = nn.Sequential()
+    for _ in range(layers):
+        stack.extend([nn.Linear(inputs, width), nn.ReLU(inplace=True)])
+        inputs, width = width, max(width // 2, 1)
+    return stack.append(nn.Linear(inputs, 1))
