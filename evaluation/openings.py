@@ -1,0 +1,30 @@
+"""Varied openings, so that two agents that never vary still play many different games."""
+
+import math
+
+import numpy as np
+
+from ..core.checks import whole_number
+from ..envs.pencil import rules
+from ..envs.variants import Pencil
+
+DEFAULT_LENGTH = 4
+
+
+def opening_length(variant: Pencil, length: int | None) -> int:
+    longest = variant.actions - 3  # leaves each player a move
+    return min(DEFAULT_LENGTH, longest) if length is None else whole_number("opening", length, 0, longest)
+
+
+def varied_openings(variant: Pencil, count: int, length: int, seed: int) -> list[list[int]]:
+    """Up to `count` random openings, no two alike under the board's symmetries."""
+    rng, symmetries = np.random.default_rng(seed), rules.symmetries(variant.rows)
+    unseen = math.perm(variant.actions, length)
+    found: dict[bytes, list[int]] = {}
+    while len(found) < count and unseen:
+        opening = rng.permutation(variant.actions)[:length]
+        images = {image.astype(np.int8).tobytes() for image in symmetries[:, opening]}
+        if min(images) not in found:
+            found[min(images)] = opening.tolist()
+            unseen -= len(images)
+    return list(found.values())

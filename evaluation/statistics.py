@@ -1,0 +1,34 @@
+"""95% intervals."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from scipy import stats
+
+Interval = list[float]
+
+
+def share_interval(successes: int, trials: int) -> Interval:
+    """Wilson's interval for a share of independent trials."""
+    if trials == 0:
+        return [0.0, 1.0]
+    low, high = stats.binomtest(successes, trials).proportion_ci(method="wilson")
+    return [float(low), float(high)]
+
+
+def mean_interval(
+    counts: Mapping[float, int], lowest: float, highest: float, independent: int | None = None
+) -> Interval:
+    """Student's interval for the mean of a bounded quantity, given how often each value came up.
+
+    One imagined result at each bound keeps the interval from collapsing when all results are alike. Where some results
+    are repeats, `independent` says how many are not, and the sample counts as that large.
+    """
+    weights = np.array(list(counts.values()), float)
+    if not weights.sum():
+        return [lowest, highest]
+    size = weights.sum() if independent is None else independent
+    values, weights = np.array([*counts, lowest, highest]), np.append(weights * size / weights.sum(), [1, 1])
+    mean = np.average(values, weights=weights)
+    error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / (size + 1))
+    return np.clip(stats.t.interval(0.95, size + 1, mean, error), lowest, highest).astype(float).tolist()
