@@ -1,0 +1,79 @@
+import gymnasium
+import numpy as np
+import pytest
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.utils import get_action_masks
+from stable_baselines3.common.vec_env import DummyVecEnv, VecMonitor
+
+from blackhole_rl.envs import PencilSelfPlayEnv
+from blackhole_rl.envs.variants import Pencil, Solitaire
+from blackhole_rl.evaluation import evaluate_pencil, evaluate_solitaire
+from blackhole_rl.training import SB3VecEnv, train
+from blackhole_rl.training.loop import _seed_globals
+from blackhole_rl.training.ppo import PPOSettings, PPOTrainer
+
+
+@pytest.mark.parametrize("mode", ["NextStep", "SameStep", "Disabled"])
+@pytest.mark.parametrize("env_id", ["BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"])
+def test_the_adapter_agrees_with_sb3s_own_vec_env(env_id, mode):
+    ours = SB3VecEnv(gymnasium.make_vec(env_id, 4, autoreset_mode=mode))
+    theirs = DummyVecEnv([lambda: gymnasium.make(env_id)] * 4)
+    assert ours.seed(0) == theirs.seed(0)
+    assert np.array_equal(ours.reset(), theirs.reset())
+    assert ours.has_attr("action_masks") and not ours.has_attr("nothing")
+    for _ in range(60):
+        masks = get_action_masks(ours)
+        assert np.array_equal(masks, get_action_masks(theirs))
+        (*got, got_infos), (*expected, infos) = ours.step(masks.argmax(1)), theirs.step(masks.argmax(1))
+        assert all(map(np.array_equal, got, expected))
+        for got_info, info in zip(got_infos, infos, strict=True):
+            assert np.array_equal(got_info.get("terminal_observation"), info.get("terminal_observation"))
+            assert got_info.get("is_success") == info.get("is_success")
+
+
+def test_stock_maskable_ppo_runs_on_the_self_play_batch():
+    env = VecMonitor(SB3VecEnv(PencilSelfPlayEnv(4, on_illegal="raise")))
+    model = MaskablePPO("MlpPolicy", env, n_steps=32, n_epochs=1, seed=0).learn(128)
+    assert [episode["l"] for episode in model.ep_info_buffer] == [20] * 4
+
+
+def test_both_seats_are_in_rollouts_and_a_losers_moves_get_negative_returns():
+    trainer = PPOTrainer(Pencil(), PPOSettings(envs=64, rollout_steps=10, gae_lambda=1), torch.device("cpu"))
+    trainer.begin_leg(np.random.default_rng(0))
+    trainer.train_round()
+    buffer = trainer.model.rollout_buffer
+    seen, returns = buffer.observations.reshape(64, 10, -1), buffer.returns.reshape(64, 10)
+    assert set(seen[:, 0, -1]) == {0, 1}
+    assert np.allclose(returns, buffer.rewards[-1][:, None], atol=1e-4)
+    assert {-1, 1} <= set(buffer.rewards[-1][seen[:, 0, -1] == 1])
+
+
+def test_each_leg_meets_new_deals():
+    trainer, firsts = PPOTrainer(Solitaire(), PPOSettings(envs=8), torch.device("cpu")), set()
+    for steps in (1, 129, 257):
+        trainer.begin_leg(_seed_globals(0, steps))
+        firsts |= {seen.tobytes() for seen in trainer.env.reset()}
+    assert len(firsts) == 24
+
+
+def test_ppo_learns_the_small_board_from_both_seats(tmp_path):
+    train(
+        "pencil",
+        out=tmp_path,
+        rows=5,
+        steps=30_000,
+        envs=128,
+        width=16,
+        layers=1,
+        learning_rate=0.005,
+        evaluation_games=10,
+    )
+    (row,) = evaluate_pencil(tmp_path, "random", rows=5, games=400)["opponents"]
+    assert all(seat["score"] > 0.75 for seat in row["seats"].values())
+
+
+def test_ppo_learns_to_play_more_cards(tmp_path):
+    train("solitaire", out=tmp_path, steps=40_000, envs=128, width=32, batch_size=256, evaluation_games=10)
+    result = evaluate_solitaire(tmp_path, "20001-20200", beside=["random"])
+    assert result["mean_cards"] > 1.5 * result["beside"][0]["mean_cards"]

@@ -1,0 +1,79 @@
+"""Our batched envs as a Stable-Baselines3 VecEnv, with masks."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode, VectorEnv
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
+
+from ..core.checks import brief
+from ..core.jit import Array
+from ..envs.vector import BatchedEnv
+
+_RESULT_KEYS = ("is_success", "illegal_move", "cards_played", "margin")
+
+
+class SB3VecEnv(VecEnv):
+    """Wraps what `gymnasium.make_vec` gives for our ids, or a `PencilSelfPlayEnv`, in any autoreset mode.
+
+    As SB3 expects, a finished game restarts in the same step. Only finished games have anything in their info.
+    """
+
+    def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
+        if not isinstance(env, BatchedEnv):
+            raise ValueError(
+                f"SB3VecEnv wraps one of our batched envs, not {brief(env)}; add SB3's wrappers outside it"
+            )
+        self.env = env
+        super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+
+    def reset(self) -> Array:
+        if any(options != self._options[0] for options in self._options):
+            raise ValueError("the envs of a batch all take the same reset options")
+        observations, _ = self.env.reset(seed=self._seeds[0], options=self._options[0])
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: Array) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        observations, rewards, dones, _, info = self.env.step(self._actions)
+        infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
+        if dones.any():
+            if self.env.metadata["autoreset_mode"] is AutoresetMode.SAME_STEP:
+                final, info = info["final_obs"], info["final_info"]
+            else:
+                final, (observations, _) = observations, self.env.reset(options={"reset_mask": dones})
+            results = {key: info[key].tolist() for key in _RESULT_KEYS if key in info}
+            for index in np.flatnonzero(dones).tolist():
+                infos[index] = {key: values[index] for key, values in results.items()}
+                infos[index] |= {"terminal_observation": final[index], "TimeLimit.truncated": False}
+        return observations, rewards, dones, infos
+
+    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+        result = getattr(self.env, method_name)(*args, **kwargs)
+        one_each = method_name in ("action_masks", "render") and result is not None
+        return [result[index] if one_each else result for index in self._get_indices(indices)]
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        value = getattr(self.env, attr_name)
+        return [value for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if set(self._get_indices(indices)) != set(range(self.num_envs)):
+            raise ValueError("the envs of a batch share their attributes, so set them for all")
+        setattr(self.env, attr_name, value)
+
+    def env_is_wrapped(
+        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+    ) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+    def get_images(self) -> list[Any]:
+        return self.env_method("render")
+
+    def close(self) -> None:
+        self.env.close()
