@@ -1,0 +1,55 @@
+"""The commands, and how their failures reach the user. Commands import what they need, so that `--help` is quick."""
+
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from .. import __version__
+from ..core.checks import printable
+from . import evaluate, play, train
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app.command()(train.demo)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train.train)
+app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(play.app, name="play")
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+) -> None:
+    """Train, measure and play agents for the two Black Hole games."""
+    if version or context.invoked_subcommand is None:
+        print(f"blackhole-rl {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = app(arguments, prog_name="blackhole", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on its way out
+        status = 1
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except MemoryError:
+        _fail("not enough memory for these settings")
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ValueError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(error.format_message())
+    sys.exit(status or 0)
+
+
+def _fail(cause: str) -> NoReturn:
+    print(f"error: {printable(' '.join(cause.split()))}", file=sys.stderr)
+    sys.exit(2)

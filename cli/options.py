@@ -1,0 +1,25 @@
+"""Options that several commands share."""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+Game = Annotated[str, Argument(help="pencil or solitaire.")]
+AgentSpec = Annotated[
+    str, Argument(help="A name such as heuristic or mcts:simulations=400, or a run folder or checkpoint.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
+Deals = Annotated[str, Option(help="PySolFC deal numbers, both ends included.")]
+Rows = Annotated[int, Option(help="Rows in the triangle: 2, 5, 6, 9 or 10.")]
+Hidden = Annotated[bool, Option("--hidden", help="Only each fan's top card is visible.")]
+Wrap = Annotated[bool, Option(help="Whether king and ace are adjacent.")]
+
+# For commands that take either game: None means "not given".
+MaybeRows = Annotated[int | None, Option(help="Pencil: rows in the triangle (2, 5, 6, 9 or 10; default 6).")]
+MaybeHidden = Annotated[bool | None, Option("--hidden", help="Solitaire: only each fan's top card is visible.")]
+MaybeWrap = Annotated[bool | None, Option("--wrap/--no-wrap", help="Solitaire: whether king and ace are adjacent.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}

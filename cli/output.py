@@ -1,0 +1,71 @@
+"""Tables, JSON and progress. Results go to standard output, and everything else to standard error."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+from ..core.checks import printable
+from ..core.progress import Progress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+def say(text: str = "") -> None:
+    print(printable(text))
+
+
+def report(result: dict[str, Any], as_json: bool, show: Callable[[dict[str, Any]], None]) -> None:
+    if as_json:
+        print(json.dumps(result, allow_nan=False))
+    else:
+        show(result)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for column, heading in enumerate(headings):
+        grid.add_column(Text(printable(heading)), justify="right" if column else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*(Text(printable(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(grid)
+
+
+def percent(share: float, interval: Sequence[float] | None = None) -> str:
+    return f"{share:.1%}" + (f" ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})" if interval else "")
+
+
+@contextmanager
+def working(title: str) -> Iterator[Progress]:
+    """A progress bar on a terminal, or a line now and then in a log. Whatever agents print stays off the results."""
+    with redirect_stdout(sys.stderr):
+        if not sys.stderr.isatty():
+            yield _progress_lines(title)
+            return
+        from rich import progress
+        from rich.console import Console
+
+        columns = progress.BarColumn(16), progress.TaskProgressColumn(), progress.TimeRemainingColumn()
+        note = progress.TextColumn("{task.description}", markup=False)
+        with progress.Progress(title, *columns, note, console=Console(stderr=True), transient=True) as bar:
+            task = bar.add_task("", total=None)
+            yield lambda done, total, note: bar.update(task, completed=done, total=total, description=printable(note))
+
+
+def _progress_lines(title: str) -> Progress:
+    last_line = time.monotonic()
+
+    def show(done: int, total: int, note: str) -> None:
+        nonlocal last_line
+        if time.monotonic() - last_line >= _SECONDS_BETWEEN_LINES:
+            last_line = time.monotonic()
+            print(printable(f"{title}: {done:,} of {total:,}  {note}"), file=sys.stderr, flush=True)
+
+    return show

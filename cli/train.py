@@ -1,0 +1,97 @@
+"""`blackhole train` and `blackhole demo`."""
+
+import itertools
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from ..core.checks import brief, parse_value
+from .evaluate import show_pencil, show_solitaire
+from .options import Game, Json, MaybeHidden, MaybeRows, MaybeWrap, Seed, given
+from .output import report, say, working
+
+
+def train(
+    context: typer.Context,
+    game: Game,
+    algo: Annotated[str | None, typer.Option(help="ppo (the default).")] = None,
+    steps: Annotated[int | None, typer.Option(help="Moves to learn from.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The run folder. Default: a new one under runs/.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")] = False,
+    config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
+    seed: Annotated[int | None, typer.Option(help="The same seed gives the same run. Default: 0.")] = None,
+    device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1, mps or auto.")] = "cpu",
+    rows: MaybeRows = None,
+    hidden: MaybeHidden = None,
+    wrap: MaybeWrap = None,
+    as_json: Json = False,
+) -> None:
+    """Train an agent.
+
+    Every setting is also a flag, such as --learning-rate 0.001. docs/training.md lists them.
+    """
+    from .. import training
+
+    if resume and out is None:
+        raise ValueError("--resume needs the run's folder, as --out")
+    out = out or _new_folder(f"{game}-{algo or 'ppo'}")
+    options = _settings(context.args) | given(steps=steps, rows=rows, hidden=hidden, wrap=wrap)
+    try:
+        with working("Training") as progress:
+            result = training.train(
+                game,
+                algo,
+                out=out,
+                seed=seed,
+                device=device,
+                config=config,
+                resume=resume,
+                progress=progress,
+                **options,
+            )
+    except KeyboardInterrupt:
+        print(f"Stopped. To go on: blackhole train {game} --out {out} --resume", file=sys.stderr)
+        raise
+    report(result, as_json, _show_run)
+
+
+def demo(
+    out: Annotated[Path | None, typer.Option(help="A folder for the two runs. Default: a new one under runs/.")] = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Train an agent for each game, and compare it with the baselines."""
+    from ..training import run_demo
+
+    with working("Demo") as progress:
+        result = run_demo(out or _new_folder("demo"), seed=seed, progress=progress)
+    report(result, as_json, _show_demo)
+
+
+def _new_folder(name: str) -> Path:
+    return next(path for count in itertools.count(1) if not (path := Path("runs", f"{name}-{count}")).exists())
+
+
+def _settings(words: list[str]) -> dict[str, Any]:
+    """Read `--name value` and `--name=value`."""
+    parts = [part for word in words for part in (word.split("=", 1) if word.startswith("--") else [word])]
+    settings = {}
+    for flag, value in itertools.zip_longest(parts[::2], parts[1::2]):
+        if not flag.startswith("--") or value is None or flag in ("--game", "--progress"):
+            raise ValueError(f"unexpected {brief(flag)}: give a setting as --name value")
+        settings[flag[2:].replace("-", "_")] = parse_value(value)
+    return settings
+
+
+def _show_run(result: dict[str, Any]) -> None:
+    best = result["best"]
+    say(f"Trained {result['steps']:,} steps in {result['seconds']:.0f} s.")
+    say(f"Best checkpoint: {result['checkpoint']} (score {best['evaluation/score']:.1%} at step {best['steps']:,})")
+
+
+def _show_demo(result: dict[str, Any]) -> None:
+    show_pencil(result["pencil"])
+    show_solitaire(result["solitaire"])
+    say(f"Play your agent: blackhole play pencil --against {result['pencil']['agent']}")

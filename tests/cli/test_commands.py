@@ -1,0 +1,53 @@
+import pytest
+
+TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
+
+
+def test_train_then_evaluate_the_checkpoint(blackhole):
+    checkpoint = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json["checkpoint"]
+    result = blackhole(f"evaluate pencil {checkpoint} --against random --games 10 --json").json
+    assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 10
+    assert "was trained for the pencil game" in blackhole("evaluate solitaire run").err
+
+
+def test_tables_show_the_figures_of_the_json(blackhole):
+    result = blackhole("evaluate pencil greedy --against random --games 20 --json").json
+    assert (
+        "{wins}-{draws}-{losses}".format(**result)
+        in blackhole("evaluate pencil greedy --against random --games 20").out
+    )
+    result = blackhole("evaluate solitaire heuristic --deals 1-20 --json").json
+    assert f"{result['win_rate']:.1%}" in blackhole("evaluate solitaire heuristic --deals 1-20").out
+
+
+def test_the_demo_trains_both_games_and_shows_the_baselines(blackhole, monkeypatch):
+    monkeypatch.setattr("blackhole_rl.training.demo._STEPS", {"pencil": 1, "solitaire": 1})
+    monkeypatch.setattr("blackhole_rl.training.demo._GAMES", 4)
+    out = blackhole("demo").out
+    assert out.count("heuristic") == 2 and "--against runs/demo-1/pencil" in out
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("train chess", "game must be"),
+        ("train pencil --algo magic", "algo must be"),
+        ("train pencil --speed 3", "unknown setting 'speed'"),
+        ("train pencil --steps 0", "steps must be"),
+        ("train pencil --learning-rate nan", "learning_rate must be"),
+        ("train pencil --device cuda:99", "'cuda:99' is not available"),
+        ("train pencil --config missing.toml", "missing.toml"),
+        ("train pencil --out nowhere --resume", "not a run folder"),
+        ("train solitaire --rows 5", "no option 'rows'"),
+        ("evaluate pencil random --games -1", "games must be"),
+        ("evaluate pencil random --games many", "--games"),
+        ("evaluate pencil random --rows 4", "rows must be"),
+        ("evaluate solitaire random --deals 9-1", "rising range"),
+        ("play solitaire --deal 0", "deal number"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line_and_writes_nothing(blackhole, tmp_path, command, cause):
+    result = blackhole(command)
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert cause in result.err
+    assert not list(tmp_path.iterdir())
