@@ -8,12 +8,13 @@ import typer
 
 from .. import __version__
 from ..core.checks import printable
-from . import evaluate, play, train
+from . import evaluate, play, solve, train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.demo)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train.train)
 app.add_typer(evaluate.app, name="evaluate")
+app.add_typer(solve.app, name="solve")
 app.add_typer(play.app, name="play")
 
 

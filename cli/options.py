@@ -14,6 +14,7 @@ Deals = Annotated[str, Option(help="PySolFC deal numbers, both ends included.")]
 Rows = Annotated[int, Option(help="Rows in the triangle: 2, 5, 6, 9 or 10.")]
 Hidden = Annotated[bool, Option("--hidden", help="Only each fan's top card is visible.")]
 Wrap = Annotated[bool, Option(help="Whether king and ace are adjacent.")]
+Workers = Annotated[int, Option(help="Processes to share the work.")]
 
 # For commands that take either game: None means "not given".
 MaybeRows = Annotated[int | None, Option(help="Pencil: rows in the triangle (2, 5, 6, 9 or 10; default 6).")]
