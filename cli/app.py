@@ -8,13 +8,15 @@ import typer
 
 from .. import __version__
 from ..core.checks import printable
-from . import evaluate, play, solve, train
+from . import deal, evaluate, play, solve, solve_pencil, train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.demo)
+app.command()(deal.deal)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(train.train)
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(solve.app, name="solve")
+app.command()(solve_pencil.book)
 app.add_typer(play.app, name="play")
 
 

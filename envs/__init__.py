@@ -4,6 +4,6 @@ from .common import IllegalMoveError
 from .pencil.position import Position
 from .pencil.vector import PencilSelfPlayEnv
 from .solitaire.board import Board
-from .solitaire.boardfile import parse_board
+from .solitaire.boardfile import format_board, parse_board, read_board
 
-__all__ = ["Board", "IllegalMoveError", "PencilSelfPlayEnv", "Position", "parse_board"]
+__all__ = ["Board", "IllegalMoveError", "PencilSelfPlayEnv", "Position", "format_board", "parse_board", "read_board"]

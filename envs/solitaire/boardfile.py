@@ -1,66 +1,145 @@
-"""Boards as text: `Foundations: AS`, then one fan a line, top card last. Solvitaire's JSON is read too."""
+"""Board files: the format of Shlomi Fish's solver, and Solvitaire's JSON. See docs/formats.md."""
 
 import json
 import re
+import sys
+from pathlib import Path
+from typing import Any
 
-from ...core.checks import brief
-from .board import CARD_NAMES, Board
-from .rules import DEPTH, FANS
+from ...core.checks import brief, one_of
+from ...core.files import PathLike
+from .board import CARD_NAMES, RANK_NAMES, Board
+from .boardlines import Row, card_name, read_lines
+from .rules import DEPTH, FANS, RANKS
 
-_SYMBOLS = str.maketrans("♠♥♦♣♤♡♢♧,", "SHDCSHDC ", "\ufe0e\ufe0f")  # phones put a style mark after a suit
-_HEADER = re.compile(r"\s*foundations?\s*:", re.IGNORECASE)
-_FAN_NUMBER = re.compile(r"\s*[0-9]+\s*[:.)]")
+STYLES = ("fish", "solvitaire")
+LARGEST_FILE = 64 * 1024
+
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_DOS_SUITS = str.maketrans("\x03\x04\x05\x06", "♥♦♣♠")
 
 
-def parse_board(text: str) -> Board:
-    """Read a board. With the ace of spades on the hole it is a whole deal, and must have every card."""
-    if not isinstance(text, str):
-        raise ValueError(f"a board must be text, not {brief(text)}")
-    text = text.removeprefix("\ufeff")
-    board = _read_json(text) if text.lstrip().startswith("{") else _read_lines(text.splitlines())
-    present = {board.hole, *(card for fan in board.fans for card in fan)}
-    missing = [card for card in CARD_NAMES if card not in present]
-    if board.hole == "AS" and missing:
-        raise ValueError(f"missing cards: {' '.join(missing)}" if board.cards_left else "the board is empty")
+def read_board(path: PathLike) -> Board:
+    """Read a board from a file, or from standard input if the path is "-"."""
+    if not isinstance(path, str) and not hasattr(path, "__fspath__"):
+        raise ValueError(f"a board file must be a path, not {brief(path)}")
+    # One byte too many is enough to refuse a file, even an endless one.
+    if path == "-":
+        if sys.stdin is None:
+            raise ValueError("standard input is closed")
+        source, contents = "standard input", getattr(sys.stdin, "buffer", sys.stdin).read(LARGEST_FILE + 1)
+    else:
+        with Path(path).open("rb") as file:
+            source, contents = str(path), file.read(LARGEST_FILE + 1)
+    try:
+        return parse_board(contents)
+    except ValueError as error:
+        raise ValueError(f"{source}: {error}") from None
+
+
+def parse_board(text: str | bytes) -> Board:
+    """Read a whole deal or a position in progress, which has `cards_played` above zero."""
+    if not isinstance(text, str | bytes):
+        raise ValueError(f"a board must be text or bytes, not {brief(text)}")
+    if len(text) > LARGEST_FILE:
+        raise ValueError(f"too large for a board: over {LARGEST_FILE // 1024} KB")
+    text = (_decode(text) if isinstance(text, bytes) else text).lstrip("\ufeff").rstrip("\x1a")
+    if _CONTROL.search(text):
+        raise ValueError("this is binary data, not a board: save it as plain text")
+    is_json = re.match(r'\s*(\{|\[\s*\[\s*["\]])', text)
+    return _assemble(*(_read_json(text) if is_json else read_lines(text)))
+
+
+def format_board(board: Board, style: str = "fish") -> str:
+    """The text of a board file. Emptied fans keep their places."""
+    if not isinstance(board, Board):
+        raise ValueError(f"board must be a Board, not {brief(board)}")
+    if any("?" in card for cards in (*board.fans, [board.hole]) for card in cards):
+        raise ValueError("a board file needs the rank and suit of every card")
+    if one_of("style", style, STYLES) == "fish":
+        return "".join(f"{line}\n" for line in (f"Foundations: {board.hole}", *map(" ".join, board.fans)))
+    piles = [[card.replace("T", "10") for card in fan] for fan in board.fans]
+    return json.dumps({"tableau piles": piles, "hole": board.hole.replace("T", "10")}) + "\n"
+
+
+def _decode(contents: bytes) -> str:
+    if b"\0" in contents:
+        # With or without a byte-order mark, the right wide encoding is the one that gives the most plain characters.
+        readings = [contents.decode(f"utf-{form}", "replace") for form in ("32-le", "32-be", "16-le", "16-be")]
+        text = max(readings, key=lambda reading: len(re.findall("[ -~]", reading)))
+        return text if 2 * len(re.findall("[ -~\r\n\t]", text)) > len(text) else "\0"
+    try:
+        text = contents.decode("utf-8")
+    except UnicodeDecodeError:
+        # Cards are ASCII in every legacy encoding, so a wrong guess can only garble a title.
+        text = contents.removeprefix(b"\xef\xbb\xbf").decode("cp1252", "replace")
+    return re.sub(r"(?<=[0-9ATJQK])[\x03-\x06]", lambda suit: suit[0].translate(_DOS_SUITS), text)
+
+
+def _read_json(text: str) -> tuple[Row | None, list[Row]]:
+    try:
+        document = json.loads(text, object_pairs_hook=_fields, parse_int=float)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+    except RecursionError:
+        raise ValueError("the JSON is nested too deeply for a board") from None
+    if isinstance(document, list):
+        document = {"tableau piles": document}
+    piles = document.get("tableau piles")
+    if not isinstance(piles, list):
+        raise ValueError("a board in JSON must hold 'tableau piles', a list of lists of cards")
+    if len(piles) > FANS:
+        raise ValueError(f"fan {FANS + 1}: more than {FANS} fans")
+    hole = None
+    if "hole" in document:
+        hole = _json_row("the hole", [document["hole"]])
+    return hole, [_json_row(f"fan {number}", pile) for number, pile in enumerate(piles, 1)]
+
+
+def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict[str, Any]()
+    for key, value in pairs:
+        name = key.strip().lower().replace("_", " ")
+        if name in fields:
+            raise ValueError(f"the JSON gives {brief(name)} twice")
+        fields[name] = value
+    return fields
+
+
+def _json_row(where: str, words: Any) -> Row:
+    if not isinstance(words, list):
+        raise ValueError(f"{where} must be a list of cards, not {brief(words)}")
+    for word in words:
+        if not isinstance(word, str) or card_name(word) not in CARD_NAMES:
+            raise ValueError(f"{where}: unknown card {brief(word)}")
+    return Row(where, tuple(map(card_name, words)))
+
+
+def _assemble(hole: Row | None, fans: list[Row]) -> Board:
+    if not hole and not any(fan.cards for fan in fans):
+        raise ValueError("the board is empty: it has no cards")
+    top = hole or Row("the hole, since no 'Foundations:' line names another card", ("AS",))
+    seen = dict[str, str]()
+    for row in (top, *fans):
+        if len(row.cards) > DEPTH:
+            raise ValueError(f"{row.where}: {len(row.cards)} cards in a fan, which holds at most {DEPTH}")
+        for card in row.cards:
+            if card in seen:
+                raise ValueError(f"{row.where}: duplicate card {card} (also on {seen[card]})")
+            seen[card] = row.where
+    board = Board((fan.cards for fan in fans), top.cards[0])
+    missing = [card for card in CARD_NAMES if card not in seen]
+    if missing and (reason := _why_unplayed(board, missing)):
+        advice = "" if hole else "; a position in progress must name the card on its hole"
+        raise ValueError(f"missing cards: {' '.join(missing)} ({reason}, so nothing has been played{advice})")
     return board
 
 
-def _read_lines(lines: list[str]) -> Board:
-    header = next((number for number, line in enumerate(lines, 1) if _HEADER.match(line)), 0)
-    hole, fans = "AS", list[list[str]]()
-    for number, line in enumerate(lines, 1):
-        label = (_HEADER if number == header else _FAN_NUMBER).match(line)
-        words = line[label.end() if label else 0 :].translate(_SYMBOLS).split()
-        cards = [] if words == ["-"] else [_card(word) for word in words]
-        unknown = [word for word, card in zip(words, cards, strict=False) if card not in CARD_NAMES]
-        # Without a header to end it, a title is told from a mistyped fan by having no card at all.
-        is_title = not fans and unknown and (number < header or (not header and unknown == words))
-        if is_title or not line.strip():
-            continue
-        if unknown:
-            raise ValueError(f"line {number}: unknown card {brief(unknown[0])}")
-        if number == header:
-            if len(cards) != 1:
-                raise ValueError(f"line {number}: the hole must show one card, as in 'Foundations: AS'")
-            hole = cards[0]
-        elif len(cards) > DEPTH:
-            raise ValueError(f"line {number}: {len(cards)} cards in a fan, which holds at most {DEPTH}")
-        elif len(fans) == FANS:
-            raise ValueError(f"line {number}: more than {FANS} fans")
-        else:
-            fans.append(cards)
-    return Board(fans, hole)
-
-
-def _read_json(text: str) -> Board:
-    try:
-        document = json.loads(text)
-        fans = [[_card(word) for word in fan] for fan in document["tableau piles"]]
-        hole = _card(document.get("hole", "AS"))
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
-        raise ValueError("a board in JSON must hold 'tableau piles', a list of lists of cards") from None
-    return Board(fans, hole)
-
-
-def _card(word: str) -> str:
-    return word.upper().replace("10", "T")
+def _why_unplayed(board: Board, missing: list[str]) -> str | None:
+    """Why the missing cards cannot lie under the hole's top card, if they cannot."""
+    if board.hole == "AS":
+        return "the ace of spades is on the hole"
+    steps = {(RANK_NAMES.index(card[0]) - RANK_NAMES.index(board.hole[0])) % RANKS for card in missing}
+    if "AS" not in missing and not steps & {1, RANKS - 1}:  # a game that began with another card
+        return f"{board.hole} goes on none of them"
+    return None

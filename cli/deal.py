@@ -1,0 +1,55 @@
+"""`blackhole deal`: write or draw a numbered deal."""
+
+import io
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..core.checks import one_of
+from .options import Json
+from .output import report, say
+
+_FORMATS = ("fish", "solvitaire", "text", "png")
+_BY_SUFFIX = {".json": "solvitaire", ".png": "png"}
+
+
+def deal(
+    number: Annotated[int, Argument(help="A PySolFC deal number, of any size.")],
+    style: Annotated[
+        str | None,
+        Option("--format", help="fish, solvitaire, text or png. Default: fish, unless --out ends in .json or .png."),
+    ] = None,
+    out: Annotated[Path | None, Option(help="Write to this file.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Write a solitaire deal as a board file, or draw it."""
+    from ..core.files import write_file
+    from ..envs.solitaire.board import Board
+    from ..envs.solitaire.boardfile import format_board
+    from ..envs.solitaire.text import to_text
+
+    out = None if out == Path("-") else out
+    if style is None:
+        style = _BY_SUFFIX.get(out.suffix.lower() if out else "", "fish")
+    style = one_of("--format", style.lower(), _FORMATS)
+    if style == "png" and not out:
+        raise ValueError("a picture needs a file: add --out deal.png")
+    board = Board.deal(number)
+    contents: str | bytes
+    if style == "png":
+        from PIL import Image
+
+        from ..envs.solitaire.picture import to_array
+
+        picture = io.BytesIO()
+        Image.fromarray(to_array(board)).save(picture, "PNG")
+        contents = picture.getvalue()
+    else:
+        contents = to_text(board) if style == "text" else format_board(board, style)
+    if out:
+        write_file(out, contents)
+    # With Solvitaire's keys, the result is itself a board file.
+    result = {"deal": number, **json.loads(format_board(board, "solvitaire")), "out": str(out) if out else None}
+    report(result, as_json, lambda _: say(f"Wrote deal {number} to {out}") if out else print(contents, end=""))
