@@ -1,13 +1,14 @@
 """`blackhole train` and `blackhole demo`."""
 
 import itertools
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from ..core.checks import brief, parse_value
+from ..core.checks import brief, parse_value, printable
 from .evaluate import show_pencil, show_solitaire
 from .options import Game, Json, MaybeHidden, MaybeRows, MaybeWrap, Seed, given
 from .output import report, say, working
@@ -52,7 +53,10 @@ def train(
                 **options,
             )
     except KeyboardInterrupt:
-        print(f"Stopped. To go on: blackhole train {game} --out {out} --resume", file=sys.stderr)
+        if (out / "run.json").exists():
+            again = ["blackhole", "train", game, "--out", str(out), "--resume"]
+            again += [] if device == "cpu" else ["--device", device]
+            print(printable(f"Stopped. To go on: {shlex.join(again)}"), file=sys.stderr)
         raise
     report(result, as_json, _show_run)
 
@@ -80,7 +84,7 @@ def _settings(words: list[str]) -> dict[str, Any]:
     settings = {}
     for flag, value in itertools.zip_longest(parts[::2], parts[1::2]):
         if not flag.startswith("--") or value is None or flag in ("--game", "--progress"):
-            raise ValueError(f"unexpected {brief(flag)}: give a setting as --name value")
+            raise ValueError(f"unexpected {brief(flag)}: give a setting as --name value, after the game")
         settings[flag[2:].replace("-", "_")] = parse_value(value)
     return settings
 

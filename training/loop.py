@@ -87,17 +87,23 @@ def _train_legs(
             while trainer.steps < leg_end:
                 progress(trainer.steps, settings.steps, note)
                 rounds.append(trainer.train_round())
-            if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
-                raise ValueError("training diverged: start again with a lower learning_rate")
+                if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
+                    raise ValueError("training diverged: start again with a lower learning_rate")
             figures, note = validate(trainer.network.variant, trainer.agent(), settings.evaluation_games)
             row = {f"evaluation/{name}": value for name, value in figures.items()}
-            row |= {f"train/{name}": float(np.mean([each[name] for each in rounds])) for name in rounds[0]}
+            row |= {f"train/{name}": value for name, value in _means(rounds).items()}
             clock = {"steps": trainer.steps, "seconds": round(time.monotonic() - started, 1)}
             folder.checkpoint(trainer, clock | row, origin)
             for name, value in row.items():
                 tensorboard.add_scalar(name, value, trainer.steps)
             tensorboard.flush()
     progress(settings.steps, settings.steps, note)
+
+
+def _means(rounds: list[dict[str, float]]) -> dict[str, float]:
+    """Leaves out undefined figures, such as the explained variance of equal returns, which JSON cannot hold."""
+    defined = {name: [each[name] for each in rounds if math.isfinite(each[name])] for name in rounds[0]}
+    return {name: float(np.mean(values)) for name, values in defined.items() if values}
 
 
 def _trainer_type(variant: Variant, algo: str) -> type[Trainer]:

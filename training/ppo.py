@@ -51,6 +51,13 @@ class PPOSettings(Settings):
     baseline_share: float = setting(0.4, 0, 1)  # pencil: the share of rollouts against baselines
     past_selves: int = setting(8, 1, 1000)  # pencil: how many checkpoints stay on as opponents
 
+    def __post_init__(self) -> None:
+        if self.envs * self.rollout_steps % self.batch_size == 1:
+            raise ValueError(
+                f"batch_size {self.batch_size} leaves a last batch of one step out of {self.envs} envs x "
+                f"{self.rollout_steps} rollout_steps, and PPO cannot normalize its advantage: choose another size"
+            )
+
 
 class NetworkPolicy(MaskableActorCriticPolicy):
     """One of our networks as an SB3 policy."""

@@ -1,8 +1,10 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from blackhole_rl.core.files import locked
+from blackhole_rl.evaluation import evaluate_pencil
 from blackhole_rl.training import train
 
 SMALL = {
@@ -89,3 +92,26 @@ def test_a_run_is_never_overwritten_or_changed_but_can_be_lengthened(tmp_path):
         train("pencil", out=tmp_path, resume=True, steps=2000)
     assert weights(tmp_path) == first
     assert train("pencil", out=tmp_path, resume=True, steps=2000)["steps"] >= 2000
+
+
+def test_a_last_batch_of_one_is_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(ValueError, match="last batch of one"):
+        train("pencil", out=tmp_path / "run", envs=3, rollout_steps=3, batch_size=8)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_undefined_figure_is_left_out_of_the_result(tmp_path):
+    only_draws = {"rows": 2, "gae_lambda": 1, "steps": 4, "envs": 2, "rollout_steps": 1, "evaluation_games": 2}
+    best = train("pencil", out=tmp_path, **only_draws)["best"]
+    assert "train/value_loss" in best and np.isfinite(list(best.values())).all()
+
+
+def test_a_version_1_run_loads_and_resumes(tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "fixtures/formats/run-v1", tmp_path / "run")
+    result = evaluate_pencil(run, "random", games=10)["opponents"][0]
+    assert (result["games"], result["first_fault"]) == (10, None)
+    stored_log, stored_weights = log(run), weights(run)
+    assert train("pencil", out=run, resume=True, steps=96)["steps"] == 96
+    assert [row["steps"] for row in log(run)] == ["32", "64", "96"]
+    assert all(old.items() <= new.items() for old, new in zip(stored_log, log(run), strict=False))
+    assert weights(run) != stored_weights
