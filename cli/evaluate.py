@@ -51,24 +51,21 @@ def solitaire(
 
 
 def show_pencil(result: dict[str, Any]) -> None:
-    def results(row: dict[str, Any]) -> str:
-        return f"{row['wins']}-{row['draws']}-{row['losses']}"
+    """A line for each seat, since columns for them would not fit a terminal of 80."""
 
+    def line(name: str, row: dict[str, Any]) -> tuple[object, ...]:
+        results, score = "{wins}-{draws}-{losses}".format(**row), percent(row["score"], row["score_interval"])
+        return name, results, score, f"{row['mean_margin']:+.1f}", row["distinct_games"], row.get("illegal_moves", "")
+
+    lines = []
+    for row in result["opponents"]:
+        lines.append(line(row["opponent"], row))
+        lines += [line(f"  as {seat}", part) for seat, part in row["seats"].items() if part["games"]]
     say(f"{result['agent']} at the pencil game (wins-draws-losses; 95% intervals in brackets)")
-    table(
-        ("against", "overall", "as first", "as second", "score", "margin", "distinct", "illegal"),
-        (
-            (
-                row["opponent"],
-                *map(results, (row, *row["seats"].values())),
-                percent(row["score"], row["score_interval"]),
-                f"{row['mean_margin']:+.1f}",
-                row["distinct_games"],
-                row["illegal_moves"],
-            )
-            for row in result["opponents"]
-        ),
-    )
+    table(("against", "results", "score", "margin", "distinct", "illegal"), lines)
+    for row in result["opponents"]:
+        _show_faults(result["agent"], row)
+        _show_faults(row["opponent"], row["opponent_faults"])
 
 
 def show_solitaire(result: dict[str, Any]) -> None:
@@ -86,3 +83,12 @@ def show_solitaire(result: dict[str, Any]) -> None:
             for row in (result, *result["beside"])
         ),
     )
+    for row in (result, *result["beside"]):
+        _show_faults(row["agent"], row)
+
+
+def _show_faults(name: str, faults: dict[str, Any]) -> None:
+    """Without this, an agent that crashes would look like one that plays badly."""
+    if faults["first_fault"]:
+        count = faults["illegal_moves"] + faults["errors"]
+        say(f"{name} forfeited {count:,} of its games. The first: {faults['first_fault']['message']}")

@@ -17,7 +17,7 @@ from ..envs.solitaire import rules as solitaire_rules
 from ..envs.solitaire.vector import step_batch
 from ..envs.variants import Pencil, Solitaire
 
-Game = dict[str, Any]  # as docs/formats.md describes it
+Game = dict[str, Any]  # "moves"; "opening" and "margin", or "won"; and "fault" after a forfeit
 
 
 @dataclass
@@ -27,6 +27,10 @@ class Player:
     agent: Agent
     seconds: float = 0.0
     moves: int = 0
+
+    def reseed(self, seed: int) -> None:
+        if hasattr(self.agent, "reseed"):
+            self.agent.reseed(seed)
 
     def choose(self, observations: Array, masks: Array) -> tuple[Array, dict[int, dict[str, str]]]:
         """An action for each position, and the faults by position. A faulty action is -1."""

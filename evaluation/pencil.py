@@ -28,6 +28,8 @@ def evaluate_pencil(
     variant = Pencil(rows)
     games, seed = whole_number("games", games, 1, MOST_GAMES), whole_number("seed", seed, 0)
     specs = list(BASELINES) if against is None else against if isinstance(against, list | tuple) else [against]
+    if not specs:
+        raise ValueError("against must name at least one opponent")
     player = Player(load_for(variant, agent, seed))
     opponents = [Player(load_for(variant, spec, seed + 1)) for spec in specs]
     pairs = (games + 1) // 2
@@ -35,6 +37,8 @@ def evaluate_pencil(
     results: list[dict[str, Any]] = []
     for spec, opponent in zip(specs, opponents, strict=True):
         tally = PencilTally(variant)
+        player.reseed(seed)  # so that a row is the same whichever opponents come before it
+        opponent.reseed(seed + 1)
         for start in range(0, pairs, _CHUNK):
             progress(len(results) * games + 2 * start, len(specs) * games, f"against {name_of(spec)}")
             chunk = [openings[pair % len(openings)] for pair in range(start, min(start + _CHUNK, pairs))]

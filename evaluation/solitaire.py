@@ -29,7 +29,8 @@ def evaluate_solitaire(
 ) -> dict[str, Any]:
     """Play each deal once. A deal with no first move counts as a loss."""
     variant, numbers, seed = Solitaire(hidden, wrap), deal_range(deals), whole_number("seed", seed, 0)
-    specs = [agent, *(spec for spec in beside if spec != agent)]
+    others = [beside] if isinstance(beside, str) else beside
+    specs = [agent, *(spec for spec in others if spec != agent)]
     players = [Player(load_for(variant, spec, seed)) for spec in specs]
     tallies = [SolitaireTally() for _ in specs]
     for start in range(0, len(numbers), _CHUNK):

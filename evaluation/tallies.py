@@ -63,7 +63,12 @@ class PencilTally:
         for name, margins, distinct in zip(SEATS, self._margins, self._distinct, strict=True):
             counts = _count_results(margins)
             wins = {1.0: counts["wins"], 0.0: counts["games"] - counts["wins"]}
-            seats[name] = counts | {"win_rate_interval": mean_interval(wins, 0, 1, len(distinct))}
+            scores = {1.0: counts["wins"], 0.5: counts["draws"], 0.0: counts["losses"]}
+            seats[name] = counts | {
+                "win_rate_interval": mean_interval(wins, 0, 1, len(distinct)),
+                "score_interval": mean_interval(scores, 0, 1, len(distinct)),
+                "distinct_games": len(distinct),
+            }
         return {
             **_count_results(self._margins[0] + self._margins[1]),
             "win_rate_interval": mean_interval(self._pair_wins, 0, 1, pairs),

@@ -78,3 +78,16 @@ def test_solitaire_results_agree_with_the_model_and_count_deals_with_no_move():
     result = evaluate_solitaire(Fixed(0), "20-39", beside=["random"])
     assert (result["games"], result["illegal_moves"], result["beside"][0]["games"]) == (20, 0, 20)
     assert result["mean_cards"] == pytest.approx(np.mean(cards))
+
+
+def test_a_row_does_not_depend_on_the_other_opponents():
+    alone, last = (
+        evaluate_pencil("random", each, games=50)["opponents"][-1] for each in ("greedy", ["random", "greedy"])
+    )
+    assert alone == last
+
+
+def test_one_name_will_do_for_a_list_but_none_will_not():
+    assert [row["agent"] for row in evaluate_solitaire("random", "1", beside="greedy")["beside"]] == ["greedy"]
+    with pytest.raises(ValueError, match="at least one opponent"):
+        evaluate_pencil("random", [])
