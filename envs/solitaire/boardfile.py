@@ -16,6 +16,8 @@ STYLES = ("fish", "solvitaire")
 LARGEST_FILE = 64 * 1024
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
+_PASTED = re.compile(r"\x1b\[[0-9;]*m|^```\w*", re.M)  # a terminal's colours, and a chat's code fence
+_COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//)[^\r\n]*", re.M)
 _DOS_SUITS = str.maketrans("\x03\x04\x05\x06", "♥♦♣♠")
 
 
@@ -44,10 +46,12 @@ def parse_board(text: str | bytes) -> Board:
     if len(text) > LARGEST_FILE:
         raise ValueError(f"too large for a board: over {LARGEST_FILE // 1024} KB")
     text = (_decode(text) if isinstance(text, bytes) else text).lstrip("\ufeff").rstrip("\x1a")
+    text = _PASTED.sub("", text)
     if _CONTROL.search(text):
         raise ValueError("this is binary data, not a board: save it as plain text")
-    is_json = re.match(r'\s*(\{|\[\s*\[\s*["\]])', text)
-    return _assemble(*(_read_json(text) if is_json else read_lines(text)))
+    document = _COMMENT_LINE.sub("", text)
+    is_json = re.match(r'\s*(\{|\[\s*\[\s*["\]])', document)
+    return _assemble(*(_read_json(document) if is_json else read_lines(text)))
 
 
 def format_board(board: Board, style: str = "fish") -> str:
@@ -90,9 +94,7 @@ def _read_json(text: str) -> tuple[Row | None, list[Row]]:
         raise ValueError("a board in JSON must hold 'tableau piles', a list of lists of cards")
     if len(piles) > FANS:
         raise ValueError(f"fan {FANS + 1}: more than {FANS} fans")
-    hole = None
-    if "hole" in document:
-        hole = _json_row("the hole", [document["hole"]])
+    hole = _json_row("the hole", [document["hole"]]) if "hole" in document else None
     return hole, [_json_row(f"fan {number}", pile) for number, pile in enumerate(piles, 1)]
 
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from ...core.checks import brief
 from .rules import CARDS, FANS
@@ -14,10 +15,11 @@ _CARD = re.compile(r"(?:10|[2-9ATJQK])[SHDC]", re.I | re.A)
 _RUN = re.compile(rf"(?:{_CARD.pattern})+", re.I | re.A)
 _NEAR_CARD = re.compile(r"(?:1[0-9O]|[0-9ATJQK])[^0-9]|.[SHDC]", re.I)
 _CARD_WORD = re.compile(r"(?:ace|king|queen|jack|spade|heart|diamond|club)s?", re.I)
-_COMMENT = re.compile(r"#(?![0-9]{1,2}\b)|//")  # "#3" numbers a fan
+# "#3" numbers a fan, and "#REF!" is a spreadsheet's broken cell.
+_COMMENT = re.compile(r"#(?![0-9]{1,2}\b|[A-Z/0]{3,6}[!?]|N/A)|//")
 _HEADER = re.compile(rf"{_GAP}*(?:(?P<fish>foundations?)|(?:black ?)?hole)(?![a-z])(?P<rest>.*)", re.I)
 _LABEL = re.compile(
-    rf"{_GAP}*(?P<noun>(?:fan|pile|col|column|row|stack)\s*#?|#)?(?P<name>[0-9]{{1,2}}|[a-q])"
+    rf"{_GAP}*(?P<noun>(?:fan|pile|col|column|row|stack)\s*#?|#)?(?P<name>[0-9]{{1,2}}|[a-q])(?:\.0\b)?"
     rf"(?:(?P<mark>\s*[:.)\]=])|(?={_GAP}|$))",
     re.I,
 )
@@ -52,7 +54,7 @@ class _Line:
 
 def card_name(word: str) -> str:
     """The word in our spelling, if it is a card."""
-    name = word.strip().translate(_SUITS)
+    name = unicodedata.normalize("NFKC", word).strip().translate(_SUITS)
     return name.upper().replace("10", "T") if _CARD.fullmatch(name) else word
 
 
@@ -130,6 +132,8 @@ def _check_remarks(remarks: list[_Line], fans: list[_Line], header: _Line | None
         near = [bool(_NEAR_CARD.fullmatch(word)) for word in line.words]
         title = header and line.number < header.number and (not fans or header.number < first)
         among_fans = first <= line.number <= last
+        if cards == 1 and len(line.words) == 2 and get_close_matches(line.unknown[0].lower(), ["foundations", "hole"]):
+            raise ValueError(f"line {line.number}: write the hole as in 'Foundations: AS'")
         if 2 * cards > len(line.words) or (all(near) and not title):
             harmless = False
         elif whole_deal or title or (len(fans) >= FANS and not among_fans):
@@ -138,7 +142,7 @@ def _check_remarks(remarks: list[_Line], fans: list[_Line], header: _Line | None
             harmless = not among_fans and not line.marked and _is_prose(line.words)
         if not harmless:
             unknown = brief(line.unknown[0])
-            raise ValueError(f"line {line.number}: unknown card {unknown} (if the line is a note, start it with '# ')")
+            raise ValueError(f"line {line.number}: unknown card {unknown} (put '# ' before a note)")
 
 
 def _is_prose(words: tuple[str, ...]) -> bool:
@@ -151,7 +155,7 @@ def _is_prose(words: tuple[str, ...]) -> bool:
 def _place(fans: list[_Line]) -> list[Row]:
     """Put each fan where its label says, or else after the one before."""
     labels = [line.label for line in fans]
-    if not all(labels) or not {"0", "00", "1", "01", "a"} & set(labels):
+    if len(labels) < 2 or not all(labels) or not {"0", "00", "1", "01", "a"} & set(labels):
         for line in fans:
             if line.label and not line.marked:
                 raise ValueError(f"line {line.number}: unknown card {brief(line.label.upper())}")

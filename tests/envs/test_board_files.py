@@ -1,0 +1,186 @@
+import contextlib
+import io
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from blackhole_rl.envs import Board, format_board, parse_board, read_board
+from blackhole_rl.envs.solitaire.text import to_text
+
+SAMPLES = Path(__file__).parents[1] / "fixtures" / "boards"
+CLEAN = (SAMPLES / "deal-2.txt").read_text()
+JSON = (SAMPLES / "deal-2.json").read_text()
+FANS = [line.split() for line in CLEAN.splitlines()[1:]]
+DEAL = Board(FANS)
+LATE = "Foundations: 5H\nQD JC\n4C\n7C 6D\n"
+SYMBOLS = str.maketrans("SHDC", "♠♥♦♣")
+
+
+def rows(pattern, gap=" ", start=1):
+    return "".join(pattern.format(n=n + start, a=chr(97 + n), fan=gap.join(fan)) + "\n" for n, fan in enumerate(FANS))
+
+
+@st.composite
+def boards(draw):
+    """Whole deals with any starting card, and positions with fans cut down at random."""
+    deck = draw(st.permutations(["AS", *(card for fan in FANS for card in fan)]))
+    if draw(st.booleans()):
+        return Board((deck[start : start + 3] for start in range(1, 52, 3)), deck[0])
+    deck.remove("AS")
+    return Board((deck[start : start + draw(st.integers(0, 3))][:3] for start in range(1, 52, 3)), deck[0])
+
+
+def test_both_formats_are_read_and_written_as_in_the_samples():
+    assert read_board(SAMPLES / "deal-2.txt") == read_board(str(SAMPLES / "deal-2.json")) == Board.deal(2) == DEAL
+    assert format_board(DEAL) == CLEAN
+    assert json.loads(format_board(DEAL, "solvitaire")) == json.loads(JSON)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN.replace("\n", "\r\r\n"),
+        CLEAN.replace("\n", "\n\n").replace(" ", "\u00a0"),
+        CLEAN.replace("QD JC TC", "\x1b[32mQD JC TC\x1b[0m  # the hard one"),
+        "Black Hole: Tuesday\n======\n" + CLEAN + "\nNote: start with 2S\n",
+        "Day 2\n2\nAs dealt by Ann\n" + rows("{fan}"),
+        "AS\n" + rows("{fan}"),
+        rows("{fan}") + "Hole = as",
+        rows("{fan}", "").replace("T", "10").lower(),
+        rows(": {fan}"),
+        rows("- {fan}", " - "),
+        rows("Fan {n}: {fan}", start=0),
+        rows("#{n} {fan}", "/"),
+        rows("{a}) {fan}"),
+        rows("{n}.0,{fan}", ","),
+        "".join(reversed(rows("{n}. {fan}").splitlines(keepends=True))),
+        'sep=;\n"Foundations:";"AS";;\n;;;\n' + rows('"{fan}";;', '";"'),
+        "fan\tbottom\tmiddle\ttop\n" + rows("{n}\t{fan}\t", "\t"),
+        "| Fan | Cards |\n|---|---|\n" + rows("| {n} | {fan} |"),
+        re.sub("([♠♥♦♣])", " \\1\ufe0f", rows("{fan}").translate(SYMBOLS)),
+        rows("{fan}").translate(str.maketrans("SHDC", "\x06\x03\x04\x05")).encode() + b"\x1a",
+        "// saved today\n" + JSON.lower(),
+        f"```json\n{JSON}\n```",
+        json.dumps(FANS),
+    ],
+    ids=lambda text: ascii(text[:20]),
+)
+def test_ordinary_variations(text):
+    assert parse_board(text) == DEAL
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_unicode_encodings(encoding, mark):
+    for text in (CLEAN.translate(SYMBOLS), JSON):
+        assert parse_board((mark + text).encode(encoding)) == DEAL
+
+
+@pytest.mark.parametrize(("title", "encoding"), [("Donné", "mac-roman"), ("Расклад", "cp1251"), ("配り表", "cp932")])
+def test_legacy_encodings(title, encoding):
+    assert parse_board(f"{title}\n{CLEAN}".encode(encoding)) == DEAL
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (CLEAN.replace("9H", "9D"), "line 10: duplicate card 9D .*line 6"),
+        (CLEAN.replace("5D", "1D"), "line 7: unknown card '1D'"),
+        (CLEAN.replace(" 9H", ""), "missing cards: 9H "),
+        (CLEAN.replace("TC\nQC", "TC QC\n"), "line 2: 4 cards"),
+        (CLEAN.replace(" JH", "\nJH"), "line 19: more than 17 fans"),
+        (CLEAN.replace("AS", "-"), "line 1: the hole must show one card.*Golf"),
+        (CLEAN.replace("Foundations: AS", "Fundations: 5H"), "line 1: write the hole"),
+        (CLEAN.replace("Foundations: AS", "Hole: 5X"), "line 1: unknown card '5X'"),
+        (CLEAN + CLEAN, "line 19: a second hole"),
+        ("top,middle,bottom\n" + rows("{fan}", ","), "line 1: .*top card last"),
+        (rows("{n}: {fan}").replace("3:", "2:", 1), "line 3: .*already given on line 2"),
+        ("QD JC\n4C\n", "must name the card on its hole"),
+        ("Foundations: 5H\nA 6D", "line 2: unknown card 'A'"),
+        (JSON.replace('"JC"', "11"), "fan 1: unknown card"),
+        (JSON.replace('"8C"', '"QD"'), "fan 2: duplicate card QD"),
+        (JSON.replace('"hole"', '"hole": "2S", "Hole"'), "'hole' twice"),
+        ('{\n"tableau piles": [', "line 2, column .*JSON"),
+        ('{"a":' + "[" * 60_000, "nested too deeply"),
+        (b" \r\n", "empty"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        (bytes(100), "binary"),
+        (CLEAN + " " * 65_536, "over 64 KB"),
+        (None, "text or bytes"),
+    ],
+    ids=lambda value: ascii(value)[-25:],
+)
+def test_mistakes_are_named(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        parse_board(text)
+
+
+@pytest.mark.parametrize("slip", ["1D", "8X 9Y", "KDKC1OC", "7 8D", "8", "king of clubs", "#REF!,8D", "9: oops sorry"])
+@pytest.mark.parametrize("place", [1, 2, 4])
+def test_a_mistyped_fan_is_never_taken_for_a_note(slip, place):
+    lines = LATE.splitlines()
+    lines.insert(place, slip)
+    with pytest.raises(ValueError, match=f"line {place + 1}: unknown card"):
+        parse_board("\n".join(lines))
+
+
+def test_a_position_may_have_a_title_and_notes():
+    board = parse_board(f"Stuck after 4H\n{LATE}\nWhat should come next?\n# perhaps 4C\n")
+    assert board == Board([["QD", "JC"], ["4C"], ["7C", "6D"]], "5H")
+    assert board.cards_played == 46
+
+
+def test_labels_place_the_fans_of_a_position():
+    assert parse_board("Foundations: 5H\n3: 4C\nq: 6D").playable() == [2, 16]
+
+
+def test_with_another_starting_card_a_missing_card_must_be_one_that_was_played():
+    text = CLEAN.replace("AS", "XX").replace("9H", "AS").replace("XX", "9H")
+    assert parse_board(text).cards_played == 0
+    assert parse_board(text.replace(" TC", "")).cards_played == 1
+    with pytest.raises(ValueError, match="missing cards: 2S "):
+        parse_board(text.replace(" 2S", ""))
+
+
+def test_standard_input(monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(CLEAN.encode("utf-16"))))
+    assert read_board("-") == DEAL
+
+
+@pytest.mark.skipif(not Path("/dev/zero").exists(), reason="needs an endless file")
+def test_an_endless_file_is_refused():
+    with pytest.raises(ValueError, match="/dev/zero: too large"):
+        read_board("/dev/zero")
+
+
+def test_unknown_cards_cannot_be_written():
+    with pytest.raises(ValueError, match="every card"):
+        format_board(DEAL.face_down())
+
+
+@given(boards(), st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from(["utf-8-sig", "utf-16-be", "utf-32"]))
+def test_a_round_trip_keeps_every_fan_in_its_place(board, line_end, encoding):
+    solver_output = re.sub(r"\n(?!$)", "\n: ", format_board(board))
+    for text in (format_board(board), format_board(board, "solvitaire"), to_text(board), solver_output):
+        assert parse_board(text.replace("\n", line_end).encode(encoding)) == board
+
+
+@settings(max_examples=300)
+@given(boards(), st.data())
+def test_one_wrong_letter_never_loses_a_card_in_silence(board, data):
+    text = format_board(board)
+    place = data.draw(st.sampled_from([at for at in range(len("Foundations: "), len(text)) if text[at].isalnum()]))
+    slip = data.draw(st.sampled_from(["", *"01789AOQSXZaeo?é"]))
+    with contextlib.suppress(ValueError):
+        assert parse_board(text[:place] + slip + text[place + 1 :]).cards_left == board.cards_left
+
+
+@settings(max_examples=300)
+@given(st.binary() | st.text() | st.lists(st.sampled_from([*'{}[]":,#-\n 1a', "AS", "5H", "hole"])).map("".join))
+def test_anything_gives_a_board_or_a_value_error(contents):
+    with contextlib.suppress(ValueError):
+        assert isinstance(parse_board(contents), Board)
