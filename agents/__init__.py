@@ -2,5 +2,6 @@
 
 from .base import Agent
 from .loading import load
+from .pencil.solution import PencilSolution, solve_pencil
 
-__all__ = ["Agent", "load"]
+__all__ = ["Agent", "PencilSolution", "load", "solve_pencil"]

@@ -18,6 +18,7 @@ _BUILT_IN = {
     "greedy": ".{game}.heuristics:GreedyAgent",
     "heuristic": ".{game}.heuristics:HeuristicAgent",
     "mcts": ".{game}.mcts:MCTSAgent",
+    "perfect": ".{game}.perfect:PerfectAgent",
 }
 
 
@@ -41,7 +42,7 @@ def name_of(spec: Any) -> str:
 
 
 def _build(variant: Variant, spec: Any) -> Any:
-    if isinstance(spec, Agent):
+    if isinstance(spec, Agent) and not isinstance(spec, type):
         return spec
     if not isinstance(spec, str | Path):
         raise ValueError(f"{brief(spec)} is not an agent")

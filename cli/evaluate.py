@@ -66,6 +66,8 @@ def show_pencil(result: dict[str, Any]) -> None:
     for row in result["opponents"]:
         _show_faults(result["agent"], row)
         _show_faults(row["opponent"], row["opponent_faults"])
+    if result["unproved_moves"]:
+        say(f"perfect had no time to prove {result['unproved_moves']:,} of its moves.")
 
 
 def show_solitaire(result: dict[str, Any]) -> None:

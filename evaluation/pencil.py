@@ -48,4 +48,5 @@ def evaluate_pencil(
                 tally.add_pair([game, *as_second[index : index + 1]])
         results.append({"opponent": name_of(spec), **tally.summary()})
     totals = {key: sum(row[key] for row in results) for key in ("games", "wins", "draws", "losses", "illegal_moves")}
+    totals["unproved_moves"] = sum(getattr(each.agent, "unproved_moves", 0) for each in (player, *opponents))
     return {**describe(variant), "agent": name_of(agent), "seed": seed, **totals, "opponents": results}

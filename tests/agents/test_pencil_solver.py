@@ -1,0 +1,139 @@
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+
+import model
+import positions
+from blackhole_rl.agents import load, solve_pencil
+from blackhole_rl.agents.pencil import book
+from blackhole_rl.agents.pencil.solver import Solver
+from blackhole_rl.envs import Position
+from blackhole_rl.evaluation import evaluate_pencil
+from blackhole_rl.evaluation.book import build_book
+
+NAMES = {1: "win", 0: "draw", -1: "loss"}
+REFERENCE = [json.loads(line) for line in (positions.FIXTURES / "pencil-positions.jsonl").read_text().splitlines()]
+
+
+@cache
+def value(game):
+    """Plain search that stops only at a win."""
+    if game.over():
+        return int(np.sign(game.margin(game.mover())))
+    best = -1
+    for circle in game.empty():
+        best = max(best, -value(game.play(circle)))
+        if best == 1:
+            break
+    return best
+
+
+@pytest.mark.parametrize(("rows", "empty"), [(2, 3), (2, 2), (5, 6), (5, 7), (6, 5), (6, 6), (6, 7), (9, 6), (10, 7)])
+def test_every_move_agrees_with_exhaustive_search(rows, empty):
+    for seed in range(8):
+        game = positions.pencil(seed, rows * (rows + 1) // 2 - empty, rows)
+        solution = solve_pencil(game.moves, rows=rows, memory_mb=1)
+        assert solution.value == NAMES[value(game)]
+        for result, name in NAMES.items():
+            assert getattr(solution, name) == [move for move in game.empty() if -value(game.play(move)) == result]
+        for move in solution.line:
+            assert -value(game.play(move)) == value(game)
+            game = game.play(move)
+        assert game.over()
+
+
+def test_one_table_shared_by_crowded_positions_stays_right():
+    """Neighbouring empty circles are what the pruning and the keys reason about."""
+    solver = Solver(5, memory_mb=1)
+    for seed in range(25):
+        game = model.Pencil(tuple(np.random.default_rng(seed).permutation(range(6, 15)).tolist())[:8], 5)
+        assert solver.value(Position(game.moves, 5).state()) == value(game)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_margin_is_exact_and_its_line_ends_there(seed):
+    game = positions.pencil(seed, 15 + seed % 6)
+    solution = solve_pencil(game.moves, margin=True)
+    assert solution.margin == positions.pencil_margin(game)
+    assert model.Pencil((*game.moves, *solution.line)).margin(game.mover()) == solution.margin
+
+
+@pytest.mark.parametrize("case", REFERENCE, ids=lambda case: str(len(case["moves"])))
+def test_reference_positions_with_a_table_that_overflows(case):
+    solution = solve_pencil(case["moves"], memory_mb=1)
+    assert [solution.win, solution.draw, solution.loss] == [case["win"], case["draw"], case["loss"]]
+
+
+def test_five_rows_are_a_draw():
+    assert solve_pencil(rows=5).value == "draw"
+
+
+def test_a_search_cut_short_says_unknown(blackhole):
+    result = blackhole("solve pencil --rows 9 --moves 'a b' --time-limit 0.05 --margin --json").json
+    assert (result["value"], result["margin"], result["line"], len(result["unknown"])) == ("unknown", None, [], 43)
+
+
+def test_the_command_takes_letters_or_indices(blackhole):
+    case = REFERENCE[-1]
+    letters, indices = " ".join(chr(97 + move) for move in case["moves"]), " ".join(map(str, case["moves"]))
+    assert blackhole(f"solve pencil --moves '{letters}' --json").json["loss"] == case["loss"]
+    assert "Losing: " + chr(97 + case["loss"][0]) in blackhole(f"solve pencil --moves '{indices}'").out
+    assert "already filled" in blackhole("solve pencil --moves 'a a'").err
+
+
+def test_perfect_keeps_the_result_and_sets_the_widest_trap():
+    agent, lost = load("pencil", "perfect"), 0
+    for seed in range(40):
+        game = positions.pencil(seed, 14 + seed % 3)
+        after = game.play(agent.act(*Position(game.moves).observe()))
+        assert -value(after) == value(game)
+        if value(game) == -1:
+            lost += 1
+            assert mistakes_open(after) == max(mistakes_open(game.play(move)) for move in game.empty())
+    assert lost >= 10
+
+
+def mistakes_open(game):
+    return sum(value(game.play(reply)) >= 0 for reply in game.empty())
+
+
+def test_perfect_says_when_it_could_not_prove_a_move(caplog):
+    result = evaluate_pencil("perfect:time_limit=0", "random", games=2, opening=16)
+    assert result["unproved_moves"] == 4
+    assert "could not prove" in caplog.text
+
+
+def test_the_book_covers_perfects_own_games_in_both_seats():
+    def follow(position):
+        move, result = book.look_up(position)
+        if len(position.moves) + 2 < 5:
+            after = position.play(move)
+            assert min(follow(after.play(reply)) for reply in after.empty) == result
+        return result
+
+    assert follow(Position()) == max(-follow(Position([first])) for first in range(21))
+
+
+def test_book_moves_keep_the_solvers_value():
+    solver, rng = Solver(), np.random.default_rng(0)
+    for _ in range(3):
+        position = Position()
+        for _ in range(2):
+            position = position.play(book.look_up(position)[0])
+            position = position.play(rng.choice(position.empty))
+        move, result = book.look_up(position)
+        assert -solver.value(position.play(move).state(), guess=-result) == result
+
+
+def test_building_a_book_resumes(tmp_path):
+    def stop(done, total, note):
+        if "4 of" in note:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        build_book(tmp_path, rows=5, progress=stop)
+    finished = {path: path.stat().st_mtime_ns for path in (tmp_path / "chunks").iterdir()}
+    assert build_book(tmp_path, rows=5)["value"] == "draw"
+    assert finished and all(path.stat().st_mtime_ns == written for path, written in finished.items())
