@@ -1,0 +1,48 @@
+"""The solver as a player."""
+
+from collections import OrderedDict
+
+import numpy as np
+
+from ...core.jit import Array
+from ...envs.solitaire import rules
+from ...envs.variants import Solitaire
+from ..base import BaseAgent, decode
+from .solver import Solver
+
+_GAMES_REMEMBERED = 50_000
+_NODES_WHEN_LOST = 100_000
+
+
+class PerfectAgent(BaseAgent[Solitaire]):
+    """Wins whenever a win is possible. Otherwise it plays the longest line that a short search finds."""
+
+    def __init__(self, variant: Solitaire, memory_mb: float = 256) -> None:
+        if variant.hidden:
+            raise ValueError(
+                "perfect cannot play the hidden solitaire: it needs every card, and an agent sees only the top ones"
+            )
+        super().__init__(variant)
+        self._solver = Solver(variant.wrap, memory_mb)
+        self._plans = OrderedDict[bytes, tuple[int, ...]]()  # for the position that each game will show next
+
+    def _choose(self, observations: Array, masks: Array) -> Array:
+        scores = np.zeros(masks.shape)
+        for game, state in enumerate(decode(self.variant, observations)):
+            scores[game, self._move(state)] = 1
+        return self._best(scores, masks)
+
+    def _move(self, state: Array) -> int:
+        plan = (
+            self._plans.pop(state.tobytes(), ())
+            or self._solver.solve(state).moves
+            or self._solver.long_line(state, _NODES_WHEN_LOST)
+        )
+        if not plan:
+            return rules.NO_MOVE
+        if len(plan) > 1:
+            rules.step(state, plan[0], self.variant.wrap)
+            self._plans[state.tobytes()] = plan[1:]
+            if len(self._plans) > _GAMES_REMEMBERED:
+                self._plans.popitem(last=False)
+        return plan[0]
