@@ -8,7 +8,7 @@ import typer
 
 from .. import __version__
 from ..core.checks import printable
-from . import deal, evaluate, play, solve, solve_pencil, train
+from . import deal, evaluate, play, solve, solve_pencil, solve_solitaire, train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.demo)
@@ -17,6 +17,7 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(solve.app, name="solve")
 app.command()(solve_pencil.book)
+app.command()(solve_solitaire.census)
 app.add_typer(play.app, name="play")
 
 

@@ -1,6 +1,7 @@
 """Measuring agents."""
 
+from .census import census
 from .pencil import evaluate_pencil
 from .solitaire import evaluate_solitaire
 
-__all__ = ["evaluate_pencil", "evaluate_solitaire"]
+__all__ = ["census", "evaluate_pencil", "evaluate_solitaire"]
