@@ -24,7 +24,8 @@ def deal_states(numbers: range) -> Array:
             _deal(_MICROSOFT_DECK.copy(), _microsoft_draws(number) % _CHOICES, state)
         else:
             generator.seed(number)
-            _deal(_DECK.copy(), ([generator.random() for _ in range(CARDS)] * _CHOICES).astype(np.int64), state)
+            draws = np.array([generator.random() for _ in range(CARDS)])
+            _deal(_DECK.copy(), (draws * _CHOICES).astype(np.int64), state)
     return states
 
 

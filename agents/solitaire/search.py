@@ -77,7 +77,7 @@ def _whole_key(work: Workspace, node: Node) -> int:
 @inline
 def _slot(table: Array, node: Node) -> int:
     """A slot holds one whole key, the latest. Forgetting the one before costs time, never truth."""
-    return np.int64(np.uint64(node.key + node.rank) * _SCATTER >> np.uint64(32)) & (len(table) - 1)
+    return int(np.int64(np.uint64(node.key + node.rank) * _SCATTER >> np.uint64(32))) & (len(table) - 1)
 
 
 @inline
