@@ -1,5 +1,7 @@
 """What our networks share. They read the kernels' states, and work out their own features."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,7 +13,19 @@ from ..core.jit import Array
 from ..envs.variants import Variant
 
 MAX_WIDTH, MAX_LAYERS = 2048, 32
-_SLICE = 512  # states in one pass: more would fall out of the processor's cache
+SLICE = 512  # states in one pass: more would fall out of the processor's cache
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    """No gradients, and one thread: on networks this small more gain little, and stall when the machine is busy."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with torch.inference_mode():
+            yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 class Network(nn.Module):
@@ -32,11 +46,11 @@ class Network(nn.Module):
 class PolicyValueNetwork(Network):
     """Its `forward(states)` gives a logit for each action, and a value."""
 
-    @torch.inference_mode()
+    @inference()
     def predict(self, states: Array) -> tuple[Array, Array]:
         logits, values = np.empty((len(states), self.variant.actions), np.float32), np.empty(len(states), np.float32)
-        for start in range(0, len(states), _SLICE):
-            part = slice(start, start + _SLICE)
+        for start in range(0, len(states), SLICE):
+            part = slice(start, start + SLICE)
             logits[part], values[part] = (output.cpu().numpy() for output in self(states[part]))
         return logits, values
 

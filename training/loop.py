@@ -22,8 +22,12 @@ from .trainer import Trainer
 from .validation import validate
 
 _TRAINERS = {
-    "pencil": {"ppo": ".ppo:PPOTrainer"},
-    "solitaire": {"ppo": ".ppo:PPOTrainer"},
+    "pencil": {
+        "ppo": ".ppo:PPOTrainer",
+        "selfplay": ".pencil_selfplay:SelfPlayTrainer",
+        "distill": ".pencil_distill:DistillTrainer",
+    },
+    "solitaire": {"ppo": ".ppo:PPOTrainer", "selfplay": ".solitaire_selfplay:ValueTrainer"},
 }
 _RULE_OPTIONS = ("rows", "hidden", "wrap")
 

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ..agents.base import Agent
 from ..agents.network import Network
+from ..core.jobs import Workers
 from ..envs.variants import Variant
 from .settings import Settings
 
@@ -23,6 +24,7 @@ class Trainer(ABC):
     network: Network
     optimizer: torch.optim.Optimizer
     steps = 0
+    workers = Workers()  # for any labelling
 
     @abstractmethod
     def __init__(self, variant: Variant, settings: Any, device: torch.device) -> None: ...

@@ -19,6 +19,8 @@ _FEATURES = 26
 class CircleGraph(PolicyValueNetwork):
     """A logit for each circle, and a value from -1 to 1, for the player to move."""
 
+    variant: Pencil
+
     def __init__(self, variant: Pencil, width: int, layers: int) -> None:
         super().__init__(variant, width, layers)
         self._neighbours = rules.neighbour_table(variant.rows)

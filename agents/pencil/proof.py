@@ -103,7 +103,7 @@ def _enter(search: Search, outlook: Outlook, ply: int) -> int:
 
 
 @inline
-def _index(search: Search, ply: int, circle: int) -> tuple[int, int, int]:
+def _index(search: Search, ply: int, circle: int) -> tuple[np.uint64, np.uint64, np.uint16]:
     """A circle's place in the outlook. Unsigned, which spares Numba's test for negative indices."""
     open_sides = count_bits(search.touching[np.uint64(circle)] & search.frames[np.uint64(ply), EMPTY])
     return np.uint64(ply), np.uint64(open_sides), np.uint16(search.surpluses[np.uint64(ply), np.uint64(circle)])

@@ -24,7 +24,13 @@ SMALL = {
     "envs": 16,
     "batch_size": 64,
 }
-ALGORITHMS = [("pencil", "ppo"), ("solitaire", "ppo")]
+SMALL_REPLAY = {name: value for name, value in SMALL.items() if name != "envs"} | {"rows": 5, "reuse": 1}
+ALGORITHMS = [
+    ("pencil", "ppo", SMALL),
+    ("solitaire", "ppo", SMALL),
+    ("pencil", "selfplay", SMALL_REPLAY | {"games": 16, "simulations": 4}),
+    ("pencil", "distill", SMALL_REPLAY | {"positions": 150, "most_empty": 6}),
+]
 
 
 def weights(folder):
@@ -41,17 +47,17 @@ def interrupt_halfway(done, total, note):
         raise KeyboardInterrupt
 
 
-@pytest.mark.parametrize(("game", "algo"), ALGORITHMS)
-def test_a_seed_repeats_a_run_even_through_an_interruption(tmp_path, game, algo):
-    train(game, algo, out=tmp_path / "whole", seed=0, **SMALL)
+@pytest.mark.parametrize(("game", "algo", "settings"), ALGORITHMS)
+def test_a_seed_repeats_a_run_even_through_an_interruption(tmp_path, game, algo, settings):
+    train(game, algo, out=tmp_path / "whole", seed=0, **settings)
     with pytest.raises(KeyboardInterrupt):
-        train(game, algo, out=tmp_path / "cut", seed=0, progress=interrupt_halfway, **SMALL)
+        train(game, algo, out=tmp_path / "cut", seed=0, progress=interrupt_halfway, **settings)
     assert 0 < len(log(tmp_path / "cut")) < len(log(tmp_path / "whole"))
     train(game, out=tmp_path / "cut", resume=True)
     assert weights(tmp_path / "cut") == weights(tmp_path / "whole")
     assert log(tmp_path / "cut") == log(tmp_path / "whole")
     assert {row["evaluation/illegal_moves"] for row in log(tmp_path / "whole")} == {"0"}
-    train(game, algo, out=tmp_path / "other", seed=1, **SMALL)
+    train(game, algo, out=tmp_path / "other", seed=1, **settings)
     assert log(tmp_path / "other") != log(tmp_path / "whole")
 
 

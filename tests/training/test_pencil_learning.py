@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+import safetensors.numpy
+
+import positions
+from blackhole_rl.agents import load, solve_pencil
+from blackhole_rl.envs import Position
+from blackhole_rl.envs.pencil.rules import symmetries
+from blackhole_rl.evaluation.holdout import held_out
+from blackhole_rl.training import train
+
+SMALL = {"rows": 5, "width": 16, "layers": 1, "batch_size": 128, "learning_rate": 0.01, "evaluation_games": 4}
+ALGORITHMS = {
+    "selfplay": {"steps": 6000, "games": 32, "simulations": 12, "considered": 4},
+    "distill": {"steps": 2000, "positions": 250, "most_empty": 10, "reuse": 12},
+}
+
+
+def mistakes(agent):
+    """As first player and as second, on the 5-row board."""
+    counts = [0, 0]
+    for seed in range(300):
+        position = Position(positions.pencil(seed, 5 + seed % 6, rows=5).moves, 5)
+        solution = solve_pencil(position, memory_mb=1)
+        counts[position.mover] += agent.act(*position.observe()) not in getattr(solution, solution.value)
+    return np.array(counts)
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_it_learns_the_small_board_from_both_seats_without_held_out_positions(tmp_path, algo):
+    train("pencil", algo, out=tmp_path, **SMALL, **ALGORITHMS[algo])
+    assert all(
+        mistakes(load("pencil", tmp_path, seed=0, rows=5)) < mistakes(load("pencil", "random", seed=0, rows=5)) / 2
+    )
+    states = safetensors.numpy.load_file(tmp_path / "state.safetensors")["memory/states"]
+    assert len(states) > 1000 and not held_out(states, 5).any()
+
+
+def test_one_position_in_sixteen_is_held_out_with_all_its_images():
+    games = [list(positions.pencil(seed, 6 + seed % 12).moves) for seed in range(800)]
+    chosen = [held_out(np.stack([Position(image[moves]).state() for moves in games]), 6) for image in symmetries(6)]
+    assert np.all(chosen == chosen[0])
+    assert 30 < chosen[0].sum() < 75
