@@ -1,13 +1,16 @@
 """From an agent's spec, such as "mcts:simulations=400" or a run folder, to the agent."""
 
+import hashlib
 import inspect
 import os
+import re
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ..core.checks import brief, parse_value
 from ..envs.variants import Variant, make_variant
+from . import custom
 from .base import Agent
 
 BASELINES = ("random", "greedy", "heuristic", "mcts")
@@ -18,6 +21,9 @@ _BUILT_IN = {
     "greedy": ".{game}.heuristics:GreedyAgent",
     "heuristic": ".{game}.heuristics:HeuristicAgent",
     "mcts": ".{game}.mcts:MCTSAgent",
+    "ppo": ".learned:ppo",
+    "net": ".learned:net",
+    "search": ".learned:search",
     "perfect": ".{game}.perfect:PerfectAgent",
 }
 
@@ -28,8 +34,8 @@ def load(game: str, spec: Any, seed: int | None = None, **rules: Any) -> Agent:
 
 
 def load_for(variant: Variant, spec: Any, seed: int | None = None) -> Agent:
-    agent = _build(variant, spec)
-    if getattr(agent, "variant", variant) != variant:
+    agent = _build(variant, spec, seed)
+    if isinstance(getattr(agent, "variant", None), Variant) and agent.variant != variant:
         raise ValueError(f"this agent plays {agent.variant}, not {variant}")
     if seed is not None and hasattr(agent, "reseed"):
         agent.reseed(seed)
@@ -41,11 +47,19 @@ def name_of(spec: Any) -> str:
     return os.fspath(spec) if isinstance(spec, str | Path) else getattr(spec, "__name__", type(spec).__name__)
 
 
-def _build(variant: Variant, spec: Any) -> Any:
-    if isinstance(spec, Agent) and not isinstance(spec, type):
-        return spec
+def fingerprint(spec: Any) -> str:
+    """A hash of the files that a spec names, so that a job is not resumed with an agent that has since changed."""
+    text = str(spec) if isinstance(spec, str | Path) else ""
+    named = [text, text.rpartition(":")[0], *re.findall("weights=([^,]*)", text)]
+    paths = [
+        path for name in named if name for path in (name, f"{name}/best.safetensors", f"{name.replace('.', '/')}.py")
+    ]
+    return hashlib.sha256(b"".join(Path(path).read_bytes() for path in filter(os.path.isfile, paths))).hexdigest()[:16]
+
+
+def _build(variant: Variant, spec: Any, seed: int | None) -> Any:
     if not isinstance(spec, str | Path):
-        raise ValueError(f"{brief(spec)} is not an agent")
+        return custom.adapt(spec, variant, seed)
     name, _, options = str(spec).partition(":")
     if isinstance(spec, str) and name in _BUILT_IN:
         return _built_in(variant, name, options)
@@ -53,7 +67,11 @@ def _build(variant: Variant, spec: Any) -> Any:
         from .learned import from_checkpoint
 
         return from_checkpoint(variant, Path(spec))
-    raise ValueError(f"unknown agent {brief(str(spec))}: use {', '.join(_BUILT_IN)}, a run folder or a checkpoint")
+    place, _, attribute = str(spec).rpartition(":")
+    if place and all(map(str.isidentifier, attribute.split("."))):
+        return custom.adapt(custom.find(place, attribute), variant, seed)
+    choices = ", ".join(_BUILT_IN)
+    raise ValueError(f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable")
 
 
 def _built_in(variant: Variant, name: str, options: str) -> Any:
