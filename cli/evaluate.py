@@ -1,13 +1,15 @@
 """`blackhole evaluate`."""
 
+from string import ascii_lowercase
 from typing import Annotated, Any
 
 import typer
 
-from .options import AgentSpec, Deals, Hidden, Json, Rows, Seed, Wrap
-from .output import percent, report, say, table, working
+from .options import AgentSpec, Analysis, Deals, Hidden, Json, Opening, Positions, Ray, Rows, Seed, Workers, Wrap, given
+from .output import percent, report, say, share, table, working
 
 app = typer.Typer(help="Measure one agent.", rich_markup_mode=None)
+_LOST_DEALS_SHOWN = 3
 
 
 @app.command()
@@ -17,16 +19,21 @@ def pencil(
         list[str] | None, typer.Option(help="An opponent; may be repeated. Default: each baseline.")
     ] = None,
     games: Annotated[int, typer.Option(help="Games against each opponent.")] = 1000,
-    opening: Annotated[int | None, typer.Option(help="Random moves before the agents take over. Default: 4.")] = None,
+    opening: Opening = None,
     rows: Rows = 6,
+    analysis: Analysis = True,
+    positions: Positions = None,
     seed: Seed = 0,
+    workers: Workers = 1,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Play varied openings, each from both sides."""
     from ..evaluation import evaluate_pencil
 
+    options = given(games=games, opening=opening, rows=rows, analysis=analysis, positions=positions, seed=seed)
     with working("Evaluating") as progress:
-        result = evaluate_pencil(agent, against, games=games, seed=seed, rows=rows, opening=opening, progress=progress)
+        result = evaluate_pencil(agent, against, workers=workers, ray=ray, progress=progress, **options)
     report(result, as_json, show_pencil)
 
 
@@ -37,16 +44,18 @@ def solitaire(
     baselines: Annotated[bool, typer.Option(help="Whether the baselines play the same deals.")] = True,
     hidden: Hidden = False,
     wrap: Wrap = True,
+    analysis: Analysis = True,
     seed: Seed = 0,
+    workers: Workers = 1,
+    ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Play numbered deals, beside the baselines."""
-    from ..agents.loading import BASELINES
     from ..evaluation import evaluate_solitaire
 
-    beside = BASELINES if baselines else ()
+    options = given(beside=None if baselines else (), hidden=hidden, wrap=wrap, analysis=analysis, seed=seed)
     with working("Evaluating") as progress:
-        result = evaluate_solitaire(agent, deals, beside=beside, seed=seed, hidden=hidden, wrap=wrap, progress=progress)
+        result = evaluate_solitaire(agent, deals, workers=workers, ray=ray, progress=progress, **options)
     report(result, as_json, show_solitaire)
 
 
@@ -63,34 +72,63 @@ def show_pencil(result: dict[str, Any]) -> None:
         lines += [line(f"  as {seat}", part) for seat, part in row["seats"].items() if part["games"]]
     say(f"{result['agent']} at the pencil game (wins-draws-losses; 95% intervals in brackets)")
     table(("against", "results", "score", "margin", "distinct", "illegal"), lines)
+    show_times(
+        {result["agent"]: result["seconds_per_move"]}
+        | {row["opponent"]: row["opponent_seconds_per_move"] for row in result["opponents"]}
+    )
+    if thrown := [row["thrown"] for row in result["opponents"] if row["thrown"]]:
+        wins, draws = (sum(each[kind] for each in thrown) for kind in ("wins", "draws"))
+        say(f"Thrown away, from 13 empty circles on: {wins:,} wins and {draws:,} draws in {result['games']:,} games")
+    if accuracy := result["accuracy"]:
+        say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
+        say("  " + ", ".join(f"{stage} {share(part)}" for stage, part in accuracy["stages"].items()))
+        say(f"Won starts converted against perfect: {share(result['conversion'])} of {result['conversion']['of']}")
     for row in result["opponents"]:
-        _show_faults(result["agent"], row)
-        _show_faults(row["opponent"], row["opponent_faults"])
-    if result["unproved_moves"]:
-        say(f"perfect had no time to prove {result['unproved_moves']:,} of its moves.")
+        show_faults(result["agent"], row)
+        show_faults(row["opponent"], row["opponent_faults"])
+    show_unproved(result["unproved_moves"])
 
 
 def show_solitaire(result: dict[str, Any]) -> None:
     say(f"Solitaire, deals {result['deals']} (95% intervals in brackets)")
-    table(
-        ("agent", "wins", "win rate", "mean cards", "illegal"),
-        (
-            (
-                row["agent"],
-                row["wins"],
-                percent(row["win_rate"], row["win_rate_interval"]),
-                "{:.1f} ({:.1f}-{:.1f})".format(row["mean_cards"], *row["mean_cards_interval"]),
-                row["illegal_moves"],
-            )
-            for row in (result, *result["beside"])
-        ),
-    )
-    for row in (result, *result["beside"]):
-        _show_faults(row["agent"], row)
+    show_solitaire_rows([result, *result["beside"]])
+    if lost := result["lost_deals"]:
+        say(f"{result['agent']} lost {len(lost):,} winnable deals (--json lists them all):")
+        for mistake in lost[:_LOST_DEALS_SHOWN]:
+            cause = "a forfeit"
+            if mistake["move"] is not None:
+                cause = f"fan {ascii_lowercase[mistake['move']]}, where {ascii_lowercase[mistake['better']]} wins"
+            say(f"  deal {mistake['deal']}, at move {mistake['ply'] + 1}: {cause}")
 
 
-def _show_faults(name: str, faults: dict[str, Any]) -> None:
+def show_solitaire_rows(rows: list[dict[str, Any]]) -> None:
+    def line(row: dict[str, Any]) -> tuple[object, ...]:
+        cards = "{:.1f} ({:.1f}-{:.1f})".format(row["mean_cards"], *row["mean_cards_interval"])
+        wins = row["wins"], percent(row["win_rate"], row["win_rate_interval"])
+        return row["agent"], *wins, share(row["of_winnable"], interval=False), cards, row["illegal_moves"]
+
+    table(("agent", "wins", "win rate", "of winnable", "mean cards", "illegal"), map(line, rows))
+    if ceiling := rows[0]["ceiling"]:
+        say(f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) can be won with every card in view")
+    show_times({row["agent"]: row["seconds_per_move"] for row in rows})
+    for row in rows:
+        show_faults(row["agent"], row)
+
+
+def show_times(seconds: dict[str, float]) -> None:
+    say("Milliseconds a move: " + ", ".join(f"{agent} {1000 * each:.3g}" for agent, each in seconds.items()))
+
+
+def show_faults(name: str, faults: dict[str, Any]) -> None:
     """Without this, an agent that crashes would look like one that plays badly."""
-    if faults["first_fault"]:
+    if fault := faults["first_fault"]:
+        deal = f"in deal {fault['deal']} " if "deal" in fault else ""
         count = faults["illegal_moves"] + faults["errors"]
-        say(f"{name} forfeited {count:,} of its games. The first: {faults['first_fault']['message']}")
+        where = f"{deal}after moves [{' '.join(map(str, fault['moves']))}]"
+        say(f"{name} forfeited {count:,} of its games. The first: {fault['message']}")
+        say(f"  {where}")
+
+
+def show_unproved(moves: int) -> None:
+    if moves:
+        say(f"perfect had no time to prove {moves:,} of its moves.")

@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 Game = Annotated[str, Argument(help="pencil or solitaire.")]
 AgentSpec = Annotated[
-    str, Argument(help="A name such as heuristic or mcts:simulations=400, or a run folder or checkpoint.")
+    str,
+    Argument(help="A name such as heuristic or mcts:simulations=400, a run folder, a checkpoint, or file.py:callable."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
@@ -15,6 +16,10 @@ Rows = Annotated[int, Option(help="Rows in the triangle: 2, 5, 6, 9 or 10.")]
 Hidden = Annotated[bool, Option("--hidden", help="Only each fan's top card is visible.")]
 Wrap = Annotated[bool, Option(help="Whether king and ace are adjacent.")]
 Workers = Annotated[int, Option(help="Processes to share the work.")]
+Ray = Annotated[str | None, Option(help="The address of a Ray cluster to do the work on.")]
+Analysis = Annotated[bool, Option(help="Whether the solver measures the distance from perfect play.")]
+Opening = Annotated[int | None, Option(help="Pencil: random moves before the agents take over. Default: 4.")]
+Positions = Annotated[int | None, Option(help="Pencil: how many of the suite's positions to ask. Default: all 3,200.")]
 
 # For commands that take either game: None means "not given".
 MaybeRows = Annotated[int | None, Option(help="Pencil: rows in the triangle (2, 5, 6, 9 or 10; default 6).")]

@@ -1,10 +1,12 @@
 """Tables, JSON and progress. Results go to standard output, and everything else to standard error."""
 
+import itertools
 import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 from ..core.checks import printable
@@ -40,6 +42,15 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def percent(share: float, interval: Sequence[float] | None = None) -> str:
     return f"{share:.1%}" + (f" ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})" if interval else "")
+
+
+def share(part: dict[str, Any] | None, interval: bool = True) -> str:
+    """A share as evaluations give it, or a dash if it was not measured."""
+    return percent(part["rate"], part["interval"] if interval else None) if part and part["of"] else "-"
+
+
+def new_folder(name: str) -> Path:
+    return next(path for count in itertools.count(1) if not (path := Path("runs", f"{name}-{count}")).exists())
 
 
 @contextmanager

@@ -1,12 +1,11 @@
-"""`blackhole solve pencil` and `blackhole book`."""
+"""`blackhole solve pencil`."""
 
 from dataclasses import asdict
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import Json, Rows, Workers
+from .options import Json, Rows
 from .output import report, say, working
 
 
@@ -46,16 +45,3 @@ def pencil(
                 say(f"{title}: {' '.join(map(circle_name, solution[key]))}")
 
     report({"moves": list(position.moves), "rows": rows, **solution}, as_json, describe)
-
-
-def book(
-    out: Annotated[Path, typer.Option(help="A folder for the work and for book.json. Run again to resume.")],
-    workers: Workers = 1,
-    as_json: Json = False,
-) -> None:
-    """Rebuild the pencil game's opening book."""
-    from ..evaluation.book import build_book
-
-    with working("Building the book") as progress:
-        result = build_book(out, workers=workers, progress=progress)
-    report(result, as_json, lambda _: say(f"Wrote {result['positions']} positions to {result['book']}"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from .options import Deals, Json, Workers, Wrap
+from .options import Deals, Json, Ray, Workers, Wrap
 from .output import report, say, working
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def solitaire(
 def census(
     deals: Deals = "1-1000",
     workers: Workers = 1,
-    ray: Annotated[str | None, Option(help="The address of a Ray cluster to work on.")] = None,
+    ray: Ray = None,
     out: Annotated[Path | None, Option(help="A folder for finished work. Run again to resume.")] = None,
     wrap: Wrap = True,
     as_json: Json = False,

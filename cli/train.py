@@ -11,13 +11,13 @@ import typer
 from ..core.checks import brief, parse_value, printable
 from .evaluate import show_pencil, show_solitaire
 from .options import Game, Json, MaybeHidden, MaybeRows, MaybeWrap, Seed, given
-from .output import report, say, working
+from .output import new_folder, report, say, working
 
 
 def train(
     context: typer.Context,
     game: Game,
-    algo: Annotated[str | None, typer.Option(help="ppo (the default).")] = None,
+    algo: Annotated[str | None, typer.Option(help="ppo (the default), selfplay or distill.")] = None,
     steps: Annotated[int | None, typer.Option(help="Moves to learn from.")] = None,
     out: Annotated[Path | None, typer.Option(help="The run folder. Default: a new one under runs/.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")] = False,
@@ -37,7 +37,7 @@ def train(
 
     if resume and out is None:
         raise ValueError("--resume needs the run's folder, as --out")
-    out = out or _new_folder(f"{game}-{algo or 'ppo'}")
+    out = out or new_folder(f"{game}-{algo or 'ppo'}")
     options = _settings(context.args) | given(steps=steps, rows=rows, hidden=hidden, wrap=wrap)
     try:
         with working("Training") as progress:
@@ -70,12 +70,8 @@ def demo(
     from ..training import run_demo
 
     with working("Demo") as progress:
-        result = run_demo(out or _new_folder("demo"), seed=seed, progress=progress)
+        result = run_demo(out or new_folder("demo"), seed=seed, progress=progress)
     report(result, as_json, _show_demo)
-
-
-def _new_folder(name: str) -> Path:
-    return next(path for count in itertools.count(1) if not (path := Path("runs", f"{name}-{count}")).exists())
 
 
 def _settings(words: list[str]) -> dict[str, Any]:

@@ -3,5 +3,6 @@
 from .census import census
 from .pencil import evaluate_pencil
 from .solitaire import evaluate_solitaire
+from .tournament import tournament
 
-__all__ = ["census", "evaluate_pencil", "evaluate_solitaire"]
+__all__ = ["census", "evaluate_pencil", "evaluate_solitaire", "tournament"]

@@ -1,12 +1,13 @@
 """Playing batches of games in step. An agent that raises or moves illegally forfeits that game, and the rest go on."""
 
 import time
-from dataclasses import dataclass
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
+from numba.core.event import TimingListener, install_listener
 
-from ..agents.base import Agent
+from ..agents.loading import load_for
 from ..core.checks import brief
 from ..core.jit import Array
 from ..envs.pencil import observation as pencil_observation
@@ -15,29 +16,36 @@ from ..envs.pencil.position import Position
 from ..envs.solitaire import observation as solitaire_observation
 from ..envs.solitaire import rules as solitaire_rules
 from ..envs.solitaire.vector import step_batch
-from ..envs.variants import Pencil, Solitaire
+from ..envs.variants import Pencil, Solitaire, Variant
 
-Game = dict[str, Any]  # "moves"; "opening" and "margin", or "won"; and "fault" after a forfeit
+Game = dict[str, Any]  # the fields of a tournament's game in docs/formats.md
 
 
-@dataclass
 class Player:
     """An agent, with a clock and a guard round it."""
 
-    agent: Agent
-    seconds: float = 0.0
-    moves: int = 0
+    def __init__(self, variant: Variant, spec: Any) -> None:
+        self.agent = load_for(variant, spec, seed=0)
+        self._usage: dict[str, float] = defaultdict(int)
 
     def reseed(self, seed: int) -> None:
         if hasattr(self.agent, "reseed"):
             self.agent.reseed(seed)
 
+    def take_usage(self) -> dict[str, float]:
+        """Seconds, moves and unproved moves since the last call."""
+        usage, self._usage = self._usage, defaultdict(int)
+        return dict(usage)
+
     def choose(self, observations: Array, masks: Array) -> tuple[Array, dict[int, dict[str, str]]]:
         """An action for each position, and the faults by position. A faulty action is -1."""
-        started = time.perf_counter()
-        answers = self._ask_all(observations, masks)
-        self.seconds += time.perf_counter() - started
-        self.moves += len(masks)
+        unproved, started = getattr(self.agent, "unproved_moves", 0), time.perf_counter()
+        loading = TimingListener()  # a kernel's first call is not the agent's thinking
+        with install_listener("numba:compiler_lock", loading):
+            answers = self._ask_all(observations, masks)
+        self._usage["seconds"] += time.perf_counter() - started - (loading.duration if loading.done else 0)
+        self._usage["moves"] += len(masks)
+        self._usage["unproved_moves"] += getattr(self.agent, "unproved_moves", 0) - unproved
         actions, faults = np.full(len(masks), -1), {}
         for index, answer in enumerate(answers):
             if isinstance(answer, BaseException):
@@ -66,14 +74,16 @@ class Player:
 
 
 def play_pencil(variant: Pencil, players: tuple[Player, Player], openings: list[list[int]]) -> list[Game]:
-    """One game from each opening, all of one length, with the players in this order. The margin is the first's."""
+    """One game from each opening, with the players in this order. The margin is the first's."""
     if not openings:
         return []
     states = np.stack([Position(opening, variant.rows).state() for opening in openings])
     games: list[Game] = [{"moves": list(opening), "opening": len(opening)} for opening in openings]
     neighbours, forfeit = pencil_rules.neighbour_table(variant.rows), pencil_rules.forfeit_margin(variant.rows)
-    live = np.arange(len(games))
-    for ply in range(len(openings[0]), variant.actions - 1):
+    for ply in range(variant.actions - 1):
+        live = np.flatnonzero((states[:, pencil_rules.PLY] == ply) & (states[:, pencil_rules.FORFEIT] == 0))
+        if not live.size:
+            continue
         circles, faults = players[ply % 2].choose(*pencil_observation.encode(states[live]))
         for index, (game, circle) in enumerate(zip(live.tolist(), circles.tolist(), strict=True)):
             if index in faults:
@@ -82,9 +92,6 @@ def play_pencil(variant: Pencil, players: tuple[Player, Player], openings: list[
             else:
                 games[game]["moves"].append(circle)
                 pencil_rules.play(states[game], neighbours, circle)
-        live = live[circles >= 0]
-        if not live.size:
-            break
     return [
         game | {"margin": pencil_rules.margin(state, 0, forfeit)} for game, state in zip(games, states, strict=True)
     ]

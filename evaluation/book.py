@@ -18,7 +18,7 @@ _POSITIONS_A_CHUNK = (1, 1, 4, 10, 20)  # by ply
 
 
 def build_book(
-    out: PathLike, *, rows: int = book.ROWS, workers: int = 1, progress: Progress = silent
+    out: PathLike, *, rows: int = book.ROWS, workers: int = 1, ray: str | None = None, progress: Progress = silent
 ) -> dict[str, Any]:
     """Solve every early position that `perfect` can meet in its own games, and write `book.json` in `out`."""
     positions: dict[str, list[str]] = {}
@@ -27,7 +27,7 @@ def build_book(
         for ply in range(book.PLIES):
             names, size = levels[ply], _POSITIONS_A_CHUNK[ply]
             chunks = [names[start : start + size] for start in range(0, len(names), size)]
-            solved = run_chunks(partial(_solve, rows), chunks, Workers(workers), folder, f"ply{ply}")
+            solved = run_chunks(partial(_solve, rows), chunks, Workers(workers, ray), folder, f"ply{ply}")
             for done, entries in enumerate(solved):
                 progress(done, len(chunks), f"move {ply + 1} of {book.PLIES}")
                 positions |= entries

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..core.checks import whole_number
+from ..core.jit import Array
 from ..envs.pencil import rules
 from ..envs.variants import Pencil
 
@@ -16,15 +17,15 @@ def opening_length(variant: Pencil, length: int | None) -> int:
     return min(DEFAULT_LENGTH, longest) if length is None else whole_number("opening", length, 0, longest)
 
 
-def varied_openings(variant: Pencil, count: int, length: int, seed: int) -> list[list[int]]:
+def varied_openings(variant: Pencil, count: int, length: int, seed: int) -> Array:
     """Up to `count` random openings, no two alike under the board's symmetries."""
     rng, symmetries = np.random.default_rng(seed), rules.symmetries(variant.rows)
     unseen = math.perm(variant.actions, length)
-    found: dict[bytes, list[int]] = {}
+    found: dict[bytes, bytes] = {}
     while len(found) < count and unseen:
         opening = rng.permutation(variant.actions)[:length]
         images = {image.astype(np.int8).tobytes() for image in symmetries[:, opening]}
         if min(images) not in found:
-            found[min(images)] = opening.tolist()
+            found[min(images)] = opening.astype(np.int8).tobytes()
             unseen -= len(images)
-    return list(found.values())
+    return np.frombuffer(b"".join(found.values()), np.int8).reshape(len(found), length)

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from ..agents.loading import BASELINES, load_for, name_of
+from ..agents.loading import BASELINES, name_of
 from ..core.checks import whole_number
+from ..core.jobs import Workers
 from ..core.progress import Progress, silent
 from ..envs.variants import Pencil, describe
-from .arena import Player, play_pencil
-from .openings import opening_length, varied_openings
-from .tallies import PencilTally
-
-MOST_GAMES = 10_000_000
-_CHUNK = 100
+from . import accuracy
+from .matches import MOST_GAMES, Contest, pencil_rounds
+from .openings import opening_length
+from .tallies import PencilTally, Usage
 
 
 def evaluate_pencil(
@@ -22,31 +21,54 @@ def evaluate_pencil(
     seed: int = 0,
     rows: int = 6,
     opening: int | None = None,
+    analysis: bool = True,
+    positions: int | None = None,
+    workers: int = 1,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Play `games` against one opponent, or each of a list, or each baseline."""
-    variant = Pencil(rows)
-    games, seed = whole_number("games", games, 1, MOST_GAMES), whole_number("seed", seed, 0)
-    specs = list(BASELINES) if against is None else against if isinstance(against, list | tuple) else [against]
-    if not specs:
+    """Play `games` against one opponent, or each of a list, or each baseline.
+
+    `analysis` adds the distance from perfect play, for which the agent also meets `positions` of the suite, or all.
+    """
+    variant, games = Pencil(rows), whole_number("games", games, 1, MOST_GAMES)
+    opening, positions = opening_length(variant, opening), accuracy.suite_size(positions)
+    opponents = BASELINES if against is None else against if isinstance(against, list | tuple) else [against]
+    if not opponents:
         raise ValueError("against must name at least one opponent")
-    player = Player(load_for(variant, agent, seed))
-    opponents = [Player(load_for(variant, spec, seed + 1)) for spec in specs]
-    pairs = (games + 1) // 2
-    openings = varied_openings(variant, pairs, opening_length(variant, opening), seed)
-    results: list[dict[str, Any]] = []
-    for spec, opponent in zip(specs, opponents, strict=True):
-        tally = PencilTally(variant)
-        player.reseed(seed)  # so that a row is the same whichever opponents come before it
-        opponent.reseed(seed + 1)
-        for start in range(0, pairs, _CHUNK):
-            progress(len(results) * games + 2 * start, len(specs) * games, f"against {name_of(spec)}")
-            chunk = [openings[pair % len(openings)] for pair in range(start, min(start + _CHUNK, pairs))]
-            as_first = play_pencil(variant, (player, opponent), chunk)
-            as_second = play_pencil(variant, (opponent, player), chunk[: games // 2 - start])
-            for index, game in enumerate(as_first):
-                tally.add_pair([game, *as_second[index : index + 1]])
-        results.append({"opponent": name_of(spec), **tally.summary()})
-    totals = {key: sum(row[key] for row in results) for key in ("games", "wins", "draws", "losses", "illegal_moves")}
-    totals["unproved_moves"] = sum(getattr(each.agent, "unproved_moves", 0) for each in (player, *opponents))
-    return {**describe(variant), "agent": name_of(agent), "seed": seed, **totals, "opponents": results}
+    contest = Contest(variant, [agent, *opponents], seed, analysis, Workers(workers, ray))
+    contest.check()
+    pairings = [(0, other) for other in range(1, len(contest.specs))]
+    tallies, usage, played = [PencilTally(variant) for _ in opponents], Usage(len(contest.specs)), 0
+    for chunk in pencil_rounds(contest, pairings, games, opening):
+        usage.add(chunk)
+        for pairs in chunk["rounds"]:
+            played += len(pairs[0])
+            for tally, pair in zip(tallies, pairs, strict=True):
+                tally.add_pair(pair)
+        progress(played, games, "games")
+
+    results = [
+        {
+            "opponent": name_of(spec),
+            **tally.summary(),
+            "opponent_seconds_per_move": usage.summary(index)["seconds_per_move"],
+        }
+        for index, (spec, tally) in enumerate(zip(opponents, tallies, strict=True), 1)
+    ]
+    for row in [] if analysis else results:
+        row.update(thrown=None, opponent_thrown=None)
+    return {
+        **describe(variant),
+        "agent": name_of(agent),
+        "seed": int(seed),
+        "opening": opening,
+        **{
+            key: sum(row[key] for row in results)
+            for key in ("games", "wins", "draws", "losses", "illegal_moves", "errors")
+        },
+        "seconds_per_move": usage.summary(0)["seconds_per_move"],
+        "unproved_moves": sum(usage.summary(index)["unproved_moves"] for index in range(len(contest.specs))),
+        **accuracy.measure(contest, 0, positions, progress),
+        "opponents": results,
+    }

@@ -3,18 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from ..agents.loading import BASELINES, load_for, name_of
-from ..core.checks import whole_number
+from ..agents.loading import BASELINES, name_of
+from ..core.jobs import Workers
 from ..core.progress import Progress, silent
-from ..envs.solitaire.board import Board
 from ..envs.variants import Solitaire, describe
-from .arena import Player, play_solitaire
 from .deals import deal_range, range_text
-from .tallies import SolitaireTally
-
-_CHUNK = 200
+from .matches import Contest, solitaire_rounds
+from .tallies import SolitaireTally, Usage
 
 
 def evaluate_solitaire(
@@ -25,20 +20,45 @@ def evaluate_solitaire(
     seed: int = 0,
     hidden: bool = False,
     wrap: bool = True,
+    analysis: bool = True,
+    workers: int = 1,
+    ray: str | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Play each deal once. A deal with no first move counts as a loss."""
-    variant, numbers, seed = Solitaire(hidden, wrap), deal_range(deals), whole_number("seed", seed, 0)
+    """Play each deal once. A deal with no first move counts as a loss.
+
+    `analysis` adds the ceiling, and the move that lost each of the agent's `lost_deals` that could have been won.
+    """
+    variant, numbers = Solitaire(hidden, wrap), deal_range(deals)
     others = [beside] if isinstance(beside, str) else beside
-    specs = [agent, *(spec for spec in others if spec != agent)]
-    players = [Player(load_for(variant, spec, seed)) for spec in specs]
-    tallies = [SolitaireTally() for _ in specs]
-    for start in range(0, len(numbers), _CHUNK):
-        progress(start, len(numbers), "deals")
-        chunk = numbers[start : start + _CHUNK]
-        states = np.stack([Board.deal(number).state() for number in chunk])
-        for player, tally in zip(players, tallies, strict=True):
-            for number, game in zip(chunk, play_solitaire(variant, player, states), strict=True):
-                tally.add(game | {"deal": number})
-    rows = [{"agent": name_of(spec), **tally.summary()} for spec, tally in zip(specs, tallies, strict=True)]
-    return {**describe(variant), "deals": range_text(numbers), "seed": seed, **rows[0], "beside": rows[1:]}
+    contest = Contest(
+        variant, [agent, *(spec for spec in others if spec != agent)], seed, analysis, Workers(workers, ray)
+    )
+    contest.check()
+    tallies, usage, lost_deals = [SolitaireTally() for _ in contest.specs], Usage(len(contest.specs)), []
+    for chunk in solitaire_rounds(contest, numbers):
+        usage.add(chunk)
+        for games in chunk["rounds"]:
+            for tally, game in zip(tallies, games, strict=True):
+                tally.add(game)
+            own = games[0]
+            if own.get("winnable") and not own["won"]:
+                forfeit = {"ply": len(own["moves"]), "move": None, "better": None}
+                lost_deals.append({"deal": own["deal"], **(own["mistakes"] or [forfeit])[0]})
+        progress(own["deal"] - numbers.start + 1, len(numbers), "deals")
+    rows = [
+        {
+            "agent": name_of(spec),
+            **tallies[index].summary(),
+            "seconds_per_move": usage.summary(index)["seconds_per_move"],
+        }
+        for index, spec in enumerate(contest.specs)
+    ]
+    return {
+        **describe(variant),
+        "deals": range_text(numbers),
+        "seed": int(seed),
+        **rows[0],
+        "beside": rows[1:],
+        "lost_deals": lost_deals if analysis else None,
+    }

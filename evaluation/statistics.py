@@ -1,6 +1,7 @@
 """95% intervals."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -14,6 +15,16 @@ def share_interval(successes: int, trials: int) -> Interval:
         return [0.0, 1.0]
     low, high = stats.binomtest(successes, trials).proportion_ci(method="wilson")
     return [float(low), float(high)]
+
+
+def share(successes: int, trials: int) -> dict[str, Any]:
+    """A share with its counts and interval."""
+    rate = successes / trials if trials else None
+    return {"count": successes, "of": trials, "rate": rate, "interval": share_interval(successes, trials)}
+
+
+def mean_of(counts: Mapping[float, int]) -> float:
+    return sum(value * count for value, count in counts.items()) / max(sum(counts.values()), 1)
 
 
 def mean_interval(

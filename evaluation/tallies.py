@@ -9,7 +9,7 @@ from ..envs.pencil import rules as pencil_rules
 from ..envs.solitaire.rules import CARDS
 from ..envs.variants import Pencil
 from .arena import Game
-from .statistics import mean_interval, share_interval
+from .statistics import mean_interval, mean_of, share, share_interval
 
 SEATS = ("first", "second")
 
@@ -29,6 +29,24 @@ class Faults:
         return {"illegal_moves": self.kinds["illegal"], "errors": self.kinds["error"], "first_fault": self.first}
 
 
+class Usage:
+    """Each agent's time, over all chunks."""
+
+    def __init__(self, agents: int) -> None:
+        self._totals: list[Counter[str]] = [Counter() for _ in range(agents)]
+
+    def add(self, chunk: dict[str, Any]) -> None:
+        for totals, usage in zip(self._totals, chunk["usage"], strict=True):
+            totals.update(usage)
+
+    def summary(self, agent: int) -> dict[str, Any]:
+        totals = self._totals[agent]
+        return {
+            "seconds_per_move": totals["seconds"] / max(totals["moves"], 1),
+            "unproved_moves": totals["unproved_moves"],
+        }
+
+
 class PencilTally:
     """One agent's games against one opponent. The unit of evidence is an opening played from both sides."""
 
@@ -41,10 +59,11 @@ class PencilTally:
         self._pair_margins: Counter[float] = Counter()
         self._distinct: tuple[set[int], ...] = set(), set()
         self._distinct_pairs: set[int] = set()
+        self._thrown: tuple[Counter[str], ...] = Counter(), Counter()
         self._faults = Faults(), Faults()
 
-    def add_pair(self, games: list[Game]) -> None:
-        """The agent's game as first player, then its game as second, if that was played."""
+    def add_pair(self, games: list[Game]) -> float:
+        """Take the agent's game as first player, then its game as second if that was played, and return its score."""
         margins = [-game["margin"] if seat else game["margin"] for seat, game in enumerate(games)]
         keys = [min(map(hash, map(tuple, self._symmetries[:, game["moves"]].tolist()))) for game in games]
         for seat, game in enumerate(games):
@@ -52,10 +71,14 @@ class PencilTally:
             self._distinct[seat].add(keys[seat])
             if "fault" in game:
                 self._faults[game["fault"]["seat"] != seat].add(game)
-        self._pair_scores[sum(map(_score, margins)) / len(games)] += 1
+            for side, thrown in enumerate(self._thrown):
+                thrown.update({each["before"] for each in game.get("mistakes", ()) if each["ply"] % 2 == seat ^ side})
+        score = sum(map(_score, margins)) / len(games)
+        self._pair_scores[score] += 1
         self._pair_wins[sum(margin > 0 for margin in margins) / len(games)] += 1
         self._pair_margins[sum(margins) / len(games)] += 1
         self._distinct_pairs.add(hash(tuple(keys)))
+        return score
 
     def summary(self) -> dict[str, Any]:
         pairs = len(self._distinct_pairs)
@@ -75,7 +98,10 @@ class PencilTally:
             "score_interval": mean_interval(self._pair_scores, 0, 1, pairs),
             "mean_margin_interval": mean_interval(self._pair_margins, -self._widest, self._widest, pairs),
             "distinct_games": len(self._distinct[0] | self._distinct[1]),
+            "distinct_pairs": pairs,
             "seats": seats,
+            "thrown": {"wins": self._thrown[0]["win"], "draws": self._thrown[0]["draw"]},
+            "opponent_thrown": {"wins": self._thrown[1]["win"], "draws": self._thrown[1]["draw"]},
             **self._faults[0].summary(),
             "opponent_faults": self._faults[1].summary(),
         }
@@ -84,10 +110,12 @@ class PencilTally:
 class SolitaireTally:
     def __init__(self) -> None:
         self._cards: Counter[float] = Counter()
+        self._winnable: Counter[bool | None] = Counter()  # None where the solver was not asked
         self._faults = Faults()
 
     def add(self, game: Game) -> None:
         self._cards[len(game["moves"])] += 1
+        self._winnable[game.get("winnable")] += 1
         if "fault" in game:
             self._faults.add(game)
 
@@ -98,8 +126,10 @@ class SolitaireTally:
             "wins": wins,
             "win_rate": wins / games,
             "win_rate_interval": share_interval(wins, games),
-            "mean_cards": sum(cards * count for cards, count in self._cards.items()) / games,
+            "mean_cards": mean_of(self._cards),
             "mean_cards_interval": mean_interval(self._cards, 0, CARDS),
+            "ceiling": None if self._winnable[None] else share(self._winnable[True], games),
+            "of_winnable": None if self._winnable[None] else share(wins, self._winnable[True]),
             **self._faults.summary(),
         }
 

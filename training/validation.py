@@ -12,14 +12,18 @@ _FIRST_DEAL = 2_000_001
 def validate(variant: Variant, agent: Agent, games: int) -> tuple[dict[str, float], str]:
     """Figures for the log, of which `score` picks the best checkpoint, and a note for the progress bar."""
     if isinstance(variant, Pencil):
-        result = evaluate_pencil(agent, ["random", "heuristic"], games=games, seed=_SEED, rows=variant.rows)
+        result = evaluate_pencil(
+            agent, ["random", "heuristic"], games=games, seed=_SEED, rows=variant.rows, analysis=False
+        )
         random, heuristic = result["opponents"]
         figures = {"score": heuristic["score"], "mean_margin": heuristic["mean_margin"]}
         figures |= {f"wins_against_random_as_{seat}": row["win_rate"] for seat, row in random["seats"].items()}
         note = f"beats random {random['win_rate']:.0%}, scores {heuristic['score']:.0%} against heuristic"
     else:
         deals = range(_FIRST_DEAL, _FIRST_DEAL + games)
-        result = evaluate_solitaire(agent, deals, beside=(), seed=_SEED, hidden=variant.hidden, wrap=variant.wrap)
+        result = evaluate_solitaire(
+            agent, deals, beside=(), seed=_SEED, hidden=variant.hidden, wrap=variant.wrap, analysis=False
+        )
         # Without wrap no deal can be won, so cards are the measure.
         figures = {"score": result["win_rate"] if variant.wrap else result["mean_cards"] / CARDS}
         figures |= {"win_rate": result["win_rate"], "mean_cards": result["mean_cards"]}

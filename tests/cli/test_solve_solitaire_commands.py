@@ -1,8 +1,8 @@
 from pathlib import Path
 
-import model
 import pytest
 
+import model
 from blackhole_rl.envs.solitaire.board import Board
 from blackhole_rl.envs.solitaire.boardfile import format_board
 

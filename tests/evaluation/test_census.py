@@ -1,9 +1,9 @@
 import shutil
 
 import numpy as np
-import positions
 import pytest
 
+import positions
 from blackhole_rl.envs.solitaire.board import Board
 from blackhole_rl.evaluation import census
 from blackhole_rl.evaluation.dealing import deal_states

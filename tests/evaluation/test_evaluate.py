@@ -1,7 +1,7 @@
-import model
 import numpy as np
 import pytest
 
+import model
 from blackhole_rl.envs import Board
 from blackhole_rl.envs.variants import Pencil
 from blackhole_rl.evaluation import evaluate_pencil, evaluate_solitaire
@@ -30,7 +30,7 @@ def test_pencil_results_agree_with_the_model():
     margins = [[], []]
     for opening in varied_openings(Pencil(), 30, 4, seed=3):
         for seat in (0, 1):
-            game = model.Pencil(tuple(opening))
+            game = model.Pencil(tuple(opening.tolist()))
             while not game.over():
                 game = game.play(game.empty()[0 if game.mover() == seat else -1])
             margins[seat].append(game.margin(seat))

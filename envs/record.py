@@ -1,0 +1,84 @@
+"""One game of either kind, as its rules, start and moves: the format of saves, links, tournaments and replays."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..core.checks import brief, whole_number
+from ..core.files import PathLike, check_stamp, parse_document, stamp, write_file
+from .pencil.position import Position
+from .solitaire.board import Board
+from .solitaire.boardfile import format_board, parse_board
+from .variants import Pencil, Solitaire, Variant, describe, read_variant
+
+VERSION = 1
+_MOST_BYTES = 2**17
+_EXACT_IN_JAVASCRIPT = 2**53
+
+
+@dataclass(frozen=True)
+class Record:
+    """A solitaire starts from a deal number or a board. Making a record checks nothing; `positions` checks all."""
+
+    variant: Variant
+    moves: tuple[int, ...] = ()
+    start: int | Board | None = None
+
+    def positions(self) -> list[Any]:
+        """The start, and the position after each move: `Position`s or `Board`s."""
+        if isinstance(self.variant, Pencil):
+            return [Position(self.moves[:count], self.variant.rows) for count in range(len(self.moves) + 1)]
+        boards = [self.start if isinstance(self.start, Board) else Board.deal(self.start or 0)]
+        for fan in self.moves:
+            boards.append(boards[-1].play(fan, self.variant.wrap))
+        return boards
+
+    def play(self, move: int) -> "Record":
+        return replace(self, moves=(*self.moves, move))
+
+    def until(self, count: int) -> "Record":
+        return replace(self, moves=self.moves[:count])
+
+    def to_json(self) -> dict[str, Any]:
+        start: dict[str, Any] = {}
+        if isinstance(self.start, Board):
+            start = {"board": format_board(self.start)}
+        elif self.start is not None:
+            start = {"deal": self.start if self.start < _EXACT_IN_JAVASCRIPT else str(self.start)}
+        return stamp("game", VERSION) | describe(self.variant) | {"start": start, "moves": list(self.moves)}
+
+    @classmethod
+    def from_json(cls, document: Any, source: object = "the record") -> "Record":
+        """Other fields, such as a tournament's results, are ignored."""
+        check_stamp(document, "game", VERSION, source)
+        try:
+            variant, moves = read_variant(document), document.get("moves")
+            if not isinstance(moves, list):
+                raise ValueError("its moves are missing")
+            start = _read_start(document.get("start")) if isinstance(variant, Solitaire) else None
+            record = cls(variant, tuple(whole_number("a move", move, 0, variant.actions - 1) for move in moves), start)
+            record.positions()
+        except ValueError as error:
+            raise ValueError(f"{source} is not a valid game: {error}") from None
+        return record
+
+    def save(self, path: PathLike) -> None:
+        write_file(path, json.dumps(self.to_json()) + "\n")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Record":
+        with Path(path).open("rb") as file:
+            return cls.from_json(parse_document(file.read(_MOST_BYTES), "game", VERSION, path), path)
+
+
+def _read_start(start: Any) -> int | Board:
+    if not isinstance(start, dict) or len(start.keys() & {"deal", "board"}) != 1:
+        raise ValueError(f"its start must be a deal or a board, not {brief(start)}")
+    if "board" in start:
+        return parse_board(start["board"])
+    deal = start["deal"]
+    return whole_number(
+        "the deal number", int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,999}", deal) else deal, 1
+    )

@@ -1,0 +1,120 @@
+"""Games in chunks, which `evaluate` and `tournament` both run.
+
+A chunk loads its own agents and seeds them from its own place in the job, so no result depends on the workers.
+"""
+
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..agents.pencil.solver import Solver as PencilSolver
+from ..agents.solitaire.solver import Solver as SolitaireSolver
+from ..core.checks import whole_number
+from ..core.jobs import Workers, run_chunks
+from ..envs.variants import Pencil, Solitaire
+from .arena import Game, Player, play_pencil, play_solitaire
+from .dealing import deal_states
+from .mistakes import JUDGED_FROM, pencil_mistakes, solitaire_mistake
+from .openings import varied_openings
+
+MOST_GAMES = 10_000_000
+_OPENINGS_A_CHUNK, _DEALS_A_CHUNK = 50, 250
+_MOST_OPENINGS = 100_000  # after which they repeat
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Who plays, and how. With `analysis`, the solver marks the mistakes in each game."""
+
+    variant: Any
+    specs: Sequence[Any]
+    seed: int
+    analysis: bool
+    workers: Workers
+    folder: Path | None = None
+
+    def check(self) -> None:
+        """Fail now, rather than in a worker, if an agent cannot be loaded."""
+        whole_number("seed", self.seed, 0)
+        for spec in self.specs:
+            Player(self.variant, spec)
+
+    def run(self, work: Any, chunks: Sequence[Any], name: str) -> Iterator[Any]:
+        return run_chunks(partial(work, self), chunks, self.workers, self.folder, name)
+
+    @contextmanager
+    def seeded(self, players: Sequence[Player], place: int) -> Iterator[None]:
+        """Users' strategies may draw from the global generators, so those are seeded too, and put back after."""
+        seeds = np.random.SeedSequence([self.seed, place]).generate_state(len(players) + 1).tolist()
+        python_state, numpy_state = random.getstate(), np.random.get_state()
+        random.seed(seeds[0])
+        np.random.seed(seeds[0])
+        for player, seed in zip(players, seeds[1:], strict=True):
+            player.reseed(seed)
+        try:
+            yield
+        finally:
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+
+
+def pencil_rounds(
+    contest: Contest, pairings: list[tuple[int, int]], games: int, opening: int
+) -> Iterator[dict[str, Any]]:
+    """Chunks of `rounds` and each agent's `usage`. A round is one opening: for each pairing, a game from each side."""
+    count = (games + 1) // 2
+    openings = varied_openings(contest.variant, min(count, _MOST_OPENINGS), opening, contest.seed)
+    chunks = [
+        (start, openings[np.arange(start, min(start + _OPENINGS_A_CHUNK, count)) % len(openings)], games // 2 - start)
+        for start in range(0, count, _OPENINGS_A_CHUNK)
+    ]
+    return contest.run(partial(_play_openings, pairings), chunks, "games")
+
+
+def solitaire_rounds(contest: Contest, deals: range) -> Iterator[dict[str, Any]]:
+    """Chunks of `rounds` and each agent's `usage`. A round is one deal: a game for each agent."""
+    chunks = [deals[start : start + _DEALS_A_CHUNK] for start in range(0, len(deals), _DEALS_A_CHUNK)]
+    return contest.run(_play_deals, chunks, "games")
+
+
+def _play_openings(pairings: list[tuple[int, int]], contest: Contest, chunk: tuple[int, Any, int]) -> dict[str, Any]:
+    variant: Pencil = contest.variant
+    start, openings, return_games = chunk[0], chunk[1].tolist(), chunk[2]
+    players = [Player(variant, spec) for spec in contest.specs]
+    rounds: list[list[list[Game]]] = [[] for _ in openings]
+    solver = PencilSolver(variant.rows, memory_mb=8)
+    for one, other in pairings:
+        with contest.seeded([players[one], players[other]], start):
+            outward = play_pencil(variant, (players[one], players[other]), openings)
+            back = play_pencil(variant, (players[other], players[one]), openings[:return_games])
+        for game in outward + back if contest.analysis else ():
+            game["mistakes"] = list(
+                pencil_mistakes(solver, game["moves"], max(game["opening"], variant.actions - JUDGED_FROM))
+            )[::-1]
+        for index, pairs in enumerate(rounds):
+            pairs.append([outward[index], *back[index : index + 1]])
+    return {"rounds": rounds, "usage": [player.take_usage() for player in players]}
+
+
+def _play_deals(contest: Contest, deals: range) -> dict[str, Any]:
+    variant: Solitaire = contest.variant
+    states, players = deal_states(deals), [Player(variant, spec) for spec in contest.specs]
+    rounds: list[list[Game]] = [[] for _ in deals]
+    for player in players:
+        with contest.seeded([player], deals.start):
+            for games, deal, game in zip(rounds, deals, play_solitaire(variant, player, states), strict=True):
+                games.append(game | {"deal": deal})
+    if contest.analysis:
+        solver = SolitaireSolver(variant.wrap)
+        for games, state in zip(rounds, states, strict=True):
+            winnable = solver.solve(state).verdict == "winnable"
+            for game in games:
+                mistake = solitaire_mistake(solver, state, game["moves"]) if winnable and not game["won"] else None
+                game.update(winnable=winnable, mistakes=[mistake] if mistake else [])
+    return {"rounds": rounds, "usage": [player.take_usage() for player in players]}
