@@ -1,8 +1,9 @@
 PYTHON ?= python3
+EXTRAS ?= dev
 
 .PHONY: setup demo test
 
-setup: .venv/.installed
+setup: .venv/.installed-$(EXTRAS)
 
 demo: setup
 	.venv/bin/blackhole demo
@@ -11,7 +12,7 @@ test: setup
 	.venv/bin/pytest
 
 # Written last, so that an interrupted install is tried again.
-.venv/.installed: pyproject.toml constraints.txt
+.venv/.installed-$(EXTRAS): pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install -c constraints.txt -e ".[dev]"
+	.venv/bin/python -m pip install -c constraints.txt -e ".[$(EXTRAS)]"
 	touch $@

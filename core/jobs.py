@@ -1,36 +1,40 @@
 """The one way that big jobs run: in chunks, through joblib, here or on a Ray cluster, keeping what is finished."""
 
 import json
+import os
+import pickle
+import sys
+import threading
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from .checks import brief, whole_number
+from .cluster import check_cluster, on_cluster
 from .files import PathLike, locked, parse_document, stamp, write_file
 
 VERSION = 1
 MOST_WORKERS = 1024
+_WAVE = 16  # chunks for each worker. joblib never waits for its reader, so only this bounds the results in memory
 
 
 @dataclass(frozen=True)
 class Workers:
-    """How many processes, and optionally the address of the Ray cluster to put them on."""
+    """How many processes, and optionally the Ray cluster to put them on, where a count of 1 means one for each CPU."""
 
     count: int = 1
     ray: str | None = None
 
     def __post_init__(self) -> None:
         whole_number("workers", self.count, 1, MOST_WORKERS)
-
-    @contextmanager
-    def backend(self) -> Iterator[None]:
-        import joblib
-
-        with joblib.parallel_config("loky", n_jobs=self.count, inner_max_num_threads=1):
-            yield
+        if self.ray is not None:
+            check_cluster(self.ray)
 
 
 @contextmanager
@@ -66,22 +70,73 @@ def run_chunks(
     def path(index: int) -> Path:
         return Path(folder or "", "chunks", f"{name}-{index:06}.json")
 
-    stored = {index for index in range(len(chunks)) if path(index).exists()} if folder else set()
-    tasks = (joblib.delayed(work)(chunk) for index, chunk in enumerate(chunks) if index not in stored)
+    with _backend(work, workers) as (call, config):
+        size = _WAVE * config["n_jobs"]
+        for start in range(0, len(chunks), size):
+            wave = range(start, min(start + size, len(chunks)))
+            stored = {index for index in wave if folder and path(index).exists()}
+            with joblib.parallel_config(**config):
+                parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
+            tasks = [joblib.delayed(call)(index, chunks[index]) for index in wave if index not in stored]
+            arriving, arrived = parallel(tasks), dict[int, Any]()
+            try:
+                for index in wave:
+                    if index in stored:
+                        yield parse_document(path(index).read_bytes(), "chunk", VERSION, path(index))["result"]
+                        continue
+                    while index not in arrived:
+                        finished, result = next(arriving)
+                        arrived[finished] = result
+                        if folder:
+                            write_file(path(finished), json.dumps(stamp("chunk", VERSION) | {"result": result}))
+                    yield arrived.pop(index)
+                next(arriving, None)  # closed short of its end, it would kill workers that the next wave can use
+            except BrokenExecutor as error:
+                raise ChildProcessError("a worker died, perhaps for lack of memory or in an agent's code") from error
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # joblib warns of tasks left over after Ctrl-C
+                    arriving.close()
+
+
+@contextmanager
+def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Callable[..., Any], dict[str, Any]]]:
+    """What joblib is to call with each index and chunk, and its settings."""
+    if workers.count == 1 and workers.ray is None:
+        yield lambda index, chunk: (index, work(chunk)), {"backend": "sequential", "n_jobs": 1}
+        return
+    import cloudpickle
+
+    try:
+        parcel = cloudpickle.dumps(work), Path.cwd(), list(sys.path)
+    except Exception as error:  # users' objects fail in their own ways
+        raise ValueError(f"cannot send this job to workers ({error}): name agents as file.py:callable") from error
     with ExitStack() as stack:
-        stack.enter_context(workers.backend())
-        fresh = joblib.Parallel(return_as="generator", batch_size=1)(tasks)
-        stack.callback(_abandon, fresh)
-        for index in range(len(chunks)):
-            if index in stored:
-                yield parse_document(path(index).read_bytes(), "chunk", VERSION, path(index))["result"]
-                continue
-            result = next(fresh)
-            if folder:
-                write_file(path(index), json.dumps(stamp("chunk", VERSION) | {"result": result}))
-            yield result
+        if workers.ray is None:
+            call: Callable[..., Any] = _work_away
+            config = {"backend": "loky", "n_jobs": workers.count, "inner_max_num_threads": 1}
+            config |= {"initializer": _follow_parent, "initargs": (os.getpid(),)}
+        else:
+            call, cpus = stack.enter_context(on_cluster(workers.ray, _work_away))
+            config = {"backend": "threading", "n_jobs": workers.count if workers.count > 1 else max(cpus, 1)}
+        yield partial(call, *parcel), config
 
 
-def _abandon(results: Any) -> None:
-    with warnings.catch_warnings(action="ignore"):  # joblib warns of tasks left over after Ctrl-C
-        results.close()
+def _work_away(work: bytes, folder: Path, import_path: list[str], index: int, chunk: Any) -> tuple[int, Any]:
+    """Workers outlast jobs, so each call brings the caller's folder and import path, before the work is unpacked."""
+    with suppress(OSError):  # another machine may not have it
+        os.chdir(folder)
+    sys.path += [entry for entry in import_path if entry not in sys.path]
+    with redirect_stdout(sys.stderr):  # what agents print must stay out of the caller's JSON
+        return index, pickle.loads(work)(chunk)
+
+
+def _follow_parent(parent: int) -> None:
+    """Without this, a killed job's workers would run on, and hold any locks that they have."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -1,0 +1,73 @@
+import os
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+from blackhole_rl.core.files import locked
+from blackhole_rl.core.jobs import Workers, run_chunks
+
+# Chunk 0 never ends, and holds a lock for as long as its worker lives.
+STUCK_JOB = """
+import pathlib, time
+from blackhole_rl.core.files import locked
+from blackhole_rl.core.jobs import Workers, run_chunks
+
+def work(chunk):
+    if chunk == 0:
+        with locked(pathlib.Path("held")):
+            time.sleep(300)
+    return "before"
+
+list(run_chunks(work, range(4), Workers(2), pathlib.Path("job")))
+"""
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_free(folder):
+    try:
+        with locked(folder):
+            return True
+    except ValueError:
+        return False
+
+
+@pytest.mark.skipif(os.name != "posix", reason="workers follow their parent only on POSIX")
+def test_a_kill_keeps_finished_chunks_and_ends_the_workers(tmp_path):
+    job = subprocess.Popen([sys.executable, "-c", STUCK_JOB], cwd=tmp_path, stderr=subprocess.DEVNULL)
+    try:
+        wait_until(lambda: len(list(tmp_path.glob("job/chunks/*.json"))) == 3 and any(tmp_path.glob("held/.lock")), 120)
+        assert not is_free(tmp_path / "held")
+    finally:
+        job.kill()
+        job.wait()
+    wait_until(lambda: is_free(tmp_path / "held"), 30)
+    assert list(run_chunks(lambda _: "after", range(4), Workers(), tmp_path / "job")) == ["after", *["before"] * 3]
+
+
+def test_workers_wait_for_a_slow_reader(tmp_path):
+    def work(chunk):
+        (tmp_path / str(chunk)).touch()
+        return chunk
+
+    results = run_chunks(work, range(200), Workers(2))
+    assert next(results) == 0
+    time.sleep(1)
+    assert len(list(tmp_path.iterdir())) <= 32
+    assert list(results) == list(range(1, 200))
+
+
+def test_work_that_cannot_travel_and_a_dead_worker_are_named():
+    lock = threading.Lock()
+    with pytest.raises(ValueError, match="cannot send this job"):
+        list(run_chunks(lambda _: lock.locked(), [0], Workers(2)))
+    with pytest.raises(ChildProcessError, match="a worker died"):
+        list(run_chunks(os._exit, [1], Workers(2)))
