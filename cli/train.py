@@ -10,7 +10,7 @@ import typer
 
 from ..core.checks import brief, parse_value, printable
 from .evaluate import show_pencil, show_solitaire
-from .options import Game, Json, MaybeHidden, MaybeRows, MaybeWrap, Seed, given
+from .options import Game, Json, MaybeHidden, MaybeRows, MaybeWrap, Ray, Seed, Workers, given
 from .output import new_folder, report, say, working
 
 
@@ -23,6 +23,9 @@ def train(
     resume: Annotated[bool, typer.Option("--resume", help="Go on from the last checkpoint in --out.")] = False,
     config: Annotated[Path | None, typer.Option(help="A TOML file of settings.")] = None,
     seed: Annotated[int | None, typer.Option(help="The same seed gives the same run. Default: 0.")] = None,
+    seeds: Annotated[str | None, typer.Option(help="Several seeds, such as 0-4, each into --out/seed-N.")] = None,
+    workers: Workers = 1,
+    ray: Ray = None,
     device: Annotated[str, typer.Option(help="cpu, cuda, cuda:1, mps or auto.")] = "cpu",
     rows: MaybeRows = None,
     hidden: MaybeHidden = None,
@@ -39,26 +42,19 @@ def train(
         raise ValueError("--resume needs the run's folder, as --out")
     out = out or new_folder(f"{game}-{algo or 'ppo'}")
     options = _settings(context.args) | given(steps=steps, rows=rows, hidden=hidden, wrap=wrap)
+    options |= given(seed=seed, seeds=seeds, device=device, config=config, resume=resume, workers=workers, ray=ray)
+    run: Any = training.train if seeds is None else training.train_seeds
     try:
         with working("Training") as progress:
-            result = training.train(
-                game,
-                algo,
-                out=out,
-                seed=seed,
-                device=device,
-                config=config,
-                resume=resume,
-                progress=progress,
-                **options,
-            )
+            result = run(game, algo, out=out, progress=progress, **options)
     except KeyboardInterrupt:
-        if (out / "run.json").exists():
+        if any(out.glob("run.json" if seeds is None else "seed-*/run.json")):
             again = ["blackhole", "train", game, "--out", str(out), "--resume"]
-            again += [] if device == "cpu" else ["--device", device]
+            for name, usual in {"seeds": None, "workers": 1, "ray": None, "device": "cpu"}.items():
+                again += [] if options.get(name) == usual else [f"--{name}", str(options[name])]
             print(printable(f"Stopped. To go on: {shlex.join(again)}"), file=sys.stderr)
         raise
-    report(result, as_json, _show_run)
+    report(result, as_json, _show_run if seeds is None else _show_seeds)
 
 
 def demo(
@@ -89,6 +85,12 @@ def _show_run(result: dict[str, Any]) -> None:
     best = result["best"]
     say(f"Trained {result['steps']:,} steps in {result['seconds']:.0f} s.")
     say(f"Best checkpoint: {result['checkpoint']} (score {best['evaluation/score']:.1%} at step {best['steps']:,})")
+
+
+def _show_seeds(result: dict[str, Any]) -> None:
+    for run in result["runs"]:
+        _show_run(run)
+    say(f"Learning curves: blackhole plot {result['out']}/seed-*")
 
 
 def _show_demo(result: dict[str, Any]) -> None:

@@ -3,5 +3,6 @@
 from .demo import run_demo
 from .loop import train
 from .sb3 import SB3VecEnv
+from .seeds import train_seeds
 
-__all__ = ["SB3VecEnv", "run_demo", "train"]
+__all__ = ["SB3VecEnv", "run_demo", "train", "train_seeds"]

@@ -14,6 +14,7 @@ import torch
 
 from ..core.checks import brief, one_of, whole_number
 from ..core.files import PathLike, locked
+from ..core.jobs import Workers
 from ..core.progress import Progress, silent
 from ..envs.variants import Variant, describe, make_variant
 from .run_folder import RunFolder
@@ -41,18 +42,20 @@ def train(
     device: str = "cpu",
     config: PathLike | None = None,
     resume: bool = False,
+    workers: int = 1,
+    ray: str | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> dict[str, Any]:
     """Train into the folder `out`. `options` are rule options and settings, and override those in `config`.
 
-    The algorithm is "ppo" and the seed 0, unless given or resumed.
+    The algorithm is "ppo" and the seed 0, unless given or resumed. `workers` and `ray` share out any labelling.
     """
-    folder = RunFolder(Path(out))
+    folder, labellers = RunFolder(Path(out)), Workers(workers, ray)
     given = (read_config(config) if config else {}) | options
     given |= {name: value for name, value in {"algo": algo, "seed": seed}.items() if value is not None}
     if resume:
-        given = _resumed(folder, game, given)
+        given = resumed_options(folder, game, given)
     origin = {"algo": given.pop("algo", "ppo"), "seed": whole_number("seed", given.pop("seed", 0), 0, 2**63 - 1)}
     variant = make_variant(game, **{name: given.pop(name) for name in _RULE_OPTIONS if name in given})
     trainer_type = _trainer_type(variant, origin["algo"])
@@ -63,6 +66,7 @@ def train(
         _refuse_to_overwrite(folder, resume)  # another run may have come and gone before we had the lock
         _seed_globals(origin["seed"])
         trainer = trainer_type(variant, settings, torch_device)
+        trainer.workers = labellers
         folder.restore(trainer)
         if trainer.steps < settings.steps:
             folder.write_plan(describe(variant) | origin | {"device": device, "settings": asdict(settings)})
@@ -115,7 +119,7 @@ def _trainer_type(variant: Variant, algo: str) -> type[Trainer]:
     return getattr(import_module(module, __package__), name)
 
 
-def _resumed(folder: RunFolder, game: str, given: dict[str, Any]) -> dict[str, Any]:
+def resumed_options(folder: RunFolder, game: str, given: dict[str, Any]) -> dict[str, Any]:
     """The stored run's options. Only its length may change."""
     plan = folder.read_plan()
     stored = {"game": plan["game"], "algo": plan["algo"], "seed": plan["seed"], **plan["rules"], **plan["settings"]}
