@@ -1,0 +1,120 @@
+"""Stepping through a recorded game in the terminal, or writing it as a GIF."""
+
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from ..core.checks import brief, one_of, printable, whole_number
+from ..core.files import PathLike, replacing
+from ..envs.canvas import GOLD, PANEL, WHITE, Canvas
+from ..envs.pencil.text import PLAYERS
+from ..envs.record import Record
+from ..envs.solitaire.rules import FANS
+from ..envs.terminal import SUIT_SYMBOLS, show
+from ..envs.variants import Pencil
+from ..evaluation.report_scenes import Scenes
+from ..evaluation.results import read_game
+
+_MOVE_MILLISECONDS, _PAUSE_MILLISECONDS = 800, 3000
+_CAPTION_HEIGHT = 64
+_SUIT_LETTERS = {ord(symbol): letter for letter, symbol in SUIT_SYMBOLS.items()}
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What is said of a position: the move made from it, and any mistake or fault."""
+
+    caption: str
+    remark: str = ""
+    better: tuple[int, ...] = ()
+
+
+def replay(source: PathLike | Record, game: int | None = None, *, gif: PathLike | None = None) -> None:
+    """Show a saved game, or the game with this number (the first) in a tournament's folder or results.json.
+
+    On a terminal it waits after each position; elsewhere it prints them all. With `gif`, it writes that file instead.
+    """
+    if gif is not None and Path(gif).suffix.lower() != ".gif":
+        raise ValueError(f"a GIF's name must end in .gif, not {brief(Path(gif).name)}")
+    document = source.to_json() if isinstance(source, Record) else read_game(source, game)
+    name = "the record" if isinstance(source, Record) else source
+    scenes = Scenes(Record.from_json(document, name))
+    try:
+        steps = _steps(scenes, document)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise ValueError(f"{name} has damaged agents, mistakes or faults: {error}") from None
+    if gif is not None:
+        _write_gif(scenes, steps, gif)
+        return
+    print(printable(_title(scenes.record, document)))
+    waits = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    ply = 0
+    while ply < len(steps):
+        show("\n" + scenes.text(ply, steps[ply].better).rstrip())
+        show("\n".join(filter(None, (steps[ply].caption, steps[ply].remark))))
+        ply = max(ply + _ask(len(steps)), 0) if waits else ply + 1
+
+
+def _title(record: Record, document: dict[str, Any]) -> str:
+    number = f"Game {document['number']}" if "number" in document else "A game"
+    deal = f", deal {record.start}" if isinstance(record.start, int) else ""
+    agents = ": " + " against ".join(document["agents"]) if "agents" in document else ""
+    return f"{number} of {record.variant}{deal}{agents}"
+
+
+def _steps(scenes: Scenes, document: dict[str, Any]) -> list[_Step]:
+    variant, count = scenes.record.variant, len(scenes.record.moves)
+    seats = PLAYERS if isinstance(variant, Pencil) else ("The player",)
+    agents = document.get("agents", list(seats))
+    if not isinstance(agents, list) or [type(agent) for agent in agents] != [str] * len(seats):
+        raise ValueError(f"the agents are {brief(agents)}")
+    names = [printable(agent) for agent in agents]
+    steps, places = [], variant.actions if isinstance(variant, Pencil) else FANS
+    for ply in range(count):
+        who = "the random opening puts" if ply < document.get("opening", 0) else f"{names[ply % len(names)]} plays"
+        steps.append(_Step(f"Move {ply + 1} of {count}: {who} {scenes.move(ply)}."))
+    for mistake in document.get("mistakes", ()):
+        ply = whole_number("a mistake's ply", mistake["ply"], 0, count - 1)
+        better = whole_number("a better move", mistake["better"], 0, places - 1)
+        for key in ("before", "after"):
+            one_of(key, mistake[key], ("win", "draw", "loss"))
+        steps[ply] = _Step(steps[ply].caption, f"Mistake! {scenes.verdict(mistake)}", (better,))
+    fault = document.get("fault")
+    forfeit = f"{names[count % len(names)]} forfeits: {printable(fault['message'])}" if fault else ""
+    return [*steps, _Step("End of the record.", forfeit)]
+
+
+def _ask(to_end: int) -> int:
+    """How many positions to move on."""
+    answers = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "q": to_end, "quit": to_end}
+    word = None
+    while word not in answers:
+        try:
+            word = input("Enter for next, b for back, q to quit: ").strip().lower()
+        except EOFError:
+            return to_end
+    return answers[word]
+
+
+def _write_gif(scenes: Scenes, steps: list[_Step], path: PathLike) -> None:
+    frames = [_frame(Image.fromarray(scenes.picture(ply, step.better)), step) for ply, step in enumerate(steps)]
+    times = [_PAUSE_MILLISECONDS if step.remark or step is steps[-1] else _MOVE_MILLISECONDS for step in steps]
+    with replacing(path) as scratch:
+        frames[0].save(scratch, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0)
+
+
+def _frame(board: Image.Image, step: _Step) -> Image.Image:
+    strip = Canvas(board.width, _CAPTION_HEIGHT, PANEL)
+    for line, colour, y in ((step.caption, WHITE, 20 if step.remark else 32), (step.remark, GOLD, 44)):
+        # The built-in font has few letters beyond ASCII.
+        line = line.translate(_SUIT_LETTERS).encode("ascii", "backslashreplace").decode()
+        line = textwrap.shorten(line, board.width // 8, placeholder="...")
+        strip.text((board.width / 2, y), line, 16, colour)
+    frame = Image.new("RGB", (board.width, board.height + _CAPTION_HEIGHT))
+    frame.paste(board)
+    frame.paste(Image.fromarray(strip.to_array()), (0, board.height))
+    return frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
