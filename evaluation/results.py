@@ -33,7 +33,7 @@ def write_results(folder: Path, games: Iterator[Game], summarise: Callable[[], d
         for place, row in enumerate(summary["standings"], 1):
             add_row({"place": place} | dict(_columns(row)))
     write_file(folder / "report.html", report_page(summary))
-    return summary | {"results": str(folder / "results.json"), "report": str(folder / "report.html")}
+    return summary | {"results": str(folder / "results.json")}
 
 
 def read_game(source: PathLike, number: int | None = None) -> Any:
