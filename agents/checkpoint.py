@@ -15,13 +15,13 @@ from ..core.files import parse_document, stamp, write_file
 from ..envs.variants import Variant, describe, read_variant
 from .network import Network
 from .pencil.network import CircleGraph
-from .solitaire.network import FanScorer
+from .solitaire.network import FanScorer, PositionValue
 
 VERSION = 1
 _METADATA_KEY = "blackhole_rl"
 _ARCHITECTURES: dict[str, dict[str, Any]] = {
     "pencil": {"CircleGraph": CircleGraph},
-    "solitaire": {"FanScorer": FanScorer},
+    "solitaire": {"FanScorer": FanScorer, "PositionValue": PositionValue},
 }
 
 

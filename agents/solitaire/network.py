@@ -1,74 +1,96 @@
-"""PPO's network: one scorer, shared by all fans, reads the position that each move leads to."""
+"""The solitaire's networks. Both judge a move by the position that it leads to."""
 
 import numpy as np
-from torch import Tensor
+import torch
+from torch import Tensor, nn
 
-from ...core.jit import Array, kernel
-from ...envs.solitaire import rules
-from ...envs.solitaire.rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS
+from ...core.jit import Array
+from ...envs.solitaire.rules import ACTIONS, DEPTH, HOLE, RANKS
 from ...envs.variants import Solitaire
-from ..network import PolicyValueNetwork, perceptron
+from ..network import Network, PolicyValueNetwork, inference, perceptron
+from . import features
 from .afterstates import expand
-from .budgets import possible_ends
+from .ranks import FEATURES, NO_WALK, SUMMARY, describe_ranks, fan_holdings
 
-# Blocks of one entry for each rank, counted from the hole's in the direction of the move
-_AT_DEPTH, _COUNT, _AT_BOTTOM, _ON_TOP, _END, _FEWEST, _MOST, _UNDER_NEXT = 0, 3, 4, 5, 6, 7, 8, 9
-_SUMMARY = 11 * RANKS
-_FEATURES = _SUMMARY + 8
+_LOST = -1e4  # a logit whose chance is exactly 0
+_SLICE = 128  # states in one pass: more would fall out of the processor's cache
 
 
 class FanScorer(PolicyValueNetwork):
+    """PPO's policy: one scorer, shared by all fans, gives each legal move its logit."""
+
+    variant: Solitaire
+
     def __init__(self, variant: Solitaire, width: int, layers: int) -> None:
         super().__init__(variant, width, layers)
-        self._wrap = variant.wrap
-        self.scorer = perceptron(_FEATURES, width, layers)
-        self.critic = perceptron(_FEATURES, width, layers)
+        self.scorer = perceptron(features.BASIC, width, layers)
+        self.critic = perceptron(features.BASIC, width, layers)
 
     def forward(self, states: Array) -> tuple[Tensor, Tensor]:
-        after = expand(states, self._wrap)
+        after = expand(states, self.variant.wrap)
         upwards = (after.states[:, HOLE] - states[after.parents, HOLE]) % RANKS == 1
         scores = self.scorer(self._features(after.states, np.where(upwards, 1, -1))).squeeze(1)
         moves = self.tensor(after.parents), self.tensor(after.fans)
-        logits = scores.new_zeros(len(states), rules.ACTIONS).index_put(moves, scores)
+        logits = scores.new_zeros(len(states), ACTIONS).index_put(moves, scores)
         return logits, self.critic(self._features(states, np.ones(len(states), np.int64))).squeeze(1)
 
     def _features(self, states: Array, directions: Array) -> Tensor:
-        features = np.zeros((len(states), _FEATURES), np.float32)
-        _describe(states, directions, self._wrap, np.empty((RANKS, RANKS), np.int64), features)
-        return self.tensor(features)
+        return self.tensor(features.describe(states, directions, self.variant.wrap))
 
 
-@kernel
-def _describe(states: Array, directions: Array, wrap: bool, budgets: Array, features: Array) -> None:
-    for index in range(len(states)):
-        state, direction, row = states[index], directions[index], features[index]
-        hole = state[HOLE]
-        for fan in range(FANS):
-            height = rules.height(state, fan)
-            row[_SUMMARY + height] += 0.25
-            top = (rules.card(state, fan, 0) - hole) * direction % RANKS
-            for depth in range(DEPTH):
-                rank = rules.card(state, fan, depth)
-                if rank in (NO_CARD, FACE_DOWN):
-                    continue
-                offset = (rank - hole) * direction % RANKS
-                row[(_AT_DEPTH + depth) * RANKS + offset] += 0.5
-                row[_AT_BOTTOM * RANKS + offset] += 0.5 * (depth == height - 1)
-                if depth == 0:
-                    row[_ON_TOP * RANKS + offset] = 1
-                elif depth == 1 and top in (1, RANKS - 1):
-                    row[(_UNDER_NEXT + (top != 1)) * RANKS + offset] = 1
-        ends = possible_ends(state, wrap, budgets)
-        for offset in range(RANKS):
-            rank = (hole + offset * direction) % RANKS
-            row[_COUNT * RANKS + offset] = state[COUNTS + rank] / SUITS
-            row[_ON_TOP * RANKS + offset] += state[COUNTS + rank] == 0
-            row[_END * RANKS + offset] = ends >> rank & 1
-            edge, fewest, most = rank if direction > 0 else rank - 1, CARDS if ends else 0, 0
-            for end in range(RANKS):
-                if ends >> end & 1:
-                    fewest, most = min(fewest, budgets[end, edge]), max(most, budgets[end, edge])
-            row[_FEWEST * RANKS + offset], row[_MOST * RANKS + offset] = fewest / 3, most / 3
-        row[_SUMMARY + 4], row[_SUMMARY + 5] = 3 * (ends == 0), 3 * rules.is_stuck(state, wrap)
-        row[_SUMMARY + 6] = state[LEFT] / CARDS
-        row[_SUMMARY + 7] = 0 if wrap else (hole if direction > 0 else RANKS - 1 - hole) / 6
+class PositionValue(Network):
+    """The chance of winning from a position, as a logit. Without wrap, the share of the deck that will be played."""
+
+    variant: Solitaire
+
+    def __init__(self, variant: Solitaire, width: int, layers: int) -> None:
+        super().__init__(variant, width, layers)
+        self.stem = nn.Linear(RANKS * FEATURES + SUMMARY, width)
+        if variant.hidden:  # a fan shows one card, so it has nothing to tell
+            self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(layers))
+        else:
+            self.embedding = nn.Linear(FEATURES, _rank_width(width))
+            self.layers = nn.ModuleList(_FanRound(width) for _ in range(layers))
+        self.head = perceptron(width + SUMMARY, max(width // 2, 1), 2)
+
+    def forward(self, states: Array) -> Tensor:
+        turned, ranks, summary = describe_ranks(states, self.variant.wrap)
+        rows, totals = self.tensor(ranks), self.tensor(summary)
+        whole = self.stem(torch.cat([rows.flatten(1), totals], 1)).relu_()
+        if self.variant.hidden:
+            for layer in self.layers:
+                whole = whole + layer(whole).relu_()
+        else:
+            rows, holdings = self.embedding(rows), self.tensor(fan_holdings(turned))
+            for layer in self.layers:
+                whole, rows = layer(whole, rows, holdings)
+        logits = self.head(torch.cat([whole, totals], 1)).squeeze(1)
+        return logits.masked_fill(totals[:, NO_WALK] > 0, _LOST) if self.variant.wrap else logits
+
+    @inference()
+    def predict(self, states: Array) -> Array:
+        values = np.empty(len(states))
+        for start in range(0, len(states), _SLICE):
+            values[start : start + _SLICE] = self(states[start : start + _SLICE]).cpu().double().sigmoid().numpy()
+        return values
+
+
+class _FanRound(nn.Module):
+    """The whole position informs each rank, each fan reads its cards' ranks, and its verdict goes back the same way."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        narrow = _rank_width(width)
+        self.spread, self.gather = nn.Linear(width, RANKS * narrow), nn.Linear(RANKS * narrow, width)
+        self.to_fans, self.to_ranks = nn.Linear(narrow, DEPTH * narrow), nn.Linear((DEPTH + 1) * narrow, narrow)
+
+    def forward(self, whole: Tensor, ranks: Tensor, holdings: Tensor) -> tuple[Tensor, Tensor]:
+        ranks = ranks + self.spread(whole).view_as(ranks)
+        fans = torch.bmm(holdings, self.to_fans(ranks).view(len(ranks), RANKS * DEPTH, -1)).relu_()
+        verdicts = torch.bmm(holdings.mT, fans).view(len(ranks), RANKS, -1)
+        news = self.to_ranks(torch.cat([ranks, verdicts], 2)).relu()
+        return whole + self.gather(news.flatten(1)).relu_(), ranks + news
+
+
+def _rank_width(width: int) -> int:
+    return max(width // 4, 1)

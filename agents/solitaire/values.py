@@ -1,0 +1,90 @@
+"""Valuing moves with a network, and choosing one."""
+
+import numpy as np
+
+from ...core.jit import Array, kernel
+from ...envs.solitaire import rules
+from ...envs.solitaire.rules import CARDS, FACE_DOWN, FANS, LEFT, NO_CARD, RANKS
+from .afterstates import Afterstates, expand
+from .budgets import possible_ends
+from .network import PositionValue
+
+
+def candidates(states: Array, wrap: bool) -> Afterstates:
+    """The positions after the legal moves, less those of a move that another of the same rank is sure to match."""
+    after = expand(states, wrap)
+    needed = np.empty(len(after.fans), bool)
+    _find_needed(states, after.parents, after.fans, needed)
+    return Afterstates(*(array[needed] for array in after))
+
+
+def settled_values(states: Array, wrap: bool) -> Array:
+    """The values that need no network: a win, a dead end, a position outside the edge budgets. NaN for the rest."""
+    values = np.empty(len(states))
+    _settle(states, wrap, np.empty((RANKS, RANKS), np.int64), values)
+    return values
+
+
+def value_if_stuck(states: Array, wrap: bool) -> Array:
+    return (states[:, LEFT] == 0).astype(float) if wrap else 1 - states[:, LEFT] / CARDS
+
+
+def value_moves(network: PositionValue, states: Array) -> tuple[Afterstates, Array, Array]:
+    """The positions after the legal moves, their values, and which of those came from the network."""
+    after = candidates(states, network.variant.wrap)
+    values = settled_values(after.states, network.variant.wrap)
+    estimated = np.isnan(values)
+    values[estimated] = network.predict(after.states[estimated])
+    return after, values, estimated & (values > 0)
+
+
+def best_moves(after: Afterstates, values: Array, count: int) -> Array:
+    """For each of `count` states, the index of its best afterstate, or -1 if it has none."""
+    best = np.full(count, -1)
+    _find_best(after.parents, values, best)
+    return best
+
+
+def as_seen(states: Array, hidden: bool) -> Array:
+    """The states with what the player cannot see turned face down."""
+    if not hidden:
+        return states
+    seen = states.copy()
+    seen[:, FANS:CARDS] = np.where(states[:, FANS:CARDS] == NO_CARD, np.int8(NO_CARD), np.int8(FACE_DOWN))
+    return seen
+
+
+@kernel
+def _find_needed(states: Array, parents: Array, fans: Array, needed: Array) -> None:
+    """A fan can wait for a taller one that starts with all its ranks. Of two that look alike, the first will do."""
+    for index, fan in enumerate(fans):
+        state, needed[index] = states[parents[index]], True
+        height = rules.height(state, fan)
+        for other in range(FANS):
+            if other != fan and rules.card(state, other, 0) == rules.card(state, fan, 0):
+                taller = rules.height(state, other) > height
+                matches = taller or other < fan
+                for depth in range(1, height):
+                    rank = rules.card(state, fan, depth)
+                    matches &= rank == rules.card(state, other, depth) and not (taller and rank == FACE_DOWN)
+                needed[index] &= not matches
+
+
+@kernel
+def _settle(states: Array, wrap: bool, budgets: Array, values: Array) -> None:
+    for index in range(len(states)):
+        state = states[index]
+        stuck = rules.is_stuck(state, wrap)
+        for fan in range(FANS):
+            stuck &= rules.card(state, fan, 0) != FACE_DOWN
+        if wrap:
+            values[index] = state[LEFT] == 0 if stuck or not possible_ends(state, wrap, budgets) else np.nan
+        else:
+            values[index] = 1 - state[LEFT] / CARDS if stuck else np.nan
+
+
+@kernel
+def _find_best(parents: Array, values: Array, best: Array) -> None:
+    for index, parent in enumerate(parents):
+        if best[parent] < 0 or values[index] > values[best[parent]]:
+            best[parent] = index
