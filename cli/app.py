@@ -8,7 +8,7 @@ import typer
 
 from .. import __version__
 from ..core.checks import printable
-from . import deal, evaluate, play, rebuild, solve, solve_solitaire, tournament, train
+from . import deal, evaluate, play, plot, rebuild, replay, solve, solve_solitaire, tournament, train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.demo)
@@ -17,10 +17,13 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 app.add_typer(evaluate.app, name="evaluate")
 app.add_typer(solve.app, name="solve")
 app.command()(tournament.tournament)
+app.command()(replay.replay)
+app.command()(plot.plot)
 app.command()(rebuild.book)
 app.command()(rebuild.suite)
 app.command()(solve_solitaire.census)
 app.add_typer(play.app, name="play")
+app.command()(play.serve)
 
 
 @app.callback(invoke_without_command=True)

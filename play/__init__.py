@@ -1,5 +1,7 @@
 """Playing the games as a person."""
 
+from .replay import replay
+from .server import create_app, serve
 from .terminal import play_pencil, play_solitaire
 
-__all__ = ["play_pencil", "play_solitaire"]
+__all__ = ["create_app", "play_pencil", "play_solitaire", "replay", "serve"]

@@ -36,7 +36,7 @@ class NetAgent(ScoringAgent[Pencil]):
 class SearchAgent(ScoringAgent[Pencil]):
     """Gumbel tree search, with at most `evaluations` a move."""
 
-    def __init__(self, network: CircleGraph, evaluations: int = 600) -> None:
+    def __init__(self, network: CircleGraph, evaluations: int = 400) -> None:
         super().__init__(network.variant)
         self.network = network
         self.simulations = whole_number("evaluations", evaluations, 2, _NODES_AT_ONCE) - 1  # the root takes one

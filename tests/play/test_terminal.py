@@ -1,9 +1,68 @@
-def test_a_typo_asks_again_and_the_game_reaches_its_end(blackhole):
-    result = blackhole("play pencil --against greedy --seed 0", "zz\n\n99\n" + "\n".join("aabcdefghijklmnopqrstu"))
+import json
+
+from blackhole_rl.agents import solve_solitaire
+
+EVERY_CIRCLE = "\n".join("abcdefghijklmnopqrstu")
+
+
+def saved(path):
+    return json.loads(path.read_text())
+
+
+def test_a_typo_asks_again_and_the_game_reaches_its_end(blackhole, tmp_path):
+    result = blackhole("play pencil --against greedy --seed 0", "zz\n\n99\na\n" + EVERY_CIRCLE)
     assert "'zz' is not a circle" in result.out and "already filled" in result.out
     assert "The black hole @ is" in result.out
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_card_that_does_not_fit_asks_again(blackhole):
     result = blackhole("play solitaire --deal 2", "a\nx\nb\n")
     assert "does not go on" in result.out and "50 cards left" in result.out
+
+
+def test_undo_takes_back_the_bots_reply_too_and_redo_restores_it(blackhole, tmp_path):
+    blackhole("play pencil --against gentle --save played.json", "a\nsave\nundo\n")
+    assert saved(tmp_path / "played.json")["moves"] == []
+    blackhole("play pencil --against greedy --seed 0 --save once.json", "a\n")
+    blackhole("play pencil --against greedy --seed 0 --save again.json", "a\nundo\nredo\n")
+    assert len(saved(tmp_path / "once.json")["moves"]) == 2
+    assert saved(tmp_path / "again.json") == saved(tmp_path / "once.json")
+
+
+def test_ctrl_c_saves_and_resume_keeps_the_board_and_players(blackhole, tmp_path, monkeypatch):
+    def typed(prompt, words=["c", "a"]):  # noqa: B006
+        if not words:
+            raise KeyboardInterrupt
+        return words.pop()
+
+    with monkeypatch.context() as patch:
+        patch.setattr("builtins.input", typed)
+        assert "--resume pencil-1.json" in blackhole("play pencil --against person --rows 5").out
+    blackhole("play pencil --resume pencil-1.json", "e\n")
+    game = saved(tmp_path / "pencil-1.json")
+    assert (game["moves"], game["rules"]) == ([0, 2, 4], {"rows": 5})
+    assert "already exists" in blackhole("play pencil --save pencil-1.json").err
+    assert "holds a pencil game" in blackhole("play solitaire --resume pencil-1.json").err
+
+
+def test_a_saved_game_cannot_name_code_to_run(blackhole, tmp_path):
+    (tmp_path / "bot.py").write_text("open('ran', 'w')")
+    blackhole("play pencil --save game.json", "a\n")
+    (tmp_path / "game.json").write_text(
+        json.dumps(saved(tmp_path / "game.json") | {"players": ["person", "bot.py:act"]})
+    )
+    assert "--against" in blackhole("play pencil --resume game.json").err
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_hint_asks_first(blackhole):
+    assert "Try " not in blackhole("play solitaire --deal 2", "hint\n").out
+    assert f"Try {chr(97 + solve_solitaire(2).moves[0])}." in blackhole("play solitaire --deal 2", "hint\nhint\n").out
+
+
+def test_back_returns_to_a_position_that_can_be_won(blackhole):
+    out = blackhole(
+        "play solitaire --deal 2", "\n".join(list("abcdefghijklmnopq") * 20 + ["review", "back", "winnable"])
+    ).out
+    assert out.index("lost the game") < out.index("Proved: this can be won")

@@ -1,0 +1,106 @@
+"""The bots that a person can choose, easiest first."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..core.checks import brief
+from ..envs.pencil.position import Position
+from ..envs.pencil.rules import ROWS
+from ..envs.record import Record
+from ..envs.solitaire.board import Board
+from ..envs.variants import Pencil, Solitaire, Variant
+from . import pencil_coach
+from .bots import shared_agent
+from .coach import position_to_play
+
+_PENCILS = tuple(Pencil(rows) for rows in ROWS)
+_SOLITAIRES = tuple(Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False))
+_TRAINED_SOLITAIRES = Solitaire(), Solitaire(hidden=True)
+
+
+@dataclass(frozen=True)
+class Level:
+    id: str
+    name: str
+    about: str
+    variants: tuple[Variant, ...]
+    spec: str | None = None  # where that is not its id
+
+    def move(self, record: Record) -> tuple[int, bool | None]:
+        """A legal move, and whether it was proved best, if this bot tries to."""
+        return self._move(record.variant, position_to_play(record))
+
+    def _move(self, variant: Variant, position: Any) -> tuple[int, bool | None]:
+        if isinstance(variant, Pencil) and self.id == "perfect":
+            move, value = pencil_coach.choose(position)
+            return move, value is not None
+        seen, mask = (
+            position.observe() if isinstance(variant, Pencil) else position.observe(variant.hidden, variant.wrap)
+        )
+        with shared_agent(variant, self.spec or self.id) as agent:
+            if self.id == "gentle":
+                return _gentle_move(agent.scores(position.state()[None])[0], mask), None
+            try:
+                move = agent.act(seen, mask.copy())
+            except Exception as error:
+                raise ValueError(f"{self.name} failed: {type(error).__name__}: {error}") from error
+        if not isinstance(move, int | np.integer) or move not in np.flatnonzero(mask):
+            raise ValueError(f"{self.name} made the illegal move {brief(move)}")
+        return int(move), None
+
+    def warm_up(self, variant: Variant) -> None:
+        """Make one move, which loads all that the next will need."""
+        self._move(
+            variant,
+            Position(range(variant.actions // 2), variant.rows) if isinstance(variant, Pencil) else Board.deal(2),
+        )
+
+
+LEVELS = (
+    Level("gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", _PENCILS, "heuristic"),
+    Level("random", "Playful", "Puts its numbers anywhere.", _PENCILS),
+    Level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _PENCILS),
+    Level("mcts", "Thoughtful", "Imagines a thousand games before each move.", _PENCILS),
+    Level("net", "Clever", "A trained network that plays at a glance.", (Pencil(),)),
+    Level("search", "Master", "The trained network, looking ahead.", (Pencil(),)),
+    Level("perfect", "Perfect", "Never lets a win or a draw slip.", _PENCILS[:3]),
+    Level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _SOLITAIRES),
+    Level("net", "Clever", "A trained network that plays at a glance.", _TRAINED_SOLITAIRES),
+    Level("search", "Master", "The trained network, looking ahead.", _TRAINED_SOLITAIRES),
+    Level("perfect", "Perfect", "Wins whenever the deal can be won.", _SOLITAIRES[:2]),
+)
+
+
+def find_level(levels: Iterable[Level], name: object, variant: Variant) -> Level:
+    offered = [level for level in levels if variant in level.variants]
+    for level in offered:
+        if level.id == name:
+            return level
+    raise ValueError(
+        f"no bot called {brief(name)} plays {variant}: choose from {', '.join(level.id for level in offered)}"
+    )
+
+
+def guest_level(spec: str, number: int) -> Level:
+    """A bot of the host's own, offered wherever it can make a legal move."""
+    trial = Level(f"guest-{number}", spec, "Named when the server started.", (), spec)
+    variants, failures = [], {}
+    for variant in (*_PENCILS, *_SOLITAIRES):
+        try:
+            trial.warm_up(variant)
+            variants.append(variant)
+        except ValueError as error:
+            failures[variant] = error
+    if not variants:
+        raise failures[Pencil()]
+    return replace(trial, variants=tuple(variants))
+
+
+def _gentle_move(scores: Any, mask: Any) -> int:
+    """Any circle from the worse half."""
+    worst_first = sorted(np.flatnonzero(mask).tolist(), key=lambda circle: (scores[circle], random.random()))
+    return random.choice(worst_first[: len(worst_first) // 2 + 1])
