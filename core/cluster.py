@@ -74,7 +74,7 @@ def _connect(address: str) -> Any:
         _joined.clear()
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
-        except (OSError, RuntimeError, ImportError) as error:
+        except (OSError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
             raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from error
         _joined.append(address)
     return ray
