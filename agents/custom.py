@@ -57,12 +57,21 @@ class SB3Agent:
         return np.where(action_masks, scores.cpu().numpy(), -np.inf).argmax(axis=1)
 
 
+def portable(spec: Any) -> Any:
+    """The spec as workers need it. Of an SB3 model that is the policy, without its envs, buffers and open logs."""
+    return getattr(spec, "policy", spec) if _is_sb3(spec) else spec
+
+
+def _is_sb3(thing: Any) -> bool:
+    return hasattr(getattr(thing, "policy", thing), "obs_to_tensor") and not hasattr(thing, "act")
+
+
 def adapt(thing: Any, variant: Variant, seed: int | None) -> Any:
     """Make an agent of whatever the user gave. A class or factory is passed the arguments that it names."""
-    if hasattr(getattr(thing, "policy", thing), "obs_to_tensor"):
-        return SB3Agent(thing, variant)
     if not isinstance(thing, type) and callable(getattr(thing, "act", None)):
         return thing if hasattr(thing, "act_batch") else FunctionAgent(thing.act)
+    if _is_sb3(thing):
+        return SB3Agent(thing, variant)
     if not callable(thing):
         raise ValueError(f"{brief(thing)} is not an agent")
     offered = {"game": variant.game, "seed": seed, **asdict(variant)}
@@ -79,6 +88,8 @@ def adapt(thing: Any, variant: Variant, seed: int | None) -> Any:
             made = thing(**{key: value for key, value in offered.items() if key in parameters})
         except Exception as error:
             raise ValueError(f"making the agent {name} failed: {type(error).__name__}: {error}") from error
+        if made is None:
+            raise ValueError(f"{name} returned None, not an agent")
         return adapt(made, variant, seed)
     if len(needed) in (1, 2) and len(parameters) >= 2 and not isinstance(thing, type):
         return FunctionAgent(thing)

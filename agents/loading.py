@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import os
 import re
+import sys
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -48,13 +49,24 @@ def name_of(spec: Any) -> str:
 
 
 def fingerprint(spec: Any) -> str:
-    """A hash of the files that a spec names, so that a job is not resumed with an agent that has since changed."""
-    text = str(spec) if isinstance(spec, str | Path) else ""
-    named = [text, text.rpartition(":")[0], *re.findall("weights=([^,]*)", text)]
-    paths = [
-        path for name in named if name for path in (name, f"{name}/best.safetensors", f"{name.replace('.', '/')}.py")
-    ]
-    return hashlib.sha256(b"".join(Path(path).read_bytes() for path in filter(os.path.isfile, paths))).hexdigest()[:16]
+    """A hash of an agent's files, weights or source, so that a job is not resumed with one that has since changed."""
+    if isinstance(spec, str | Path):
+        place = str(spec).rpartition(":")[0]
+        named = [str(spec), place, *re.findall("weights=([^,]*)", str(spec))]
+        paths = [path for name in named if name for path in (name, f"{name}/best.safetensors")]
+        if place not in _BUILT_IN:
+            paths.append(getattr(sys.modules.get(place), "__file__", None) or "")
+        parts = [Path(path).read_bytes() for path in filter(os.path.isfile, paths)]
+    elif not isinstance(spec, type) and hasattr(
+        network := getattr(spec, "policy", getattr(spec, "network", spec)), "state_dict"
+    ):
+        parts = [weights.cpu().numpy().tobytes() for weights in network.state_dict().values()]
+    else:
+        try:
+            parts = [inspect.getsource(spec if hasattr(spec, "__name__") else type(spec)).encode()]
+        except (OSError, TypeError):  # typed at a prompt, or compiled
+            parts = []
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 def _build(variant: Variant, spec: Any, seed: int | None) -> Any:

@@ -2,11 +2,13 @@
 
 import time
 from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numba.core.event import TimingListener, install_listener
 
+from ..agents.custom import FunctionAgent
 from ..agents.loading import load_for
 from ..core.checks import brief
 from ..core.jit import Array
@@ -57,12 +59,11 @@ class Player:
         return actions, faults
 
     def _ask_all(self, observations: Array, masks: Array) -> list[Any]:
-        try:
-            answers = np.asarray(self.agent.act_batch(observations.copy(), masks.copy()))
-            if answers.shape == (len(masks),) and answers.dtype.kind in "iu":
-                return answers.tolist()
-        except (Exception, SystemExit):
-            pass  # asked one by one below, to find the games at fault
+        if not isinstance(self.agent, FunctionAgent):  # asked once only, or a passing error would go unseen
+            with suppress(Exception, SystemExit):  # asked one by one below, to find the games at fault
+                answers = np.asarray(self.agent.act_batch(observations.copy(), masks.copy()))
+                if answers.shape == (len(masks),) and answers.dtype.kind in "iu":
+                    return answers.tolist()
         return [self._ask(observation, mask) for observation, mask in zip(observations, masks, strict=True)]
 
     def _ask(self, observation: Array, mask: Array) -> Any:

@@ -6,13 +6,14 @@ A chunk loads its own agents and seeds them from its own place in the job, so no
 import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..agents.custom import portable
 from ..agents.pencil.solver import Solver as PencilSolver
 from ..agents.solitaire.solver import Solver as SolitaireSolver
 from ..core.checks import whole_number
@@ -46,7 +47,8 @@ class Contest:
             Player(self.variant, spec)
 
     def run(self, work: Any, chunks: Sequence[Any], name: str) -> Iterator[Any]:
-        return run_chunks(partial(work, self), chunks, self.workers, self.folder, name)
+        contest = replace(self, specs=[portable(spec) for spec in self.specs])
+        return run_chunks(partial(work, contest), chunks, self.workers, self.folder, name)
 
     @contextmanager
     def seeded(self, players: Sequence[Player], place: int) -> Iterator[None]:

@@ -84,7 +84,8 @@ def test_a_row_does_not_depend_on_the_other_opponents():
     alone, last = (
         evaluate_pencil("random", each, games=50)["opponents"][-1] for each in ("greedy", ["random", "greedy"])
     )
-    assert alone == last
+    untimed = {"opponent_seconds_per_move": None}
+    assert alone | untimed == last | untimed
 
 
 def test_one_name_will_do_for_a_list_but_none_will_not():
