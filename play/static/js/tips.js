@@ -1,0 +1,18 @@
+// How each game is taught.
+
+export const TIPS = {
+  pencil: [
+    "Any empty circle could be the black hole, so watch both sums round each one.",
+    "Is one circle very bad for you? Fill it, and it can never be the hole.",
+    "Hide your big numbers where the circles round them are already full.",
+    "Corners and edges touch fewer circles, but keep an eye on the gaps beside them.",
+    "Only the difference counts. A hole by your 2 is fine if it touches their 9 too.",
+  ],
+  solitaire: [
+    "Look for a long chain before you start: 5, 6, 7, 6, 5, 4…",
+    "Before you play a card, find the one that you will play after it.",
+    "Keep lots of different numbers on top, most of all those near the hole's.",
+    "Need a card soon? See how deep it is buried.",
+    "Save some aces and kings: they are the bridge from high cards to low ones.",
+  ],
+};
