@@ -6,7 +6,9 @@ Kernels check nothing, so their callers must.
 """
 
 import hashlib
+import logging
 import sys
+import time
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,12 +16,13 @@ from types import ModuleType
 from typing import Any, TypeVar
 
 import numba
+from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 
 
 def kernel(function: Function) -> Function:
@@ -33,8 +36,29 @@ def kernel(function: Function) -> Function:
 
 
 def inline(function: Function) -> Function:
-    """A small helper for kernels, compiled into each caller."""
-    return numba.njit(forceinline=True, **_OPTIONS)(function)
+    """A helper that only kernels call, so it needs no cache of its own."""
+    return numba.njit(**_OPTIONS)(function)
+
+
+class _CompilationNotice(event.Listener):
+    """Explains the wait, once, when compiling our kernels has gone on for long enough to notice."""
+
+    _since: float | None = None
+    _given = False
+
+    def on_start(self, started: Any) -> None:
+        if self._given or not started.data["dispatcher"].py_func.__module__.startswith("blackhole_rl."):
+            return
+        self._since = self._since or time.monotonic()
+        if time.monotonic() - self._since > 0.7:
+            self._given = True
+            logging.getLogger("blackhole_rl").warning("blackhole-rl: compiling for this machine; later runs skip this.")
+
+    def on_end(self, ended: Any) -> None:
+        self.on_start(ended)
+
+
+event.register("numba:compile", _CompilationNotice())
 
 
 @cache

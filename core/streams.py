@@ -6,8 +6,10 @@ global generator is touched.
 
 import numpy as np
 
+from .bits import count_bits, nth_bit
 from .checks import whole_number
 from .jit import Array, inline
+from .lanes import bits_equal
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_MIXER = np.uint64(0xBF58476D1CE4E5B9)
@@ -34,19 +36,12 @@ def below(streams: Array, index: int, bound: int) -> int:
 def shuffle(streams: Array, index: int, items: Array, count: int) -> None:
     """Shuffle the first `count` items in place."""
     for last in range(count - 1, 0, -1):
-        other = below(streams, index, last + 1)
+        other = np.uint64(below(streams, index, last + 1))
         items[last], items[other] = items[other], items[last]
 
 
 @inline
 def pick(streams: Array, index: int, mask: Array) -> int:
     """A random place where `mask` holds 1. There must be one."""
-    total = 0
-    for place in range(len(mask)):
-        total += mask[place]
-    to_skip = below(streams, index, total)
-    chosen = 0
-    for place in range(len(mask)):  # counted without a branch, which would be mispredicted every time
-        to_skip -= mask[place]
-        chosen += to_skip >= 0
-    return chosen
+    places = bits_equal(mask, 0, len(mask), 1)
+    return nth_bit(places, below(streams, index, count_bits(places)))

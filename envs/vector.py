@@ -106,8 +106,8 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
             raise ResetNeeded(f"the game in env {self._ended.argmax()} is over: call reset()")
         live = ~self._ended
         rewards, ended, illegal = self._advance(self._checked(actions, live), live)
-        info = {"illegal_move": illegal, "_illegal_move": live}
-        info |= _present(self._results(), ended)
+        info = _present(self._results(), ended)
+        info["illegal_move"], info["_illegal_move"] = illegal, live
         if mode is AutoresetMode.SAME_STEP:
             final_observations, final_info = self._report(ended)
             info = _present({"final_obs": final_observations, "final_info": final_info | info}, ended)
@@ -153,7 +153,9 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
 
 def _present(info: Info, where: Array) -> Info:
     """Add Gymnasium's `_key` arrays, which say which envs have each key."""
-    return info | {f"_{key}": where.copy() for key in info}
+    for key in list(info):
+        info["_" + key] = where.copy()
+    return info
 
 
 @kernel

@@ -9,6 +9,7 @@ import gymnasium
 import numpy as np
 
 from ...core.jit import Array, kernel
+from ...core.lanes import copy_scaled
 from . import rules
 from .rules import EMPTY, MAX_NEIGHBOURS, PLANES, PLY
 
@@ -27,15 +28,10 @@ def observe(state: Array, seat: int, observation: Array, mask: Array) -> None:
     circles = len(mask)
     scale = np.float32(1) / np.float32(circles // 2)
     block = 2 * circles
-    mine, theirs = state[seat * block :], state[(1 - seat) * block :]
-    empty = state[EMPTY * circles :]
-    seen_theirs, seen_empty = observation[block:], observation[EMPTY * circles :]
-    for index in range(block):
-        observation[index] = np.float32(mine[index]) * scale
-        seen_theirs[index] = np.float32(theirs[index]) * scale
-    for circle in range(circles):
-        seen_empty[circle] = empty[circle]
-        mask[circle] = empty[circle]
+    copy_scaled(state, seat * block, observation, 0, block, scale)
+    copy_scaled(state, (1 - seat) * block, observation, block, block, scale)
+    copy_scaled(state, EMPTY * circles, observation, EMPTY * circles, circles, 1)
+    copy_scaled(state, EMPTY * circles, mask, 0, circles, 1)
     observation[-2] = np.float32((state[PLY] + 1 - seat) // 2 + 1) * scale
     observation[-1] = 1 - seat
 

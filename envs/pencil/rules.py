@@ -9,7 +9,9 @@ from functools import cache
 
 import numpy as np
 
+from ...core.bits import lowest_bit
 from ...core.jit import Array, inline, kernel
+from ...core.lanes import bits_equal
 from ...core.streams import pick
 
 ROWS = (2, 5, 6, 9, 10)  # the triangles with an odd number of circles
@@ -65,7 +67,7 @@ def forfeit_margin(rows: int) -> int:
 
 @inline
 def circles_of(state: Array) -> int:
-    return (len(state) - 2) // PLANES
+    return len(state) // PLANES
 
 
 @inline
@@ -80,7 +82,7 @@ def mover(state: Array) -> int:
 
 @inline
 def next_number(state: Array) -> int:
-    return state[PLY] // 2 + 1
+    return (state[PLY] >> 1) + 1
 
 
 @inline
@@ -103,11 +105,12 @@ def lead(state: Array, seat: int, circle: int) -> int:
 @inline
 def write(state: Array, neighbours: Array, seat: int, number: int, circle: int) -> None:
     circles = circles_of(state)
-    state[(2 * seat + NUMBERS) * circles + circle] = number
-    state[EMPTY * circles + circle] = 0
+    # Unsigned indices spare Numba's test for negative ones, and adding zero spares a branch.
+    state[np.uint64((2 * seat + NUMBERS) * circles + circle)] = number
+    state[np.uint64(EMPTY * circles + circle)] = 0
     for side in range(MAX_NEIGHBOURS):
-        neighbour = neighbours[circle, side]
-        state[(2 * seat + SUMS) * circles + max(neighbour, 0)] += number * (neighbour >= 0)
+        neighbour = neighbours[np.uint64(circle), side]
+        state[np.uint64((2 * seat + SUMS) * circles + neighbour)] += number * (neighbour >= 0)
     state[PLY] += 1
 
 
@@ -126,10 +129,7 @@ def margin(state: Array, seat: int, forfeit: int) -> int:
     """What `seat` won a finished game by."""
     if state[FORFEIT]:
         return -forfeit if state[FORFEIT] == 1 + seat else forfeit
-    hole = 0
-    while not is_empty(state, hole):
-        hole += 1
-    return lead(state, seat, hole)
+    return lead(state, seat, lowest_bit(bits_equal(state, EMPTY * circles_of(state), circles_of(state), 1)))
 
 
 @kernel

@@ -63,11 +63,10 @@ class PencilSelfPlayEnv(BatchedEnv):
         return illegal
 
     def _score(self, live: Array) -> tuple[Array, Array]:
-        over = np.empty(self.num_envs, bool)
-        self._margins = np.empty(self.num_envs, np.int64)
-        rules.score_batch(self._states, self._seats, self._forfeit_margin, over, self._margins)
-        self._margins *= live
-        return (self._margins if self._by_margin else np.sign(self._margins)).astype(np.float32), over & live
+        count = self.num_envs
+        rewards, ended, self._margins = np.zeros(count, np.float32), np.zeros(count, bool), np.zeros(count, np.int64)
+        _score(self._states, self._seats, live, self._forfeit_margin, self._by_margin, rewards, ended, self._margins)
+        return rewards, ended
 
     def _observe(self) -> tuple[Array, Info]:
         observations = np.empty(self._states.shape, np.float32)
@@ -170,6 +169,23 @@ def _restart(states: Array, seats: Array, chosen: Array, start: Array) -> None:
             for entry in range(len(start)):
                 states[index, entry] = start[entry]
             seats[index] = rules.mover(start)
+
+
+@kernel
+def _score(
+    states: Array,
+    seats: Array,
+    live: Array,
+    forfeit: int,
+    by_margin: bool,
+    rewards: Array,
+    ended: Array,
+    margins: Array,
+) -> None:
+    for index in range(len(states)):
+        if rules.is_over(states[index]) and live[index]:
+            margin = rules.margin(states[index], seats[index], forfeit)
+            rewards[index], ended[index], margins[index] = margin if by_margin else np.sign(margin), True, margin
 
 
 @kernel

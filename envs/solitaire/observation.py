@@ -14,6 +14,8 @@ from . import rules
 from .rules import ACTIONS, CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS
 
 SIZE = CARDS + RANKS + 1
+_COUNT_PLACES = (COUNTS + (np.arange(RANKS)[:, None] + np.arange(1, RANKS + 1)) % RANKS).astype(np.uint8)  # by hole
+_SHARES = np.arange(SUITS + 1, dtype=np.float32) / SUITS
 
 
 def space() -> gymnasium.spaces.Box:
@@ -23,14 +25,14 @@ def space() -> gymnasium.spaces.Box:
 @kernel
 def observe(state: Array, hidden: bool, wrap: bool, observation: Array, mask: Array) -> None:
     hole = np.float32(state[HOLE])
-    for place in range(CARDS):
+    for place in range(HOLE):  # past the cards, to a whole number of vectors; the counts are written next
         rank = np.float32(state[place])
         steps = rank - hole + (np.float32(RANKS) if rank <= hole else np.float32(0))
         seen = np.float32(-1) if (hidden & (place >= FANS)) | (rank == FACE_DOWN) else steps / np.float32(RANKS)
         observation[place] = np.float32(0) if rank == NO_CARD else seen
+    count_places = _COUNT_PLACES[np.uint8(state[HOLE])]
     for offset in range(RANKS):
-        above = state[HOLE] + 1 + offset
-        observation[COUNTS + offset] = np.float32(state[COUNTS + above - RANKS * (above >= RANKS)]) / np.float32(SUITS)
+        observation[COUNTS + offset] = _SHARES[np.uint8(state[count_places[offset]])]
     observation[HOLE] = hole / np.float32(RANKS - 1)
     rules.legal_moves(state, wrap, mask)
 

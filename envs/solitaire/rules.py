@@ -8,6 +8,7 @@ Suits never matter, so a state is one flat int8 array of ranks (ace 0 to king 12
 import numpy as np
 
 from ...core.jit import Array, inline, kernel
+from ...core.lanes import LANES, bits_equal, spread
 from ...core.streams import shuffle
 
 FANS, DEPTH, RANKS, SUITS = 17, 3, 13, 4
@@ -42,25 +43,26 @@ def can_play(state: Array, fan: int, wrap: bool) -> bool:
     return adjacent(card(state, fan, 0), state[HOLE], wrap)
 
 
+@inline
+def _fans_that_fit(state: Array, hole: int, wrap: bool) -> int:
+    """A bit for each fan whose top card goes on this rank."""
+    above = hole + 1 if hole < RANKS - 1 else 0 if wrap else RANKS
+    below = hole - 1 if hole > 0 else RANKS - 1 if wrap else RANKS
+    return bits_equal(state, 0, FANS, above) | bits_equal(state, 0, FANS, below)
+
+
 @kernel
 def legal_moves(state: Array, wrap: bool, mask: Array) -> bool:
     """Fill in the mask, and say whether any card can be played."""
-    hole = state[HOLE]
-    any_card = False
-    for fan in range(FANS):
-        playable = adjacent(card(state, fan, 0), hole, wrap)
-        mask[fan] = playable
-        any_card |= playable
-    mask[NO_MOVE] = not any_card
-    return any_card
+    fans = _fans_that_fit(state, state[HOLE], wrap)
+    spread(fans, mask)
+    mask[LANES], mask[NO_MOVE] = fans >> LANES, fans == 0
+    return fans != 0
 
 
 @inline
 def is_stuck(state: Array, wrap: bool) -> bool:
-    any_card = False
-    for fan in range(FANS):
-        any_card |= can_play(state, fan, wrap)
-    return not any_card
+    return _fans_that_fit(state, state[HOLE], wrap) == 0
 
 
 @inline
@@ -92,8 +94,11 @@ def step(state: Array, action: int, wrap: bool) -> tuple[bool, bool]:
         return is_stuck(state, wrap), True
     if not can_play(state, action, wrap):
         return False, True
+    # Asked before the fan changes, since reading sixteen entries just after writing one stalls the processor.
+    rank = card(state, action, 0)
+    others = _fans_that_fit(state, rank, wrap)
     play(state, action)
-    return True, is_stuck(state, wrap)
+    return True, (others == 0) & (not adjacent(card(state, action, 0), rank, wrap))
 
 
 @inline

@@ -1,10 +1,10 @@
 import gymnasium
-import model
 import numpy as np
-import positions
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+import model
+import positions
 from blackhole_rl.agents import Agent, load
 from blackhole_rl.agents.solitaire.budgets import possible_ends
 from blackhole_rl.envs import Board, Position

@@ -1,11 +1,11 @@
 import json
 
 import numpy as np
-import positions
 import pytest
 import safetensors.torch
 import torch
 
+import positions
 from blackhole_rl.agents import load
 from blackhole_rl.agents.checkpoint import save_network
 from blackhole_rl.agents.pencil.network import CircleGraph

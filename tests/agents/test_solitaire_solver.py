@@ -3,11 +3,11 @@ import signal
 import time
 
 import gymnasium
-import model
 import numpy as np
-import positions
 import pytest
 
+import model
+import positions
 from blackhole_rl.agents import load, solve_solitaire
 from blackhole_rl.agents.solitaire import layout, perfect, search
 from blackhole_rl.agents.solitaire.solver import Solver

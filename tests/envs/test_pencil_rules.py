@@ -2,13 +2,13 @@ import csv
 from pathlib import Path
 
 import gymnasium
-import model
 import numpy as np
 import pettingzoo
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import model
 from blackhole_rl.envs import PencilSelfPlayEnv, Position
 from blackhole_rl.envs.pencil import observation, rules
 

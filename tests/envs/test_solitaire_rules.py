@@ -2,12 +2,12 @@ import json
 import random
 
 import gymnasium
-import model
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import model
 from blackhole_rl.envs import Board, parse_board
 from blackhole_rl.envs.solitaire import observation
 
