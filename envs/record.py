@@ -1,5 +1,6 @@
 """One game of either kind, as its rules, start and moves: the format of saves, links, tournaments and replays."""
 
+import base64
 import json
 import re
 from dataclasses import dataclass, replace
@@ -44,7 +45,10 @@ class Record:
     def to_json(self) -> dict[str, Any]:
         start: dict[str, Any] = {}
         if isinstance(self.start, Board):
-            start = {"board": format_board(self.start)}
+            text = format_board(self.start)
+            # Encoded so that nobody sees the buried cards by chance. It is no secret: the server keeps no keys.
+            hidden = isinstance(self.variant, Solitaire) and self.variant.hidden
+            start = {"board_base64": base64.b64encode(text.encode()).decode()} if hidden else {"board": text}
         elif self.start is not None:
             start = {"deal": self.start if self.start < _EXACT_IN_JAVASCRIPT else str(self.start)}
         return stamp("game", VERSION) | describe(self.variant) | {"start": start, "moves": list(self.moves)}
@@ -57,7 +61,7 @@ class Record:
             variant, moves = read_variant(document), document.get("moves")
             if not isinstance(moves, list):
                 raise ValueError("its moves are missing")
-            start = _read_start(document.get("start")) if isinstance(variant, Solitaire) else None
+            start = read_start(document.get("start")) if isinstance(variant, Solitaire) else None
             record = cls(variant, tuple(whole_number("a move", move, 0, variant.actions - 1) for move in moves), start)
             record.positions()
         except ValueError as error:
@@ -73,11 +77,13 @@ class Record:
             return cls.from_json(parse_document(file.read(_MOST_BYTES), "game", VERSION, path), path)
 
 
-def _read_start(start: Any) -> int | Board:
-    if not isinstance(start, dict) or len(start.keys() & {"deal", "board"}) != 1:
+def read_start(start: Any) -> int | Board:
+    if not isinstance(start, dict) or len(start.keys() & {"deal", "board", "board_base64"}) != 1:
         raise ValueError(f"its start must be a deal or a board, not {brief(start)}")
     if "board" in start:
         return parse_board(start["board"])
+    if "board_base64" in start:
+        return parse_board(base64.b64decode(str(start["board_base64"]), validate=True))
     deal = start["deal"]
     return whole_number(
         "the deal number", int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,999}", deal) else deal, 1

@@ -17,8 +17,8 @@ from . import pencil_coach
 from .bots import shared_agent
 from .coach import position_to_play
 
-_PENCILS = tuple(Pencil(rows) for rows in ROWS)
-_SOLITAIRES = tuple(Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False))
+_PENCILS: tuple[Variant, ...] = tuple(Pencil(rows) for rows in ROWS)
+_SOLITAIRES: tuple[Variant, ...] = tuple(Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False))
 _TRAINED_SOLITAIRES = Solitaire(), Solitaire(hidden=True)
 
 
@@ -54,10 +54,8 @@ class Level:
 
     def warm_up(self, variant: Variant) -> None:
         """Make one move, which loads all that the next will need."""
-        self._move(
-            variant,
-            Position(range(variant.actions // 2), variant.rows) if isinstance(variant, Pencil) else Board.deal(2),
-        )
+        start = Position(range(variant.actions // 2), variant.rows) if isinstance(variant, Pencil) else Board.deal(2)
+        self._move(variant, start)
 
 
 LEVELS = (
@@ -89,7 +87,7 @@ def guest_level(spec: str, number: int) -> Level:
     """A bot of the host's own, offered wherever it can make a legal move."""
     trial = Level(f"guest-{number}", spec, "Named when the server started.", (), spec)
     variants, failures = [], {}
-    for variant in (*_PENCILS, *_SOLITAIRES):
+    for variant in _PENCILS + _SOLITAIRES:
         try:
             trial.warm_up(variant)
             variants.append(variant)

@@ -129,7 +129,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _warm_up() -> None:
     """So that no first move waits for a kernel or a network to load."""
     for level in LEVELS:
-        for variant in {Pencil(), Solitaire(), Solitaire(hidden=True)}.intersection(level.variants):
+        for variant in set(level.variants) & {Pencil(), Solitaire(), Solitaire(hidden=True)}:
             try:
                 level.warm_up(variant)
             except ValueError:  # TEMPORARY

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..agents.solitaire.solver import solve_solitaire
 from ..core.checks import flag
-from ..envs.record import Record, _read_start as read_start
+from ..envs.record import Record, read_start
 from ..envs.variants import Pencil, Variant
 
 _RANDOM_DEALS = 999_999_999  # short enough to read out to a friend
