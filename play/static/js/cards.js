@@ -46,7 +46,7 @@ function face([rank, suit]) {
       "g",
       { transform: `rotate(${turn})`, class: turn ? "far corner" : "corner" },
       svg("text", { x: -26, y: -32, ...squeeze }, rank === "T" ? "10" : rank),
-      pip(suit, -26.5, -21, 0.6),
+      pip(suit, -27, -23, 0.44),
     );
   let middle = [pip(suit, 0, 0, 1.7)];
   if (rank in PIPS) middle = PIPS[rank].map(([x, y]) => pip(suit, 9.5 * x, 28 * y, y > 0 ? -0.6 : 0.6));

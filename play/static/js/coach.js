@@ -2,6 +2,7 @@
 
 import { ask } from "./api.js";
 import { find, html, report, setText } from "./dom.js";
+import { whose } from "./players.js";
 import { TIPS } from "./tips.js";
 
 const AIMS = {
@@ -9,9 +10,16 @@ const AIMS = {
   solitaire: "Play a card that is one higher or one lower than the card in the hole. Can you clear them all?",
 };
 const SUMS = "The two little numbers in a circle are each player's sum, if that circle became the hole.";
+const AFTERWARDS = "When a game is over, a review finds the moves that changed the result.";
 
 const line = (text, kind = "") => html("p", { class: kind }, text);
 const badge = (proved) => html("span", { class: proved ? "badge proved" : "badge" }, proved ? "Proved" : "Estimate");
+
+/** On a phone the coach is below the board. */
+function bringIntoView() {
+  const advice = find("#advice");
+  (advice.offsetHeight < innerHeight / 2 ? advice : find("p", advice)).scrollIntoView({ block: "nearest" });
+}
 
 export class Coach {
   marks = {};
@@ -37,7 +45,7 @@ export class Coach {
     if (this.#review && (this.#looking || game.count === this.#review.count)) return this.#showReview();
     const tips = TIPS[game.kind].slice(0, game.opening.rules.wrap === false ? -1 : undefined);
     const round = Math.floor(game.count / 4);
-    if (game.ready && game.view.over) this.#say([line("Shall we look for the moves that decided it?")]);
+    if (game.ready && game.view.over) this.#say([line(game.view.won ? "All 51 cards. Well played!" : AFTERWARDS)]);
     else if (round) this.#say([line(tips[(round - 1) % tips.length], "tip")]);
     else this.#say([line(AIMS[game.kind]), game.kind === "pencil" && line(SUMS, "muted")]);
   }
@@ -59,7 +67,7 @@ export class Coach {
       const reply = await ask(route, { record: this.game.record }, this.game.signal);
       if (turn !== this.#turn) return;
       then(reply);
-      if (route !== "hint") find("#advice").scrollIntoView({ block: "nearest" });
+      bringIntoView();
     } catch (error) {
       report(error);
       if (error.name !== "AbortError") this.reset();
@@ -72,7 +80,8 @@ export class Coach {
       this.#hint.stage = "shown";
       const where = `Try ${this.game.kind === "pencil" ? "circle" : "fan"} ${this.nameOf(move)}.`;
       const certainty = html("p", { class: "muted" }, badge(proved), outlook.replace(/^Proved: /, " "));
-      return this.#say([line(where, "lead"), line(reason), certainty], { best: move });
+      this.#say([line(where, "lead"), line(reason), certainty], { best: move });
+      return bringIntoView();
     }
     return this.#consult("hint", "Thinking…", (hint) => {
       this.#hint = { ...hint, stage: "asked" };
@@ -124,11 +133,12 @@ export class Coach {
       game.seek(this.#looking?.ply ?? count, true);
       find("#stage").scrollIntoView({ block: "nearest" });
     };
+    const named = ({ text, seat }) => text.replace(/^(First|Second) player's/, () => whose(game.seats[seat]));
     const item = (mistake) =>
       html(
         "button",
         { class: "mistake", "aria-pressed": mistake === this.#looking, click: look(mistake) },
-        html("span", {}, game.kind === "pencil" && html("span", { class: `mark seat-${mistake.seat}` }), " ", mistake.text),
+        html("span", {}, game.kind === "pencil" && html("span", { class: `mark seat-${mistake.seat}` }), " ", named(mistake)),
         html("small", {}, badge(mistake.proved), mistake === this.#looking ? "Back to the end" : "See it on the board"),
       );
     const marks = this.#looking

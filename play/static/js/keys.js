@@ -1,6 +1,8 @@
 // Getting round a board by keyboard. The board is one tab stop; arrows and letters choose within it.
 
 const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const SPELLING_MS = 1000;
+let typed = { key: "", time: 0 };
 
 function centre(element) {
   const { x, y, width, height } = element.getBoundingClientRect();
@@ -24,14 +26,16 @@ export function makeOneTabStop(buttons) {
   for (const button of buttons) button.addEventListener("focus", () => rest(button));
 }
 
-/** Move the focus as a key asks, and say whether it did. Where names share a first letter, that letter cycles. */
+/** Move the focus as a key asks, and say whether it did. Letters typed close together spell a long name. */
 export function steer(buttons, key) {
   const at = buttons.indexOf(document.activeElement);
   let next;
   if (key in DIRECTIONS) next = at < 0 ? null : nearest(buttons, buttons[at], DIRECTIONS[key]);
   else {
-    const named = buttons.filter((button) => button.dataset.name[0].toLowerCase() === key.toLowerCase());
-    next = named.find((button) => buttons.indexOf(button) > at) ?? named[0];
+    const named = (name) => buttons.find((button) => button.dataset.name === name.toLowerCase());
+    const spelt = Date.now() - typed.time < SPELLING_MS && named(typed.key + key);
+    next = spelt || named(key);
+    typed = { key: spelt ? "" : key, time: Date.now() };
   }
   next?.focus();
   return Boolean(next);

@@ -3,6 +3,7 @@
 import { wait } from "./api.js";
 import { applyMarks } from "./coach.js";
 import { celebrate, find, html, prefersStill, report, setText, svg } from "./dom.js";
+import { whose } from "./players.js";
 
 const ROW_HEIGHT = Math.sqrt(3) / 2;
 const OPENING_MS = 1400;
@@ -12,6 +13,7 @@ export class PencilTable {
   #pointed = null;
   #tapped = null; // a finger cannot hover, so its first tap points and its second writes
   #counted = Infinity; // how many of the hole's neighbours have been counted
+  #counts = 0; // so that a count which was skipped cannot run on into the next
   #shown = null;
 
   constructor(game, coach, choose, redraw) {
@@ -68,11 +70,13 @@ export class PencilTable {
   async count() {
     const { view, signal } = this.game;
     const steps = view.circles[view.hole].neighbours.length;
+    const count = ++this.#counts;
     this.#pointed = null;
     try {
       for (this.#counted = 0; this.#counted <= steps; this.#counted += 1) {
         this.redraw();
         await wait(this.#counted ? COUNTING_MS : OPENING_MS, signal);
+        if (count !== this.#counts) return;
       }
       this.#counted = Infinity;
       this.redraw();
@@ -146,7 +150,7 @@ export class PencilTable {
   #panel(seat, scored) {
     const { view, seats } = this.game;
     let value = Math.floor((view.record.moves.length + 1 - seat) / 2) + 1;
-    let note = seat === view.mover ? "writes this now" : "writes this next";
+    let note = seat === view.mover ? "to write now" : "to write next";
     let lit = seat === view.mover;
     if (view.over) {
       const terms = scored.map((at) => view.circles[at]).filter(({ owner }) => owner === seat).map(({ number }) => number);
@@ -165,8 +169,8 @@ export class PencilTable {
   #status(scored) {
     const { view, seats, paused } = this.game;
     if (!view.over) {
-      const [{ name, you }, number] = [seats[view.mover], view.next_number];
-      if (this.game.isPersons(view.mover)) return `${you ? "Your" : `${name}'s`} turn: write ${number}`;
+      const [{ name }, number] = [seats[view.mover], view.next_number];
+      if (this.game.isPersons(view.mover)) return `${whose(seats[view.mover])} turn: write ${number}`;
       return paused ? `Paused: ${name} writes ${number} next` : `${name} is choosing where to write ${number}…`;
     }
     if (this.isCounting) {

@@ -26,6 +26,8 @@ export function seatsFor(options, { game, rules }, players) {
   });
 }
 
+export const whose = ({ name, you }) => (you ? "Your" : `${name}'s`);
+
 export function describe({ game, rules, start }, seats) {
   if (game === "pencil") return `${seats[0].name} against ${seats[1].you ? "you" : seats[1].name}, ${rules.rows} rows`;
   const parts = [start?.deal ? `Deal ${start.deal}` : "Your own board", rules.hidden && "hidden cards", !rules.wrap && "no wrap"];

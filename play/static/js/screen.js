@@ -67,7 +67,7 @@ export class Screen {
       recount: done && !solitaire,
       pause: !game.view.over && !game.isPersons(game.count) && (game.paused || !game.hasPerson),
       "stop-watching": watching,
-      review: coached && done,
+      review: coached && done && !game.view.won,
       winnable: coached && open && !watching && !game.view.won,
       watch: open && !watching,
     };

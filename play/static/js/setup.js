@@ -53,7 +53,7 @@ export function setUpPencil(options, start) {
   const sizes = options.pencil.rows.map((rows) => ({
     value: String(rows),
     title: rows,
-    about: `1 to ${Math.floor((rows * (rows + 1)) / 4)}`,
+    about: `up to ${Math.floor((rows * (rows + 1)) / 4)}`,
   }));
   offer(form, "rows", sizes, String(USUAL_ROWS));
   const adjust = (changed) => {
