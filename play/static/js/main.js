@@ -58,6 +58,8 @@ async function adopt(stranger) {
 }
 
 async function goTo(kind) {
+  choices += 1;
+  if (screen?.game.slot && screen.game.kind === kind) return;
   const saved = lastGame(kind);
   try {
     if (saved) return await resume(saved);
