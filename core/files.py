@@ -4,13 +4,15 @@ import json
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from .checks import brief
 
 PathLike = str | os.PathLike[str]
+
+_LOCK, _SCRATCH = ".lock", "." + "[0-9a-f]" * 32 + ".partial"
 
 
 @contextmanager
@@ -19,16 +21,26 @@ def replacing(path: PathLike) -> Iterator[Path]:
     path = Path(path)
     scratch = path.parent / f".{uuid.uuid4().hex}.partial"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), str(path)) from error
+        with blaming(path, scratch, path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
     finally:
-        if scratch.exists():
+        with suppress(OSError):
             scratch.unlink()
+
+
+@contextmanager
+def blaming(path: Path, *stand_ins: Path) -> Iterator[None]:
+    """Put `path` in system errors that name a stand-in or, like a full disk's, no file. Others pass as they are."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or (error.filename and str(error.filename) not in map(str, stand_ins)):
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from error
 
 
 def write_file(path: PathLike, contents: str | bytes) -> None:
@@ -38,16 +50,30 @@ def write_file(path: PathLike, contents: str | bytes) -> None:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
-    """Hold a folder against other processes. The system lets go if this one is killed."""
+    """Hold a folder against other processes. If this one is killed, the system lets go and the next one tidies up."""
     import filelock
 
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(folder / ".lock").acquire(blocking=False)
+        lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
     except filelock.Timeout:
         raise ValueError(f"{folder} is in use by another process") from None
     with lock:
+        for scratch in [*folder.glob(_SCRATCH), *folder.glob(f"*/{_SCRATCH}")]:
+            if scratch.parent == folder or not (scratch.parent / _LOCK).exists():  # or it is another job's
+                scratch.unlink(missing_ok=True)
         yield
+
+
+def is_used(folder: Path) -> bool:
+    """Whether anything is here but the leavings of a job that was killed before it began."""
+    for entry in folder.iterdir() if folder.exists() else ():
+        if entry.is_dir() and not entry.is_symlink():
+            if is_used(entry):
+                return True
+        elif entry.name != _LOCK and not entry.match(_SCRATCH):
+            return True
+    return False
 
 
 def stamp(kind: str, version: int) -> dict[str, Any]:

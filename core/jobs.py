@@ -17,7 +17,7 @@ from typing import Any
 
 from .checks import brief, whole_number
 from .cluster import check_cluster, on_cluster
-from .files import PathLike, locked, parse_document, stamp, write_file
+from .files import PathLike, is_used, locked, parse_document, stamp, write_file
 
 VERSION = 1
 MOST_WORKERS = 1024
@@ -44,15 +44,15 @@ def job_folder(out: PathLike | None, settings: dict[str, Any]) -> Iterator[Path 
         yield None
         return
     folder, settings = Path(out), json.loads(json.dumps(settings))
+    plan = folder / "job.json"
+    if is_used(folder) and not plan.exists():  # before the lock, which would leave a file among someone else's
+        raise ValueError(f"{folder} is not empty, and holds no job to resume: choose another folder")
     with locked(folder):
-        plan = folder / "job.json"
         if plan.exists():
             stored = parse_document(plan.read_bytes(), "job", VERSION, plan)
             for name, value in settings.items():
                 if stored.get(name) != value:
                     raise ValueError(f"{folder} holds a job with {name} {brief(stored.get(name))}, not {brief(value)}")
-        elif any(entry.name != ".lock" and entry.suffix != ".partial" for entry in folder.iterdir()):
-            raise ValueError(f"{folder} is not empty, and holds no job to resume: choose another folder")
         else:
             write_file(plan, json.dumps(stamp("job", VERSION) | settings, indent=2))
         yield folder

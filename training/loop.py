@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from ..core.checks import brief, one_of, whole_number
-from ..core.files import PathLike, locked
+from ..core.files import PathLike, is_used, locked
 from ..core.jobs import Workers
 from ..core.progress import Progress, silent
 from ..envs.variants import Variant, describe, make_variant
@@ -61,17 +61,16 @@ def train(
     trainer_type = _trainer_type(variant, origin["algo"])
     settings, torch_device = trainer_type.defaults(variant).updated(given), _device(device)
 
-    _refuse_to_overwrite(folder, resume)
+    refuse_to_overwrite(folder.path, resume)
     with locked(folder.path), _own_globals(settings.threads):
-        _refuse_to_overwrite(folder, resume)  # another run may have come and gone before we had the lock
+        refuse_to_overwrite(folder.path, resume)  # another run may have come and gone before we had the lock
         _seed_globals(origin["seed"])
         trainer = trainer_type(variant, settings, torch_device)
         trainer.workers = labellers
-        folder.restore(trainer)
+        folder.restore(trainer, origin)
         if trainer.steps < settings.steps:
             folder.write_plan(describe(variant) | origin | {"device": device, "settings": asdict(settings)})
             _train_legs(trainer, settings, folder, origin, progress)
-    best = max(reversed(folder.log), key=lambda row: row["evaluation/score"])
     paths = {"run": str(folder.path), "checkpoint": str(folder.best), "latest": str(folder.latest)}
     return {
         **describe(variant),
@@ -79,7 +78,7 @@ def train(
         **paths,
         "steps": trainer.steps,
         "seconds": folder.log[-1]["seconds"],
-        "best": best,
+        "best": folder.best_row(),
     }
 
 
@@ -87,24 +86,20 @@ def _train_legs(
     trainer: Trainer, settings: Settings, folder: RunFolder, origin: dict[str, Any], progress: Progress
 ) -> None:
     started, note = time.monotonic() - (folder.log[-1]["seconds"] if folder.log else 0), ""
-    with folder.tensorboard() as tensorboard:
-        while trainer.steps < settings.steps:
-            trainer.begin_leg(_seed_globals(origin["seed"], trainer.steps + 1))
-            leg_end = min((trainer.steps // settings.checkpoint_every + 1) * settings.checkpoint_every, settings.steps)
-            rounds = []
-            while trainer.steps < leg_end:
-                progress(trainer.steps, settings.steps, note)
-                rounds.append(trainer.train_round())
-                if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
-                    raise ValueError("training diverged: start again with a lower learning_rate")
-            figures, note = validate(trainer.network.variant, trainer.agent(), settings.evaluation_games)
-            row = {f"evaluation/{name}": value for name, value in figures.items()}
-            row |= {f"train/{name}": value for name, value in _means(rounds).items()}
-            clock = {"steps": trainer.steps, "seconds": round(time.monotonic() - started, 1)}
-            folder.checkpoint(trainer, clock | row, origin)
-            for name, value in row.items():
-                tensorboard.add_scalar(name, value, trainer.steps)
-            tensorboard.flush()
+    while trainer.steps < settings.steps:
+        trainer.begin_leg(_seed_globals(origin["seed"], trainer.steps + 1))
+        leg_end = min((trainer.steps // settings.checkpoint_every + 1) * settings.checkpoint_every, settings.steps)
+        rounds = []
+        while trainer.steps < leg_end:
+            progress(trainer.steps, settings.steps, note)
+            rounds.append(trainer.train_round())
+            if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
+                raise ValueError("training diverged: start again with a lower learning_rate")
+        figures, note = validate(trainer.network.variant, trainer.agent(), settings.evaluation_games)
+        row = {f"evaluation/{name}": value for name, value in figures.items()}
+        row |= {f"train/{name}": value for name, value in _means(rounds).items()}
+        clock = {"steps": trainer.steps, "seconds": round(time.monotonic() - started, 1)}
+        folder.checkpoint(trainer, clock | row, origin)
     progress(settings.steps, settings.steps, note)
 
 
@@ -130,9 +125,9 @@ def resumed_options(folder: RunFolder, game: str, given: dict[str, Any]) -> dict
     return stored | given
 
 
-def _refuse_to_overwrite(folder: RunFolder, resume: bool) -> None:
-    if not resume and folder.is_used():
-        raise ValueError(f"{folder.path} already exists and is not empty: use --resume to go on, or another --out")
+def refuse_to_overwrite(folder: Path, resume: bool) -> None:
+    if not resume and is_used(folder):
+        raise ValueError(f"{folder} already exists and is not empty: use --resume to go on, or another --out")
 
 
 def _device(name: str) -> torch.device:

@@ -10,7 +10,7 @@ from ..core.checks import brief, whole_number
 from ..core.files import PathLike, locked
 from ..core.jobs import Workers, run_chunks
 from ..core.progress import Progress, silent
-from .loop import resumed_options, train
+from .loop import refuse_to_overwrite, resumed_options, train
 from .run_folder import RunFolder
 from .settings import read_config
 
@@ -47,12 +47,12 @@ def train_seeds(
         plans = [resumed_options(RunFolder(plan.parent), game, given) for plan in begun]
         given = max(plans, key=lambda plan: plan.get("steps", 0))  # a kill may have left only some lengthened
         del given["seed"]
-    elif RunFolder(folder).is_used():
-        raise ValueError(f"{folder} already exists and is not empty: use --resume to go on, or another --out")
+    refuse_to_overwrite(folder, resume)
 
     runs: list[dict[str, Any]] = []
     work = partial(_train_seed, game, folder, given | {"device": device}, progress if pool == Workers() else None)
     with locked(folder):
+        refuse_to_overwrite(folder, resume)  # another run may have come and gone before we had the lock
         progress(0, len(numbers), "seeds")
         for run in run_chunks(work, numbers, pool):
             runs.append(run)

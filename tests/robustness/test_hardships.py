@@ -1,0 +1,188 @@
+"""Long jobs that are killed, run out of disk or are started twice end with the same files as undisturbed ones."""
+
+import csv
+import importlib
+import io
+import itertools
+import json
+import multiprocessing
+import os
+import random
+import re
+import select
+import signal
+import sys
+import time
+import traceback
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from blackhole_rl.cli import main
+
+resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
+
+TRAIN = "train pencil --rows 5 --checkpoint-every 32 --evaluation-games 2 --width 8 --layers 1 --envs 4"
+TRAIN += " --rollout-steps 8 --batch-size 32"
+JOBS = {
+    "train": f"{TRAIN} --steps 64",
+    "seeds": f"{TRAIN} --steps 32 --seeds 0-1",
+    "census": "census --deals 1-30",
+    "tournament": "tournament solitaire random greedy --deals 1-20 --no-analysis",
+}
+
+
+def command(job, folder):
+    """What a user would type: training asks for --resume once it has begun."""
+    return [*JOBS[job].split(), "--out", str(folder), *["--resume"] * any(folder.rglob("run.json"))]
+
+
+def run_here(job, folder):
+    try:
+        main(command(job, folder))
+    except SystemExit as stop:
+        return stop.code
+
+
+def warm_up(job, folder):
+    importlib.import_module("blackhole_rl.evaluation.census")._CHUNK = 10
+    return run_here(job, folder)
+
+
+def run_forked(job, folder, seconds=120, most_bytes=None, at_write=(0, None)):
+    """Run until killed after `seconds`. `at_write` is (n, action): act when the nth file is all but in place."""
+    reader, writer = os.pipe()
+    started = time.monotonic()
+    if not (child := os.fork()):
+        status = 99
+        try:
+            os.dup2(writer, 2)
+            sys.stdout, sys.stderr = io.StringIO(), os.fdopen(writer, "w", buffering=1)
+            writes = itertools.count(1)
+            os.fsync = lambda _: next(writes) == at_write[0] and at_write[1](job, folder)
+            if most_bytes is not None:
+                resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+            status = run_here(job, folder)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(status)
+    os.close(writer)
+    err = b""
+    with os.fdopen(reader, "rb", buffering=0) as pipe:
+        while select.select([pipe], [], [], max(started + seconds - time.monotonic(), 0))[0]:
+            if not (more := pipe.read(4096)):
+                break
+            err += more
+        else:
+            os.kill(child, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    lines = [line for line in err.decode().splitlines() if not re.match(r"[\w ]+: [\d,]+ of ", line)]  # not progress
+    return SimpleNamespace(status=status, lines=lines, seconds=time.monotonic() - started)
+
+
+def die(job, folder):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def start_a_rival(job, folder):
+    rival = run_forked(job, folder)
+    print(rival.status, *rival.lines, file=sys.stderr, flush=True)
+
+
+@pytest.fixture(scope="module")
+def launcher():
+    """A process of its own, which imports and compiles once, and forks for each run."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        yield lambda function, *arguments, **options: pool.submit(function, *arguments, **options).result()
+
+
+@pytest.fixture(scope="module", params=JOBS)
+def job(request, launcher, tmp_path_factory):
+    whole = tmp_path_factory.mktemp("whole")
+    assert launcher(warm_up, request.param, whole) == 0
+
+    def run(folder, **hardship):
+        return launcher(run_forked, request.param, folder, **hardship)
+
+    def finish(folder):
+        kept = {path: path.stat().st_ino for path in folder.glob("chunks/*.json")}
+        ended = run(folder)
+        assert (ended.status, ended.lines) == (0, [])
+        assert contents(folder) == contents(whole)
+        assert kept == {path: path.stat().st_ino for path in kept}, "finished work was done again"
+
+    return SimpleNamespace(run=run, finish=finish, whole=whole)
+
+
+def contents(folder):
+    """Every file, stray ones too, less the timings."""
+    files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.name != ".lock"]
+    return [(re.sub(r"\d{10,}", "", str(path.relative_to(folder))), read(path)) for path in files]
+
+
+def read(path):
+    def untimed(fields):
+        return {name: value for name, value in fields.items() if not re.search("seconds|ms_|_ms", name)}
+
+    if path.suffix == ".json":
+        return json.loads(path.read_text(), object_hook=untimed)
+    if path.suffix == ".csv":
+        return [untimed(row) for row in csv.DictReader(path.read_text().splitlines())]
+    if path.suffix == ".html":
+        return path.read_text().rstrip().endswith("</html>")
+    if "tfevents" in path.name:
+        from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
+
+        events = LegacyEventFileLoader(str(path)).Load()
+        return {(event.step, each.tag): each.simple_value for event in events for each in event.summary.value}
+    if path.name == "state.safetensors":
+        from safetensors.numpy import load_file
+
+        return {name: values.tobytes() for name, values in load_file(path).items()}
+    return path.read_bytes()
+
+
+def test_a_kill_at_every_write(job, tmp_path):
+    for write in itertools.count(1):
+        folder = tmp_path / str(write)
+        if (status := job.run(folder, at_write=(write, die)).status) == 0:
+            break
+        assert status == -signal.SIGKILL and any(folder.rglob("*.partial"))
+        job.finish(folder)
+    assert write > 4
+
+
+def test_kills_at_random_moments(job, tmp_path):
+    seconds, rng = job.run(tmp_path / "timed").seconds, random.Random(0)
+    for attempt in range(2):
+        for _ in range(3):
+            assert job.run(tmp_path / str(attempt), seconds=rng.uniform(0, seconds)).status in (0, -signal.SIGKILL)
+        job.finish(tmp_path / str(attempt))
+
+
+def test_a_full_disk_gets_one_line_and_loses_nothing(job, tmp_path):
+    largest = max(path.stat().st_size for path in job.whole.rglob("*") if path.is_file())
+    for most_bytes in (0, largest // 2, largest * 9 // 10):
+        failed = job.run(tmp_path, most_bytes=most_bytes)
+        assert failed.status == 2 and len(failed.lines) == 1
+        assert re.fullmatch(rf"error: {re.escape(str(tmp_path))}\S+: File too large", failed.lines[0])
+        assert not any(tmp_path.rglob("*.partial"))
+    job.finish(tmp_path)
+    job.run(tmp_path, most_bytes=0)
+    assert contents(tmp_path) == contents(job.whole)
+
+
+def test_a_second_run_on_a_folder_is_turned_away(job, tmp_path):
+    first = job.run(tmp_path, at_write=(2, start_a_rival))
+    assert (first.status, first.lines) == (0, [f"2 error: {tmp_path} is in use by another process"])
+    assert contents(tmp_path) == contents(job.whole)
+
+
+def test_a_folder_of_other_files_is_left_as_it_was(blackhole):
+    Path("mine").mkdir()
+    Path("mine/film.partial").touch()
+    assert "not empty" in blackhole("census --deals 1-1 --out mine").err
+    assert [path.name for path in Path("mine").iterdir()] == ["film.partial"]
