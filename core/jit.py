@@ -10,13 +10,14 @@ import logging
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event
+from numba.core import caching, event, sigutils
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -29,10 +30,12 @@ def kernel(function: Function) -> Function:
     """Compile on first call, and keep the result on disk where there is somewhere to write."""
     # Numba's cache watches only the kernel's own file, but is filed by name: so the name carries the other files.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
-        return numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+        compiled._cache = _ForgivingCache(function)  # as cache=True would, with Numba's own class
     except RuntimeError:  # neither the package nor the home folder is writable
-        return numba.njit(nogil=True, **_OPTIONS)(function)
+        _CompilationNotice.advice = "set NUMBA_CACHE_DIR to a writable folder, and later runs will skip this"
+    return compiled
 
 
 def inline(function: Function) -> Function:
@@ -40,9 +43,28 @@ def inline(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
+class _ForgivingCache(caching.FunctionCache):
+    """A full disk or a damaged cache costs a compilation, and never the run."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            found = super().load_overload(signature, context)
+        except Exception:  # a damaged pickle fails in many ways
+            with suppress(OSError):
+                self.flush()
+            return None
+        # Numba writes its index before the code, so a kill or a race can leave it pointing at another signature's.
+        return found if found and found.signature.args == sigutils.normalize_signature(signature)[0] else None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # it reads the index too
+            super().save_overload(signature, compiled)
+
+
 class _CompilationNotice(event.Listener):
     """Explains the wait, once, when compiling our kernels has gone on for long enough to notice."""
 
+    advice = "later runs skip this"
     _since: float | None = None
     _given = False
 
@@ -52,7 +74,7 @@ class _CompilationNotice(event.Listener):
         self._since = self._since or time.monotonic()
         if time.monotonic() - self._since > 0.7:
             self._given = True
-            logging.getLogger("blackhole_rl").warning("blackhole-rl: compiling for this machine; later runs skip this.")
+            logging.getLogger("blackhole_rl").warning("blackhole-rl: compiling for this machine; %s.", self.advice)
 
     def on_end(self, ended: Any) -> None:
         self.on_start(ended)
