@@ -26,9 +26,9 @@ from .trainer import Trainer
 
 @dataclass(frozen=True)
 class ValueSettings(Settings):
-    steps: int = setting(12_000_000, 1, 10**12)
+    steps: int = setting(4_000_000, 1, 10**12)
     checkpoint_every: int = setting(500_000, 1, 10**12)
-    evaluation_games: int = setting(5000, 2, 10**6)
+    evaluation_games: int = setting(4000, 2, 10**6)
     width: int = setting(128, 1, MAX_WIDTH)
     layers: int = setting(1, 1, MAX_LAYERS)
     envs: int = setting(512, 1, 65_536)
@@ -52,7 +52,7 @@ class ValueTrainer(Trainer):
     @classmethod
     def defaults(cls, variant: Variant) -> ValueSettings:
         if isinstance(variant, Solitaire) and variant.hidden:  # luck makes its targets and its evaluation noisier
-            return ValueSettings(checkpoint_every=1_000_000, evaluation_games=10_000, batch_size=512)
+            return ValueSettings(steps=12_000_000, checkpoint_every=1_000_000, evaluation_games=10_000, batch_size=512)
         return ValueSettings()
 
     def begin_leg(self, rng: np.random.Generator) -> None:

@@ -14,7 +14,9 @@ from ...envs.solitaire.rules import CARDS, COUNTS, FACE_DOWN, FANS, RANKS
 from .network import PositionValue
 from .values import candidates, settled_values, value_if_stuck, value_moves
 
-DOUBT = np.array([0.04, 2.0])
+# Tuned on shuffled deals, not on numbered ones
+_DOUBT = 0.08  # how far off a value may be, in standard deviations of the game's result
+_WORTH_OPENING = 4.0  # a node's priority, times the budget
 
 _NODE = np.dtype(
     [("turn", int), ("root", int), ("value", float), ("closed", bool), ("reach", float), ("priority", float)],
@@ -33,8 +35,8 @@ def search(network: PositionValue, states: Array, evaluations: int) -> Array:
     positions = first.states
     while True:
         _back_up(nodes, turns)
-        _prioritise(nodes, turns, DOUBT[0])
-        chosen = np.flatnonzero(nodes["closed"] & (nodes["priority"] * evaluations > DOUBT[1]))
+        _prioritise(nodes, turns)
+        chosen = np.flatnonzero(nodes["closed"] & (nodes["priority"] * evaluations > _WORTH_OPENING))
         if not len(chosen):
             return first.by_action(nodes["value"][: len(values)], len(states))
         chosen = chosen[np.lexsort((-nodes["priority"][chosen], nodes["root"][chosen]))]
@@ -54,7 +56,7 @@ def search(network: PositionValue, states: Array, evaluations: int) -> Array:
         asked = np.isnan(replies)
         replies[asked] = network.predict(reached[asked])
         new_turns = _records(_TURN, node=chosen[sources], chance=chances, floor=value_if_stuck(shown, wrap))
-        new_turns["node"][~affordable[sources]] = -1
+        new_turns["node"][~affordable[sources]] = -1  # these get no replies, and count for nothing
         new_nodes = _records(
             _NODE, turn=len(turns) + parents, root=roots[sources[parents]], value=replies, closed=asked & (replies > 0)
         )
@@ -97,14 +99,14 @@ def _back_up(nodes: Array, turns: Array) -> None:
 
 
 @kernel
-def _prioritise(nodes: Array, turns: Array, doubt: float) -> None:
+def _prioritise(nodes: Array, turns: Array) -> None:
     """A node matters as far as play is likely to reach it, and its first move to change places with the best."""
     for node in nodes:
         turn = turns[node.turn]
         spread = math.sqrt(max(turn.best * (1 - turn.best), 1e-12))
         if turn.node < 0:
             gap = turn.best - min(node.value, turn.second)
-            node.reach = math.exp(-gap / (doubt * spread)) if turn.second > 0 else 0
+            node.reach = math.exp(-gap / (_DOUBT * spread)) if turn.second > 0 else 0
         else:
-            node.reach = nodes[turn.node].reach * turn.chance * math.exp((node.value - turn.best) / (doubt * spread))
+            node.reach = nodes[turn.node].reach * turn.chance * math.exp((node.value - turn.best) / (_DOUBT * spread))
         node.priority = node.reach * math.sqrt(max(node.value * (1 - node.value), 0))

@@ -66,7 +66,7 @@ class BeamAgent(NetAgent):
 class SamplingAgent(NetAgent):
     """For the hidden variant. Spends at most `evaluations` on a move, weighing what the unseen cards could be."""
 
-    def __init__(self, network: PositionValue, evaluations: int = 1000) -> None:
+    def __init__(self, network: PositionValue, evaluations: int = 600) -> None:
         self.evaluations = whole_number("evaluations", evaluations, MOST_MOVES, MOST_EVALUATIONS)
         super().__init__(network)
 
