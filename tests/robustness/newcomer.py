@@ -1,0 +1,58 @@
+"""What a new user might write, workers and all. test_install.py runs it from a folder of theirs."""
+
+import multiprocessing
+import sys
+from functools import partial
+
+import gymnasium
+import numpy as np
+from stable_baselines3.common.vec_env import DummyVecEnv, SubprocVecEnv
+
+import blackhole_rl
+from blackhole_rl.agents import load, solve_solitaire
+from blackhole_rl.envs.solitaire.board import Board
+from blackhole_rl.evaluation import evaluate_pencil
+from blackhole_rl.training import train
+
+
+def solve(deal):
+    return solve_solitaire(Board.deal(deal)).moves
+
+
+def play_with_gymnasium(envs):
+    seen = [envs.reset(seed=0)[0]]
+    for _ in range(12):
+        seen.append(envs.step(np.argmax(envs.call("action_masks"), axis=1))[0])
+    envs.close()
+    return np.array(seen)
+
+
+def play_with_sb3(envs):
+    envs.seed(0)
+    seen = [envs.reset()]
+    for _ in range(12):
+        seen.append(envs.step(np.argmax(envs.env_method("action_masks"), axis=1))[0])
+    envs.close()
+    return np.array(seen)
+
+
+if __name__ == "__main__":
+    assert blackhole_rl.__file__.startswith(sys.prefix)
+    assert train("pencil", out="run", steps=32, envs=4, rollout_steps=8, batch_size=32, evaluation_games=2)["steps"]
+    for agent in ("run", "net", "agents/mine.py:first"):
+        result = evaluate_pencil(agent, "random", games=2)["opponents"][0]
+        assert (result["games"], result["first_fault"]) == (2, None)
+
+    # By now this process has used Torch and the solver, which is when a fork is most likely to hang.
+    moves = solve(2)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert moves and pool.apply(solve, [2]) == moves == solve(2)
+    make = partial(gymnasium.make, "BlackHole/Pencil-v0", opponent=load("pencil", "net"))
+    by_gymnasium = play_with_gymnasium(gymnasium.vector.SyncVectorEnv([make]))
+    by_sb3 = play_with_sb3(DummyVecEnv([make]))
+    for method in ("fork", "spawn"):
+        assert np.array_equal(
+            play_with_gymnasium(gymnasium.vector.AsyncVectorEnv([make], context=method)), by_gymnasium
+        )
+        assert np.array_equal(play_with_sb3(SubprocVecEnv([make], method)), by_sb3)
+    print("all done")
