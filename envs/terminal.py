@@ -5,7 +5,7 @@ import re
 import sys
 
 SUIT_SYMBOLS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
-_AS_LETTERS = {ord(symbol): letter for letter, symbol in SUIT_SYMBOLS.items()}
+SUITS_AS_LETTERS = {ord(symbol): letter for letter, symbol in SUIT_SYMBOLS.items()}
 _COLOURS = {r"\(\d+\)": "1;34", r"(?<!\x1b)\[\d+\]": "1;33", r"(?:10|[2-9AJQK])[♥♦]": "31"}  # blue, amber, red
 
 
@@ -17,7 +17,7 @@ def show(text: str) -> None:
     try:
         "".join(SUIT_SYMBOLS.values()).encode(getattr(sys.stdout, "encoding", None) or "utf-8")
     except UnicodeEncodeError:
-        text = text.translate(_AS_LETTERS)
+        text = text.translate(SUITS_AS_LETTERS)
     print(text, flush=True)
 
 

@@ -14,7 +14,7 @@ from ..core.jit import Array
 from ..envs.record import Record
 from ..envs.variants import Pencil, Variant, read_variant
 from .mistakes import JUDGED_FROM
-from .report_scenes import Scenes
+from .scenes import Scenes
 
 _MOST_PICTURES = 6  # of mistakes, and of faults
 Row = dict[str, Any]

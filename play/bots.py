@@ -1,23 +1,43 @@
-"""Loaded agents, shared between the games of a server."""
+"""Asking agents for moves, and sharing them between the games of a server."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..agents.loading import load_for
+import numpy as np
+
+from ..agents.loading import load_for, name_of
+from ..core.checks import brief
+from ..core.jit import Array
 from ..envs.variants import Variant
 
-_loading = threading.Lock()
-_loaded: dict[tuple[Variant, str], tuple[Any, threading.Lock]] = {}
+_SECONDS_TO_WAIT = 30  # or requests for a stuck agent would come to hold all the server's threads
+_locks: dict[tuple[Variant, Any], threading.Lock] = {}
+_agents: dict[tuple[Variant, Any], Any] = {}
 
 
 @contextmanager
-def shared_agent(variant: Variant, spec: str) -> Iterator[Any]:
-    """Loaded once, and lent to one thread at a time."""
-    with _loading:
-        if (variant, spec) not in _loaded:
-            _loaded[variant, spec] = load_for(variant, spec), threading.Lock()
-    agent, lock = _loaded[variant, spec]
-    with lock:
-        yield agent
+def shared_agent(variant: Variant, spec: Any) -> Iterator[Any]:
+    """Loaded once, and lent to one thread at a time. A slow one holds up only those who ask for it."""
+    lock = _locks.setdefault((variant, spec), threading.Lock())
+    if not lock.acquire(timeout=_SECONDS_TO_WAIT):
+        raise ValueError(f"{name_of(spec)} is still busy with another move")
+    try:
+        if (variant, spec) not in _agents:
+            _agents[variant, spec] = load_for(variant, spec)
+        yield _agents[variant, spec]
+    finally:
+        lock.release()
+
+
+def legal_move(agent: Any, name: str, observation: Array, mask: Array) -> int:
+    """The agent's move, or a ValueError that says what it did instead."""
+    try:
+        move = agent.act(observation, mask.copy())
+        move = move.item() if hasattr(move, "item") else move
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"{name} failed: {type(error).__name__}: {error}") from error
+    if type(move) is not int or move not in np.flatnonzero(mask).tolist():
+        raise ValueError(f"{name} made the illegal move {brief(move)}")
+    return move

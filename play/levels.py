@@ -1,11 +1,8 @@
 """The bots that a person can choose, easiest first."""
 
-import random
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
-
-import numpy as np
 
 from ..core.checks import brief
 from ..envs.pencil.position import Position
@@ -14,8 +11,9 @@ from ..envs.record import Record
 from ..envs.solitaire.board import Board
 from ..envs.variants import Pencil, Solitaire, Variant
 from . import pencil_coach
-from .bots import shared_agent
+from .bots import legal_move, shared_agent
 from .coach import position_to_play
+from .gentle import gentle
 
 _PENCILS: tuple[Variant, ...] = tuple(Pencil(rows) for rows in ROWS)
 _SOLITAIRES: tuple[Variant, ...] = tuple(Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False))
@@ -28,7 +26,7 @@ class Level:
     name: str
     about: str
     variants: tuple[Variant, ...]
-    spec: str | None = None  # where that is not its id
+    spec: Any = None  # where that is not its id
 
     def move(self, record: Record) -> tuple[int, bool | None]:
         """A legal move, and whether it was proved best, if this bot tries to."""
@@ -42,15 +40,7 @@ class Level:
             position.observe() if isinstance(variant, Pencil) else position.observe(variant.hidden, variant.wrap)
         )
         with shared_agent(variant, self.spec or self.id) as agent:
-            if self.id == "gentle":
-                return _gentle_move(agent.scores(position.state()[None])[0], mask), None
-            try:
-                move = agent.act(seen, mask.copy())
-            except Exception as error:
-                raise ValueError(f"{self.name} failed: {type(error).__name__}: {error}") from error
-        if not isinstance(move, int | np.integer) or move not in np.flatnonzero(mask):
-            raise ValueError(f"{self.name} made the illegal move {brief(move)}")
-        return int(move), None
+            return legal_move(agent, self.name, seen, mask), None
 
     def warm_up(self, variant: Variant) -> None:
         """Make one move, which loads all that the next will need."""
@@ -59,7 +49,7 @@ class Level:
 
 
 LEVELS = (
-    Level("gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", _PENCILS, "heuristic"),
+    Level("gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", _PENCILS, gentle),
     Level("random", "Playful", "Puts its numbers anywhere.", _PENCILS),
     Level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _PENCILS),
     Level("mcts", "Thoughtful", "Imagines a thousand games before each move.", _PENCILS),
@@ -96,9 +86,3 @@ def guest_level(spec: str, number: int) -> Level:
     if not variants:
         raise failures[Pencil()]
     return replace(trial, variants=tuple(variants))
-
-
-def _gentle_move(scores: Any, mask: Any) -> int:
-    """Any circle from the worse half."""
-    worst_first = sorted(np.flatnonzero(mask).tolist(), key=lambda circle: (scores[circle], random.random()))
-    return random.choice(worst_first[: len(worst_first) // 2 + 1])

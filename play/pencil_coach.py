@@ -35,9 +35,11 @@ def choose(position: Position) -> Choice:
             choice = best_move(solver, position.state(), None, _TRAP_NODES)
         if choice.value is not None:
             return choice
-    with shared_agent(
-        Pencil(position.rows), "search" if position.rows == book.ROWS else "mcts:simulations=10000"
-    ) as agent:
+        with solver.within(nodes=1):  # a move already proved not to lose is worth more than an estimate
+            if not solver.can_force(position.play(choice.move).state(), 1):
+                return choice
+    estimator = "search" if position.rows == book.ROWS else "mcts:simulations=10000"
+    with shared_agent(Pencil(position.rows), estimator) as agent:
         return Choice(agent.act(*position.observe()), None)
 
 

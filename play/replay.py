@@ -14,14 +14,13 @@ from ..envs.canvas import GOLD, PANEL, WHITE, Canvas
 from ..envs.pencil.text import PLAYERS
 from ..envs.record import Record
 from ..envs.solitaire.rules import FANS
-from ..envs.terminal import SUIT_SYMBOLS, show
+from ..envs.terminal import SUITS_AS_LETTERS, show
 from ..envs.variants import Pencil
-from ..evaluation.report_scenes import Scenes
 from ..evaluation.results import read_game
+from ..evaluation.scenes import Scenes
 
 _MOVE_MILLISECONDS, _PAUSE_MILLISECONDS = 800, 3000
 _CAPTION_HEIGHT = 64
-_SUIT_LETTERS = {ord(symbol): letter for letter, symbol in SUIT_SYMBOLS.items()}
 
 
 @dataclass(frozen=True)
@@ -111,7 +110,7 @@ def _frame(board: Image.Image, step: _Step) -> Image.Image:
     strip = Canvas(board.width, _CAPTION_HEIGHT, PANEL)
     for line, colour, y in ((step.caption, WHITE, 20 if step.remark else 32), (step.remark, GOLD, 44)):
         # The built-in font has few letters beyond ASCII.
-        line = line.translate(_SUIT_LETTERS).encode("ascii", "backslashreplace").decode()
+        line = line.translate(SUITS_AS_LETTERS).encode("ascii", "backslashreplace").decode()
         line = textwrap.shorten(line, board.width // 8, placeholder="...")
         strip.text((board.width / 2, y), line, 16, colour)
     frame = Image.new("RGB", (board.width, board.height + _CAPTION_HEIGHT))

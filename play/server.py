@@ -2,6 +2,7 @@
 
 import errno
 import json
+import re
 import socket
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
@@ -12,6 +13,7 @@ import uvicorn
 from fastapi import Depends, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from ..core.checks import brief, whole_number
 from ..envs.pencil.rules import ROWS
@@ -100,8 +102,8 @@ def create_app(agents: Sequence[str] = ()) -> FastAPI:
         response.headers.update(_HEADERS)
         return response
 
-    app.add_exception_handler(ValueError, _refuse)
-    app.add_exception_handler(HTTPException, _refuse)
+    for kind in (ValueError, HTTPException, ClientDisconnect):
+        app.add_exception_handler(kind, _refuse)
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
     return app
 
@@ -118,6 +120,8 @@ def serve(
 
 
 def _listen(host: str, port: int) -> socket.socket:
+    if not re.fullmatch(r"[\w.:%-]{1,253}", host, re.ASCII):  # an empty one would let in the whole network
+        raise ValueError(f"host must be an address such as 127.0.0.1, not {brief(host)}")
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:

@@ -1,15 +1,17 @@
 """Hints and reviews for the solitaire. While a hidden game goes on, the coach sees only what the player does."""
 
+import time
 from typing import Any
 
-from ..agents.solitaire.solver import Solver
+from ..agents.solitaire.solver import SolitaireSolution, Solver
 from ..envs.solitaire.board import UNKNOWN, Board
 from ..envs.solitaire.text import FAN_NAMES, card_label
 from ..envs.variants import Solitaire
 from .advice import Hint, Mistake, Review
 from .bots import shared_agent
 
-_SECONDS, _MEMORY_MB, _NODES_WHEN_LOST = 3.0, 16, 200_000
+_SECONDS = 3.0  # for all the solving that one question needs
+_MEMORY_MB, _NODES_WHEN_LOST = 16, 200_000
 _CHAIN_SHOWN = 4
 
 
@@ -24,37 +26,47 @@ def hint(board: Board, variant: Solitaire) -> Hint:
 
 def winnable(boards: list[Board], variant: Solitaire) -> dict[str, Any]:
     """Whether the last of a game's boards can be won, and how many moves to keep to get back to one that can."""
+    return _outlook(len(boards) - 1, *_solve_backwards(boards, variant))
+
+
+def _solve_backwards(boards: list[Board], variant: Solitaire) -> tuple[int, SolitaireSolution]:
+    """The ply and solution of the last board that is not proved lost, or else of the first."""
     if variant.hidden and boards[-1].playable(variant.wrap):
         raise ValueError("that would give away the face-down cards: ask again when the game is over")
-    solver, verdicts = Solver(variant.wrap, _MEMORY_MB), []
-    for board in reversed(boards):
-        verdicts.append(solver.solve(board.state(), time_limit=_SECONDS).verdict)
-        if verdicts[-1] != "unwinnable":
+    solver, deadline = Solver(variant.wrap, _MEMORY_MB), time.monotonic() + _SECONDS
+    for ply in reversed(range(len(boards))):
+        solution = solver.solve(boards[ply].state(), time_limit=max(deadline - time.monotonic(), 0))
+        if solution.verdict != "unwinnable":
             break
-    last = len(boards) - len(verdicts) if verdicts[-1] == "winnable" else None
-    if verdicts[0] != "unwinnable":
+    return ply, solution
+
+
+def _outlook(moves_made: int, ply: int, solution: SolitaireSolution) -> dict[str, Any]:
+    verdict = solution.verdict if ply == moves_made else "unwinnable"
+    last = ply if solution.verdict == "winnable" else None
+    if verdict != "unwinnable":
         text = "Proved: this can be won." if last is not None else "There was not enough time to find out."
     elif last is not None:
-        text = f"Proved: this can no longer be won. It could be until move {last + 1}."
-    elif verdicts[-1] == "unwinnable":
+        text = f"Proved: this can no longer be won. The chance was lost at move {last + 1}."
+    elif solution.verdict == "unwinnable":
         text = "Proved: this deal could never be won, by anyone."
     else:
         text = "Proved: this can no longer be won."
-    return {"verdict": verdicts[0], "last_winnable": last, "text": text}
+    return {"verdict": verdict, "last_winnable": last, "text": text}
 
 
 def review(boards: list[Board], moves: tuple[int, ...], variant: Solitaire) -> Review:
-    state = winnable(boards, variant)
-    ply = state["last_winnable"]
-    if ply is None or ply == len(moves):
-        return Review(state["text"] if boards[-1].cards_left else "You won, so no move was a mistake.", [])
-    better = Solver(variant.wrap, _MEMORY_MB).solve(boards[ply].state()).moves[0]
+    ply, solution = _solve_backwards(boards, variant)
+    summary = _outlook(len(moves), ply, solution)["text"]
+    if solution.verdict != "winnable" or ply == len(moves):
+        return Review(summary if boards[-1].cards_left else "You won, so no move was a mistake.", [])
+    better = solution.moves[0]
     played, wanted = (
         f"{card_label(boards[ply].fans[fan][-1])} from fan {FAN_NAMES[fan]}" for fan in (moves[ply], better)
     )
     luck = " You could not have known, with the cards face down." if variant.hidden else ""
     text = f"Move {ply + 1}, {played}, lost the game. {wanted} would have kept the win.{luck}"
-    return Review(state["text"], [Mistake(ply, 0, moves[ply], better, "win", "loss", True, text)])
+    return Review(summary, [Mistake(ply, 0, moves[ply], better, "win", "loss", True, text)])
 
 
 def _line(board: Board, variant: Solitaire) -> tuple[tuple[int, ...], bool, str]:

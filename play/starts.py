@@ -4,11 +4,12 @@ import random
 from typing import Any
 
 from ..agents.solitaire.solver import solve_solitaire
-from ..core.checks import flag
+from ..core.checks import flag, whole_number
 from ..envs.record import Record, read_start
 from ..envs.variants import Pencil, Variant
 
 _RANDOM_DEALS = 999_999_999  # short enough to read out to a friend
+_SECONDS_A_DEAL = 3  # after which another is tried
 
 
 def new_game(
@@ -27,8 +28,8 @@ def new_game(
         return Record(variant, (), read_start(given))
     if winnable and not variant.wrap:
         raise ValueError("no deal can be won without wrap")
-    rng = random.Random(seed)
+    rng = random.Random(seed if seed is None else whole_number("seed", seed, 0))
     while True:
         number = rng.randint(1, _RANDOM_DEALS)
-        if not winnable or solve_solitaire(number, memory_mb=16).verdict == "winnable":
+        if not winnable or solve_solitaire(number, memory_mb=16, time_limit=_SECONDS_A_DEAL).verdict == "winnable":
             return Record(variant, (), number)

@@ -1,15 +1,13 @@
 """Playing in the terminal. A typo asks again, and leaving saves the game."""
 
-import itertools
-import json
 import shlex
+import sys
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ..agents.loading import load_for, name_of
 from ..core.checks import brief, one_of, printable
-from ..core.files import PathLike, write_file
+from ..core.files import PathLike
 from ..envs.pencil import text as pencil_text
 from ..envs.pencil.position import circle_name, parse_circle
 from ..envs.record import Record
@@ -18,7 +16,10 @@ from ..envs.solitaire.boardfile import format_board, read_board
 from ..envs.terminal import show
 from ..envs.variants import Pencil, Solitaire
 from . import coach
+from .bots import legal_move
+from .gentle import gentle
 from .levels import LEVELS, find_level
+from .saves import SaveFile, read_save, saved_text
 from .starts import new_game
 
 PERSON = "person"
@@ -35,14 +36,14 @@ def play_pencil(
     save: PathLike | None = None,
 ) -> None:
     """Play against an agent, a level such as "gentle", or "person". A resumed game keeps its board and players."""
-    record, players = (new_game(Pencil(rows)), []) if resume is None else _resumed(resume, "pencil")
+    record, players = (new_game(Pencil(rows)), []) if resume is None else read_save(resume, "pencil")
     own_seat = players.index(PERSON) if seat is None and PERSON in players else _seat_number(seat or "first")
     if against is None:
         # A file may name only our own levels: any other name could be code to run.
         stored = next((name for name in players if name != PERSON), PERSON) if players else "heuristic"
         against = stored if stored == PERSON else _stored_level(stored, record)
     players = [PERSON if place == own_seat else name_of(against) for place in (0, 1)]
-    Sitting(record, _save_path(save, resume, "pencil"), players, _bot(against, record, seed)).run()
+    Sitting(record, SaveFile(save, resume), players, _bot(against, record, seed)).run()
 
 
 def play_solitaire(
@@ -60,23 +61,27 @@ def play_solitaire(
     if resume is None:
         text = None if board is None else format_board(read_board(board))
         record = new_game(Solitaire(hidden, wrap), deal, text, winnable, seed)
+    elif deal is not None or board is not None or winnable:
+        raise ValueError("a resumed game keeps its deal: give no deal, board or winnable with it")
     else:
-        record, _ = _resumed(resume, "solitaire")
+        record, _ = read_save(resume, "solitaire")
     if isinstance(record.start, int):
         print(f"Deal {record.start}")
-    Sitting(record, _save_path(save, resume, "solitaire"), [PERSON]).run()
+    Sitting(record, SaveFile(save, resume), [PERSON]).run()
 
 
 @dataclass
 class Sitting:
     record: Record
-    path: Path
+    file: SaveFile
     players: list[str]
     bot: Any = None
     undone: list[Record] = field(default_factory=list)
     asked: Record | None = None  # the game as it stood when the coach last asked its question
 
     def run(self) -> None:
+        if sys.stdin is None:
+            raise ValueError("standard input is closed")
         extra = ", winnable, back" if isinstance(self.record.variant, Solitaire) else ""
         print(f"Type a letter to move, or {_COMMANDS.replace(', review', extra + ', review')}.\n")
         shown = None
@@ -96,7 +101,7 @@ class Sitting:
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
-            if self.path.exists() or (self.record.moves and not coach.is_over(self.record)):
+            if self.file.exists() or (self.record.moves and not coach.is_over(self.record)):
                 self._save()
 
     def _persons_turn(self, record: Record) -> bool:
@@ -104,7 +109,8 @@ class Sitting:
 
     def _let_bot_move(self) -> None:
         if not self._persons_turn(self.record) and not coach.is_over(self.record):
-            self._move(self.bot(self.record))
+            name = self.players[len(self.record.moves) % 2]
+            self._move(legal_move(self.bot, name, *self.record.positions()[-1].observe()))
             print(f"The bot plays {circle_name(self.record.moves[-1])}.")
 
     def _prompt(self) -> str:
@@ -183,12 +189,14 @@ class Sitting:
         show("\n".join([*(mistake.text for mistake in mistakes), summary]))
 
     def _save(self) -> None:
-        write_file(self.path, json.dumps(self.record.to_json() | {"players": self.players}) + "\n")
-        print(
-            printable(
-                f"Saved. To go on: blackhole play {self.record.variant.game} --resume {shlex.quote(str(self.path))}"
-            )
-        )
+        again = f"blackhole play {self.record.variant.game} --resume"
+        try:
+            path = self.file.write(self.record, self.players)
+        except OSError:
+            print(f"The game could not be saved. To keep it, put the next line in a file, for {again} FILE")
+            print(saved_text(self.record, self.players), end="")
+            raise
+        print(printable(f"Saved. To go on: {again} {shlex.quote(str(path))}"))
 
 
 def _seat_number(seat: str) -> int:
@@ -203,25 +211,4 @@ def _stored_level(name: str, record: Record) -> str:
 
 
 def _bot(against: Any, record: Record, seed: int | None) -> Any:
-    """A function from a record to a move."""
-    if against == PERSON:
-        return None
-    if against == "gentle":
-        return lambda record: find_level(LEVELS, against, record.variant).move(record)[0]
-    agent = load_for(record.variant, against, seed)
-    return lambda record: agent.act(*record.positions()[-1].observe())
-
-
-def _resumed(path: PathLike, game: str) -> tuple[Record, list[str]]:
-    record = Record.load(path)
-    if record.variant.game != game:
-        raise ValueError(f"{path} holds a {record.variant.game} game: use blackhole play {record.variant.game}")
-    players = json.loads(Path(path).read_bytes()).get("players")
-    return record, list(map(str, players)) if isinstance(players, list) and len(players) == 2 else []
-
-
-def _save_path(save: PathLike | None, resume: PathLike | None, game: str) -> Path:
-    if save is not None and Path(save).exists() and Path(save) != Path(resume or ""):
-        raise ValueError(f"{save} already exists: go on with it by --resume, or choose another name")
-    unused = (path for count in itertools.count(1) if not (path := Path(f"{game}-{count}.json")).exists())
-    return Path(save or resume or next(unused))
+    return None if against == PERSON else load_for(record.variant, gentle if against == "gentle" else against, seed)

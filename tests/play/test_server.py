@@ -1,7 +1,9 @@
 import json
 import re
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +11,9 @@ from fastapi.testclient import TestClient
 
 import model
 import positions
-from blackhole_rl.envs import Board, format_board
-from blackhole_rl.play import create_app
+from blackhole_rl.envs import Board, Position, format_board
+from blackhole_rl.envs.variants import Pencil
+from blackhole_rl.play import bots, create_app, pencil_coach, solitaire_coach
 
 
 @pytest.fixture(scope="module")
@@ -151,3 +154,51 @@ def test_a_port_in_use_gets_a_clear_message(blackhole):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = blackhole(f"serve --port {taken.getsockname()[1]}")
     assert result.status == 2 and "already in use" in result.err
+
+
+@pytest.mark.parametrize("route", ["winnable", "review"])
+def test_one_time_limit_covers_all_the_solving_for_a_request(client, monkeypatch, route):
+    view, clock = ask(client, "new", game="solitaire", deal=2), [0.0]
+    while not view["over"]:
+        view["record"]["moves"].append(view["playable"][0])
+        view = ask(client, "view", record=view["record"])
+
+    def slow_solve(self, state, time_limit):
+        clock[0] += min(time_limit, 2)
+        return SimpleNamespace(verdict="unwinnable" if time_limit >= 2 else "unknown")
+
+    monkeypatch.setattr(solitaire_coach.Solver, "solve", slow_solve)
+    monkeypatch.setattr(solitaire_coach, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    assert "can no longer be won" in str(ask(client, route, record=view["record"]))
+    assert clock[0] == 3
+
+
+def test_a_stuck_bot_holds_up_nobody_else_and_its_callers_give_up(client, monkeypatch):
+    loading, done = threading.Event(), threading.Event()
+
+    def stuck_while_loading():
+        loading.set()
+        done.wait(30)
+        return lambda seen, mask: 0
+
+    def borrow():
+        with bots.shared_agent(Pencil(), stuck_while_loading):
+            pass
+
+    monkeypatch.setattr(bots, "_SECONDS_TO_WAIT", 0.01)
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(borrow)
+        loading.wait()
+        assert ask(client, "bot", record=pencil([0]), agent="random")["move"] != 0
+        with pytest.raises(ValueError, match="still busy"):
+            borrow()
+        assert not first.done()
+        done.set()
+
+
+def test_a_move_proved_not_to_lose_is_kept_when_the_search_runs_out(monkeypatch):
+    game = next(game for seed in range(99) if result(game := positions.pencil(seed, 14)) == 1)
+    safe = next(move for move in game.empty() if result(game.play(move)) <= 0)
+    monkeypatch.setattr(pencil_coach, "best_move", lambda *_: pencil_coach.Choice(safe, None))
+    monkeypatch.setattr(pencil_coach, "shared_agent", None)
+    assert pencil_coach.choose(Position(game.moves)) == (safe, None)

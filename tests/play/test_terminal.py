@@ -1,4 +1,7 @@
 import json
+from pathlib import Path
+
+import pytest
 
 from blackhole_rl.agents import solve_solitaire
 
@@ -66,3 +69,55 @@ def test_back_returns_to_a_position_that_can_be_won(blackhole):
         "play solitaire --deal 2", "\n".join(list("abcdefghijklmnopq") * 20 + ["review", "back", "winnable"])
     ).out
     assert out.index("lost the game") < out.index("Proved: this can be won")
+
+
+@pytest.mark.parametrize(
+    ("third_move", "cause"),
+    [
+        ("0", "illegal move 0"),
+        ("'u'", "illegal move 'u'"),
+        ("None", "illegal"),
+        ("1 / 0", "ZeroDivision"),
+        ("exit()", "Exit"),
+    ],
+)
+def test_a_faulty_agent_is_named_and_the_game_is_kept(blackhole, tmp_path, third_move, cause):
+    (tmp_path / "bot.py").write_text(f"def act(seen, mask):\n    return mask.argmax() if mask[1] else {third_move}\n")
+    result = blackhole("play pencil --against bot.py:act", "a\nc\n")
+    assert result.status == 2 and "bot.py:act" in result.err and cause in result.err
+    assert saved(tmp_path / "pencil-1.json")["moves"] == [0, 1, 2]
+    assert blackhole("play pencil --resume pencil-1.json --against random").status == 0
+
+
+def test_a_game_that_cannot_be_saved_is_printed(blackhole, tmp_path):
+    (tmp_path / "file").touch()
+    result = blackhole("play pencil --against person --save file/game.json", "a\nsave\nb\n")
+    assert result.status == 2 and "could not be saved" in result.out
+    (tmp_path / "kept.json").write_text(result.out.splitlines()[-1])
+    blackhole("play pencil --resume kept.json", "c\n")
+    assert saved(tmp_path / "kept.json")["moves"] == [0, 1, 2]
+
+
+def test_a_game_saved_meanwhile_is_not_overwritten(blackhole, tmp_path, monkeypatch):
+    words = ["quit", "a"]
+
+    def typed(prompt):
+        (tmp_path / "pencil-1.json").write_text("another game")
+        return words.pop()
+
+    monkeypatch.setattr("builtins.input", typed)
+    blackhole("play pencil --against person")
+    assert (tmp_path / "pencil-1.json").read_text() == "another game"
+    assert saved(tmp_path / "pencil-2.json")["moves"] == [0]
+
+
+def test_a_seed_repeats_the_gentle_bot(blackhole):
+    games = [blackhole(f"play pencil --against gentle --seed {seed}", EVERY_CIRCLE).out for seed in (0, 0, 1)]
+    assert games[0] == games[1] != games[2]
+
+
+def test_a_version_1_save_keeps_its_seats(blackhole, tmp_path):
+    sample = Path(__file__).parents[1] / "fixtures/formats/game-v1/pencil-saved.json"
+    blackhole(f"play pencil --resume {sample} --save game.json", "o\n")
+    game = saved(tmp_path / "game.json")
+    assert game["moves"][:2] == [0, 14] and len(game["moves"]) == 3 and game["players"] == ["gentle", "person"]
