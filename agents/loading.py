@@ -95,5 +95,5 @@ def _built_in(variant: Variant, name: str, options: str) -> Any:
         key, _, value = option.partition("=")
         if key.strip() not in known:
             raise ValueError(f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}")
-        given[key.strip()] = parse_value(value)
+        given[key.strip()] = value if key.strip() == "weights" else parse_value(value)  # a folder may be called 007
     return make(variant, **given)

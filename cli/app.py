@@ -1,7 +1,9 @@
 """The commands, and how their failures reach the user. Commands import what they need, so that `--help` is quick."""
 
+import io
 import os
 import sys
+from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
@@ -9,6 +11,8 @@ import typer
 from .. import __version__
 from ..core.checks import printable
 from . import deal, evaluate, play, plot, rebuild, replay, solve, solve_solitaire, tournament, train
+
+_LONGEST_WORD = 300  # in an error: room for a path, but not for a number of a thousand digits
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(train.demo)
@@ -37,21 +41,19 @@ def _root(
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         status = app(arguments, prog_name="blackhole", standalone_mode=False)
         sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again on its way out
+        _flush_or_drop()
         status = 1
     except (KeyboardInterrupt, typer.Abort):
         status = 130
     except MemoryError:
         _fail("not enough memory for these settings")
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
     except ValueError as error:
         _fail(str(error))
     except typer.TyperException as error:
@@ -59,6 +61,27 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     sys.exit(status or 0)
 
 
+def _prepare_streams() -> None:
+    """Closed output is thrown away, and what the terminal's encoding cannot hold is escaped."""
+    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            with suppress(io.UnsupportedOperation):  # input that has been read from
+                stream.reconfigure(errors="backslashreplace")
+
+
+def _flush_or_drop() -> None:
+    """Output that cannot be written would make Python complain again on its way out."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def _fail(cause: str) -> NoReturn:
-    print(f"error: {printable(' '.join(cause.split()))}", file=sys.stderr)
+    cause = " ".join(word if len(word) <= _LONGEST_WORD else f"{word[:30]}...{word[-30:]}" for word in cause.split())
+    with suppress(OSError):
+        print(f"error: {printable(cause)}", file=sys.stderr)
+    _flush_or_drop()
     sys.exit(2)

@@ -11,6 +11,7 @@ from ..core.progress import Progress
 from ..envs.pencil import observation
 from . import suite
 from .arena import Player, play_pencil
+from .chunks import Chunks
 from .matches import Contest
 from .statistics import share
 
@@ -27,7 +28,7 @@ def measure(contest: Contest, agent: int, positions: int, progress: Progress) ->
     """`accuracy` on the suite's first `positions`, and `conversion` of one won start for every sixteen."""
     if contest.variant != suite.VARIANT or not contest.analysis:
         return {"accuracy": None, "conversion": None}
-    chunks = [range(start, min(start + _CHUNK, positions)) for start in range(0, positions, _CHUNK)]
+    chunks = Chunks(range(positions), _CHUNK)
     asked, right, starts = Counter[int](), Counter[int](), Counter[bool]()
     for chunk, result in zip(chunks, contest.run(partial(_sit_exam, agent), chunks, f"suite{agent}"), strict=True):
         progress(chunk.stop, positions, "positions")

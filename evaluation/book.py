@@ -21,13 +21,13 @@ def build_book(
     out: PathLike, *, rows: int = book.ROWS, workers: int = 1, ray: str | None = None, progress: Progress = silent
 ) -> dict[str, Any]:
     """Solve every early position that `perfect` can meet in its own games, and write `book.json` in `out`."""
-    positions: dict[str, list[str]] = {}
+    pool, positions = Workers(workers, ray), dict[str, list[str]]()
     levels = [[""], _replies(Position(rows=rows))]
     with job_folder(out, {"job": "book", "rows": rows}) as folder:
         for ply in range(book.PLIES):
             names, size = levels[ply], _POSITIONS_A_CHUNK[ply]
             chunks = [names[start : start + size] for start in range(0, len(names), size)]
-            solved = run_chunks(partial(_solve, rows), chunks, Workers(workers, ray), folder, f"ply{ply}")
+            solved = run_chunks(partial(_solve, rows), chunks, pool, folder, f"ply{ply}")
             for done, entries in enumerate(solved):
                 progress(done, len(chunks), f"move {ply + 1} of {book.PLIES}")
                 positions |= entries

@@ -8,6 +8,7 @@ from ..core.files import PathLike
 from ..core.jobs import Workers, job_folder, run_chunks
 from ..core.progress import Progress, silent
 from ..envs.variants import Solitaire, describe
+from .chunks import Chunks
 from .dealing import deal_states
 from .deals import deal_range, range_text
 from .statistics import share_interval
@@ -26,8 +27,7 @@ def census(
 ) -> dict[str, Any]:
     """Solve each deal. With `out`, finished work is kept in that folder, and the same call resumes from it."""
     variant, numbers, pool = Solitaire(wrap=wrap), deal_range(deals), Workers(workers, ray)
-    total = numbers.stop - numbers.start
-    chunks = [numbers[start : start + _CHUNK] for start in range(0, total, _CHUNK)]
+    total, chunks = len(numbers), Chunks(numbers, _CHUNK)
     settings = {"job": "census", **describe(variant), "deals": range_text(numbers), "chunk": _CHUNK}
     unwinnable: list[int] = []
     with job_folder(out, settings) as folder:

@@ -9,17 +9,18 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..agents.custom import portable
 from ..agents.pencil.solver import Solver as PencilSolver
 from ..agents.solitaire.solver import Solver as SolitaireSolver
-from ..core.checks import whole_number
+from ..core.checks import flag, whole_number
 from ..core.jobs import Workers, run_chunks
 from ..envs.variants import Pencil, Solitaire
 from .arena import Game, Player, play_pencil, play_solitaire
+from .chunks import Chunks
 from .dealing import deal_states
 from .mistakes import JUDGED_FROM, pencil_mistakes, solitaire_mistake
 from .openings import varied_openings
@@ -27,6 +28,12 @@ from .openings import varied_openings
 MOST_GAMES = 10_000_000
 _OPENINGS_A_CHUNK, _DEALS_A_CHUNK = 50, 250
 _MOST_OPENINGS = 100_000  # after which they repeat
+
+
+class _Openings(NamedTuple):
+    start: int
+    moves: list[list[int]]
+    return_games: int  # an odd number of games leaves the last opening without one
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,7 @@ class Contest:
     def check(self) -> None:
         """Fail now, rather than in a worker, if an agent cannot be loaded."""
         whole_number("seed", self.seed, 0)
+        flag("analysis", self.analysis)
         for spec in self.specs:
             Player(self.variant, spec)
 
@@ -72,22 +80,21 @@ def pencil_rounds(
     """Chunks of `rounds` and each agent's `usage`. A round is one opening: for each pairing, a game from each side."""
     count = (games + 1) // 2
     openings = varied_openings(contest.variant, min(count, _MOST_OPENINGS), opening, contest.seed)
-    chunks = [
-        (start, openings[np.arange(start, min(start + _OPENINGS_A_CHUNK, count)) % len(openings)], games // 2 - start)
-        for start in range(0, count, _OPENINGS_A_CHUNK)
-    ]
-    return contest.run(partial(_play_openings, pairings), chunks, "games")
+
+    def chunk(part: range) -> _Openings:
+        return _Openings(part.start, openings[np.array(part) % len(openings)].tolist(), games // 2 - part.start)
+
+    return contest.run(partial(_play_openings, pairings), Chunks(range(count), _OPENINGS_A_CHUNK, chunk), "games")
 
 
 def solitaire_rounds(contest: Contest, deals: range) -> Iterator[dict[str, Any]]:
     """Chunks of `rounds` and each agent's `usage`. A round is one deal: a game for each agent."""
-    chunks = [deals[start : start + _DEALS_A_CHUNK] for start in range(0, len(deals), _DEALS_A_CHUNK)]
-    return contest.run(_play_deals, chunks, "games")
+    return contest.run(_play_deals, Chunks(deals, _DEALS_A_CHUNK), "games")
 
 
-def _play_openings(pairings: list[tuple[int, int]], contest: Contest, chunk: tuple[int, Any, int]) -> dict[str, Any]:
+def _play_openings(pairings: list[tuple[int, int]], contest: Contest, chunk: _Openings) -> dict[str, Any]:
     variant: Pencil = contest.variant
-    start, openings, return_games = chunk[0], chunk[1].tolist(), chunk[2]
+    start, openings, return_games = chunk
     players = [Player(variant, spec) for spec in contest.specs]
     rounds: list[list[list[Game]]] = [[] for _ in openings]
     solver = PencilSolver(variant.rows, memory_mb=8)

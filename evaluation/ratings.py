@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize, special, stats
+import scipy
 
 from ..core.jit import Array
 from .statistics import Interval
@@ -46,15 +46,16 @@ def ratings(
 
     def loss(strengths: Array) -> tuple[float, Array]:
         gaps = sides @ strengths
-        return games @ (np.logaddexp(0, gaps) - observed * gaps), sides.T @ (games * (special.expit(gaps) - observed))
+        slopes = games * (scipy.special.expit(gaps) - observed)
+        return games @ (np.logaddexp(0, gaps) - observed * gaps), sides.T @ slopes
 
-    strengths = optimize.minimize(loss, np.zeros(agents), jac=True, method="BFGS").x
+    strengths = scipy.optimize.minimize(loss, np.zeros(agents), jac=True, method="BFGS").x
     strengths -= strengths.mean()
-    expected = special.expit(sides @ strengths)
+    expected = scipy.special.expit(sides @ strengths)
     information = sides.T * (games * expected * (1 - expected)) @ sides
     sensitivity = np.linalg.pinv(information, rcond=1e-12, hermitian=True) @ (sides.T * games)
     errors = np.sqrt(np.diag(sensitivity @ scores.covariance(distinct) @ sensitivity.T))
-    reach = stats.t.ppf(0.975, distinct.max() + 1) * errors
+    reach = scipy.stats.t.ppf(0.975, distinct.max() + 1) * errors
     return [
         (float(_ELO * strength), [float(_ELO * (strength - half)), float(_ELO * (strength + half))])
         for strength, half in zip(strengths, reach, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # its parts load on first use, and are slow to
 
 Interval = list[float]
 
@@ -13,7 +13,7 @@ def share_interval(successes: int, trials: int) -> Interval:
     """Wilson's interval for a share of independent trials."""
     if trials == 0:
         return [0.0, 1.0]
-    low, high = stats.binomtest(successes, trials).proportion_ci(method="wilson")
+    low, high = scipy.stats.binomtest(successes, trials).proportion_ci(method="wilson")
     return [float(low), float(high)]
 
 
@@ -42,4 +42,4 @@ def mean_interval(
     values, weights = np.array([*counts, lowest, highest]), np.append(weights * size / weights.sum(), [1, 1])
     mean = np.average(values, weights=weights)
     error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / (size + 1))
-    return np.clip(stats.t.interval(0.95, size + 1, mean, error), lowest, highest).astype(float).tolist()
+    return np.clip(scipy.stats.t.interval(0.95, size + 1, mean, error), lowest, highest).astype(float).tolist()

@@ -47,7 +47,7 @@ def build_suite(
     out: PathLike, *, workers: int = 1, ray: str | None = None, progress: Progress = silent
 ) -> dict[str, Any]:
     """Label held-out positions where the mover is not lost and the choice matters, into `out/suite.json`."""
-    rows: list[tuple[str, str]] = []
+    pool, rows = Workers(workers, ray), list[tuple[str, str]]()
     with job_folder(out, {"job": "suite"}) as folder:
         assert folder is not None
         for ply, wanted in _POSITIONS_BY_PLY.items():
@@ -58,7 +58,7 @@ def build_suite(
                 rng = np.random.default_rng([_SEED, ply, attempt])
                 states = sample_positions(VARIANT, np.full(16 * max(wanted - len(found), 10), ply), rng)
                 states = states[held_out(states, VARIANT.rows)]
-                labels = label(VARIANT, states, Workers(workers, ray), folder, f"ply{ply}-{attempt}")
+                labels = label(VARIANT, states, pool, folder, f"ply{ply}-{attempt}")
                 found |= _worth_asking(states, list(labels))
                 attempt += 1
             rows += list(found.items())[:wanted]

@@ -11,10 +11,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..agents.network import MAX_LAYERS, MAX_WIDTH
 from ..agents.pencil.afterstates import after_each_move
 from ..agents.pencil.learned import NetAgent
 from ..core.jit import Array
-from ..envs.variants import Pencil
 from ..evaluation.labelling import label, sample_positions
 from .replay import ReplaySettings, ReplayTrainer
 from .settings import setting
@@ -26,8 +26,8 @@ _CHEAP_TO_SOLVE = 11  # empty circles; beyond this, positions are sampled ever m
 class DistillSettings(ReplaySettings):
     steps: int = setting(180_000, 1, 10**12)  # solved positions
     checkpoint_every: int = setting(20_000, 1, 10**12)
-    width: int = setting(64, 1, 2048)
-    layers: int = setting(4, 1, 32)
+    width: int = setting(64, 1, MAX_WIDTH)
+    layers: int = setting(4, 1, MAX_LAYERS)
     buffer_size: int = setting(600_000, 1, 10**8)
     reuse: float = setting(16.0, 0, 1000)
     positions: int = setting(1000, 1, 10**6)  # solved between spells of learning
@@ -38,10 +38,7 @@ class DistillSettings(ReplaySettings):
 
 class DistillTrainer(ReplayTrainer):
     settings_type = DistillSettings
-
-    def __init__(self, variant: Pencil, settings: DistillSettings, device: torch.device) -> None:
-        super().__init__(variant, settings, device)
-        self.settings = settings
+    settings: DistillSettings
 
     def train_round(self) -> dict[str, float]:
         settings, circles = self.settings, self.variant.actions

@@ -6,13 +6,11 @@ Examples need no turning or mirroring, since the network is already the same und
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from ..agents.pencil import gumbel
 from ..agents.pencil.afterstates import after, random_moves
 from ..envs.pencil import rules
-from ..envs.variants import Pencil
 from .replay import ReplaySettings, ReplayTrainer
 from .settings import setting
 
@@ -29,10 +27,7 @@ class SelfPlaySettings(ReplaySettings):
 
 class SelfPlayTrainer(ReplayTrainer):
     settings_type = SelfPlaySettings
-
-    def __init__(self, variant: Pencil, settings: SelfPlaySettings, device: torch.device) -> None:
-        super().__init__(variant, settings, device)
-        self.settings = settings
+    settings: SelfPlaySettings
 
     def train_round(self) -> dict[str, float]:
         searched = self._play_games()

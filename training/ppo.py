@@ -52,6 +52,7 @@ class PPOSettings(Settings):
     past_selves: int = setting(8, 1, 1000)  # pencil: how many checkpoints stay on as opponents
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.envs * self.rollout_steps % self.batch_size == 1:
             raise ValueError(
                 f"batch_size {self.batch_size} leaves a last batch of one step out of {self.envs} envs x "

@@ -1,5 +1,6 @@
 """What the pencil game's self-play and distillation share: a buffer of examples, and learning from it."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from ..evaluation.holdout import held_out
 from .settings import Settings, setting
 from .trainer import Trainer
 
+_LOSSES = "policy_loss", "value_loss"
 _PARTS = 3  # a batch is padded to its emptiest board, so it runs in parts of like stage
 
 
@@ -37,9 +39,10 @@ class ReplayTrainer(Trainer):
     """An example is a state, a target for each move, and a value."""
 
     network: CircleGraph
+    settings: ReplaySettings
 
     def __init__(self, variant: Pencil, settings: ReplaySettings, device: torch.device) -> None:
-        self.variant, self._settings = variant, settings
+        self.variant, self.settings = variant, settings
         self.network = CircleGraph(variant, settings.width, settings.layers).to(device)
         self.optimizer = torch.optim.AdamW(self.network.parameters(), weight_decay=settings.weight_decay, fused=True)
         self.buffer = {
@@ -55,10 +58,12 @@ class ReplayTrainer(Trainer):
     def remember(self, states: Array, targets: Array, values: Array) -> None:
         kept = ~held_out(states, self.variant.rows)
         for (name, old), new in zip(self.buffer.items(), (states, targets, values), strict=True):
-            self.buffer[name] = np.concatenate([old, new[kept].astype(old.dtype)])[-self._settings.buffer_size :]
+            self.buffer[name] = np.concatenate([old, new[kept].astype(old.dtype)])[-self.settings.buffer_size :]
 
     def learn(self, new_examples: int) -> dict[str, float]:
-        settings, losses = self._settings, []
+        if not len(self.buffer["states"]):  # a tiny first round may be held out whole
+            return dict.fromkeys(_LOSSES, math.nan)
+        settings, losses = self.settings, []
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(1 - self.steps / settings.steps, 0.01)
         for _ in range(max(round(new_examples * settings.reuse / settings.batch_size), 1)):
             batch = self.rng.integers(len(self.buffer["states"]), size=settings.batch_size)
@@ -70,7 +75,7 @@ class ReplayTrainer(Trainer):
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
             self.optimizer.step()
             losses.append(loss.tolist())
-        return dict(zip(("policy_loss", "value_loss"), np.mean(losses, axis=0), strict=True))
+        return dict(zip(_LOSSES, np.mean(losses, axis=0), strict=True))
 
     def _losses(self, batch: Array) -> Tensor:
         states, targets, values = (array[batch] for array in self.buffer.values())

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ...core.checks import number
+from ...core.checks import flag, number
 from ...envs.pencil.position import Position
 from . import book as opening_book
 from .solver import DRAW, LOSS, VALUE_NAMES, WIN, Solver
@@ -35,6 +35,7 @@ def solve_pencil(
 ) -> PencilSolution:
     """Value the position after `moves`, and every legal move. Beyond 6 rows the time limit defaults to a minute."""
     position = moves if isinstance(moves, Position) else Position(moves, rows)
+    margin, book = flag("margin", margin), flag("book", book)
     default_seconds = _LARGE_BOARD_SECONDS if position.rows > opening_book.ROWS else None
     seconds = default_seconds if time_limit is None else number("time_limit", time_limit, 0)
     solver, state = Solver(position.rows, memory_mb), position.state()

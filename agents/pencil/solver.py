@@ -15,6 +15,7 @@ from .outlook import outlook, zero_surplus
 
 WIN, DRAW, LOSS = 1, 0, -1
 VALUE_NAMES = {WIN: "win", DRAW: "draw", LOSS: "loss", None: "unknown"}
+_MOST_MEMORY_MB = 32_768
 _SLICE = 200_000  # nodes between looks at the clock, and chances for Ctrl-C
 
 
@@ -28,7 +29,7 @@ class Solver:
     def __init__(self, rows: int = 6, memory_mb: int = 256) -> None:
         self.rows = rows
         self.nodes = 0
-        self._search = proof.new_search(rows, whole_number("memory_mb", memory_mb, 1, 2**20) << 20)
+        self._search = proof.new_search(rows, whole_number("memory_mb", memory_mb, 1, _MOST_MEMORY_MB) << 20)
         self._deadline = self._last_node = math.inf
 
     @contextmanager
