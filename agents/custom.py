@@ -10,7 +10,7 @@ from dataclasses import asdict
 from functools import reduce
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class SB3Agent:
     """Plays a Stable-Baselines3 model's best legal move, whether or not the model knows about masks."""
 
     def __init__(self, model: Any, variant: Variant) -> None:
-        self.policy = getattr(model, "policy", model)
+        self.policy, self.normalizer = portable(model)
         shapes = self.policy.observation_space.shape, getattr(self.policy.action_space, "n", None)
         if shapes != ((variant.observation_size,), variant.actions):
             raise ValueError(f"this model's observations and actions are not those of {variant}")
@@ -48,6 +48,8 @@ class SB3Agent:
         from .network import inference
 
         self.policy.set_training_mode(False)
+        if self.normalizer is not None:
+            observations = self.normalizer.normalize_obs(observations)
         with inference():
             seen, _ = self.policy.obs_to_tensor(observations)
             if hasattr(self.policy, "q_net"):
@@ -57,9 +59,16 @@ class SB3Agent:
         return np.where(action_masks, scores.cpu().numpy(), -np.inf).argmax(axis=1)
 
 
+class _SB3Parts(NamedTuple):
+    policy: Any
+    normalizer: Any  # the VecNormalize through which the policy sees, if any
+
+
 def portable(spec: Any) -> Any:
-    """The spec as workers need it. Of an SB3 model that is the policy, without its envs, buffers and open logs."""
-    return getattr(spec, "policy", spec) if _is_sb3(spec) else spec
+    """The spec as workers need it: an SB3 model goes without its envs, buffers and open logs."""
+    if not _is_sb3(spec) or isinstance(spec, _SB3Parts):
+        return spec
+    return _SB3Parts(getattr(spec, "policy", spec), getattr(spec, "get_vec_normalize_env", lambda: None)())
 
 
 def _is_sb3(thing: Any) -> bool:
@@ -86,7 +95,7 @@ def adapt(thing: Any, variant: Variant, seed: int | None) -> Any:
     if set(needed) <= set(offered):
         try:
             made = thing(**{key: value for key, value in offered.items() if key in parameters})
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ValueError(f"making the agent {name} failed: {type(error).__name__}: {error}") from error
         if made is None:
             raise ValueError(f"{name} returned None, not an agent")

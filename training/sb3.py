@@ -27,6 +27,7 @@ class SB3VecEnv(VecEnv):
             )
         self.env = env
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+        self.metadata["render_fps"] = env.metadata["render_fps"]  # or videos run at 30 moves a second
 
     def reset(self) -> Array:
         if any(options != self._options[0] for options in self._options):
