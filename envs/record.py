@@ -1,14 +1,13 @@
 """One game of either kind, as its rules, start and moves: the format of saves, links, tournaments and replays."""
 
 import base64
-import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..core.checks import brief, whole_number
-from ..core.files import PathLike, check_stamp, parse_document, stamp, write_file
+from ..core.files import PathLike, check_stamp, parse_document, stamp
 from .pencil.position import Position
 from .solitaire.board import Board
 from .solitaire.boardfile import format_board, parse_board
@@ -68,9 +67,6 @@ class Record:
             raise ValueError(f"{source} is not a valid game: {error}") from None
         return record
 
-    def save(self, path: PathLike) -> None:
-        write_file(path, json.dumps(self.to_json()) + "\n")
-
     @classmethod
     def load(cls, path: PathLike) -> "Record":
         with Path(path).open("rb") as file:
@@ -86,5 +82,5 @@ def read_start(start: Any) -> int | Board:
         return parse_board(base64.b64decode(str(start["board_base64"]), validate=True))
     deal = start["deal"]
     return whole_number(
-        "the deal number", int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,999}", deal) else deal, 1
+        "the deal number", int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,4300}", deal) else deal, 1
     )

@@ -57,13 +57,6 @@ class Board:
         return cls(map(CardRenderer(print_ts=True).to_s, fan) for fan in game.board.columns.cols)
 
     @classmethod
-    def shuffled(cls, stream: Array) -> "Board":
-        """The deal that `rules.deal` makes from this stream, with suits."""
-        deck = rules.DECK.copy()
-        _shuffle_deck(deck, stream)
-        return cls([CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist())
-
-    @classmethod
     def from_state(cls, state: Array) -> "Board":
         """A state holds no suits, so its cards read "7?"."""
         names = {rules.FACE_DOWN: UNKNOWN} | {index: rank + "?" for index, rank in enumerate(RANK_NAMES)}
@@ -111,6 +104,13 @@ class Board:
     def face_down(self) -> "Board":
         """The board as the hidden variant shows it."""
         return Board(([UNKNOWN] * (len(fan) - 1) + list(fan[-1:]) for fan in self.fans), self.hole)
+
+
+def shuffled_board(stream: Array) -> Board:
+    """The deal that `rules.deal` makes from this stream, with suits."""
+    deck = rules.DECK.copy()
+    _shuffle_deck(deck, stream)
+    return Board([CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist())
 
 
 @kernel

@@ -12,7 +12,7 @@ from ...core.jit import Array, kernel
 from ...core.streams import new_streams
 from ..common import METADATA, IllegalMoveError, check_options, check_render_mode, draw, raises_on_illegal
 from . import observation, rules
-from .board import Board
+from .board import Board, shuffled_board
 from .boardfile import parse_board
 from .rules import ACTIONS, CARDS, LEFT, NO_MOVE
 
@@ -109,7 +109,7 @@ class SolitaireEnv(gymnasium.Env[Array, Any]):
     def render(self) -> Any:
         if self._start is None:
             raise ResetNeeded("call reset() before render()")
-        board = self._start if isinstance(self._start, Board) else Board.shuffled(self._start.copy())
+        board = self._start if isinstance(self._start, Board) else shuffled_board(self._start.copy())
         for fan in self._moves:
             board = board.play(fan, self.wrap)
         return draw("solitaire", board.face_down() if self.hidden else board, self.render_mode, wrap=self.wrap)
