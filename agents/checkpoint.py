@@ -13,9 +13,10 @@ from torch import Tensor
 
 from ..core.files import parse_document, stamp, write_file
 from ..envs.variants import Variant, describe, read_variant
-from .network import Network
+from .network import Network, one_thread
 from .pencil.network import CircleGraph
-from .solitaire.network import FanScorer, PositionValue
+from .solitaire.fan_scorer import FanScorer
+from .solitaire.network import PositionValue
 
 VERSION = 1
 _METADATA_KEY = "blackhole_rl"
@@ -51,6 +52,7 @@ def save_network(path: Path, network: Network, training: dict[str, Any]) -> None
     save_tensors(path, network.state_dict(), stamp("agent", VERSION) | describe(variant) | metadata)
 
 
+@one_thread()
 def load_network(path: Path, variant: Variant) -> tuple[Network, dict[str, Any]]:
     """The network in a checkpoint, or the best of a run folder, and how it was trained."""
     if path.is_dir():

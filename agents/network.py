@@ -17,15 +17,20 @@ SLICE = 512  # states in one pass: more would fall out of the processor's cache
 
 
 @contextmanager
-def inference() -> Iterator[None]:
-    """No gradients, and one thread: on networks this small more gain little, and stall when the machine is busy."""
+def one_thread() -> Iterator[None]:
+    """On networks this small more threads gain little, stall on a busy machine, and hang in a forked process."""
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        with torch.inference_mode():
-            yield
+        yield
     finally:
         torch.set_num_threads(threads)
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    with one_thread(), torch.inference_mode():
+        yield
 
 
 class Network(nn.Module):

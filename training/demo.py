@@ -8,7 +8,7 @@ from ..core.progress import Progress, silent
 from ..evaluation import evaluate_pencil, evaluate_solitaire
 from .loop import train
 
-_STEPS = {"pencil": 300_000, "solitaire": 1_000_000}
+_STEPS = {"pencil": 300_000, "solitaire": 450_000}
 _GAMES = 1000
 
 

@@ -23,7 +23,7 @@ from ..agents.learned import PolicyAgent
 from ..agents.loading import load_for
 from ..agents.network import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
 from ..agents.pencil.network import CircleGraph
-from ..agents.solitaire.network import FanScorer
+from ..agents.solitaire.fan_scorer import FanScorer
 from ..core.jit import Array
 from ..envs.solitaire.rules import CARDS
 from ..envs.variants import Pencil, Variant
