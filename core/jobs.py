@@ -3,6 +3,7 @@
 import json
 import os
 import pickle
+import signal
 import sys
 import threading
 import time
@@ -82,7 +83,7 @@ def run_chunks(
             try:
                 for index in wave:
                     if index in stored:
-                        yield parse_document(path(index).read_bytes(), "chunk", VERSION, path(index))["result"]
+                        yield _read_chunk(path(index))
                         continue
                     while index not in arrived:
                         finished, result = next(arriving)
@@ -98,6 +99,13 @@ def run_chunks(
                     arriving.close()
 
 
+def _read_chunk(path: Path) -> Any:
+    document = parse_document(path.read_bytes(), "chunk", VERSION, path)
+    if "result" not in document:
+        raise ValueError(f"{path} is damaged: delete it, and its work will be done again")
+    return document["result"]
+
+
 @contextmanager
 def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Callable[..., Any], dict[str, Any]]]:
     """What joblib is to call with each index and chunk, and its settings."""
@@ -105,6 +113,7 @@ def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Cal
         yield lambda index, chunk: (index, work(chunk)), {"backend": "sequential", "n_jobs": 1}
         return
     import cloudpickle
+    import joblib
 
     try:
         parcel = cloudpickle.dumps(work), Path.cwd(), list(sys.path)
@@ -113,7 +122,8 @@ def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Cal
     with ExitStack() as stack:
         if workers.ray is None:
             call: Callable[..., Any] = _work_away
-            config = {"backend": "loky", "n_jobs": workers.count, "inner_max_num_threads": 1}
+            count = min(workers.count, max(joblib.cpu_count(), 2))  # more would only use up the memory
+            config = {"backend": "loky", "n_jobs": count, "inner_max_num_threads": 1}
             config |= {"initializer": _follow_parent, "initargs": (os.getpid(),)}
         else:
             call, cpus = stack.enter_context(on_cluster(workers.ray, _work_away))
@@ -138,5 +148,6 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent ends these quietly
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()
