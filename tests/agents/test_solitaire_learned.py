@@ -1,0 +1,198 @@
+import json
+from collections import Counter
+from functools import cache
+from itertools import permutations
+
+import numpy as np
+import pytest
+import torch
+
+import model
+import positions
+from blackhole_rl.agents import load, solve_solitaire
+from blackhole_rl.agents.solitaire import expectimax, walks
+from blackhole_rl.agents.solitaire.budgets import possible_ends
+from blackhole_rl.agents.solitaire.learned import BeamAgent, NetAgent, SamplingAgent
+from blackhole_rl.agents.solitaire.network import PositionValue
+from blackhole_rl.agents.solitaire.ranks import NO_WALK, describe_ranks
+from blackhole_rl.agents.solitaire.values import as_seen, candidates
+from blackhole_rl.envs.solitaire.board import Board
+from blackhole_rl.envs.solitaire.rules import COUNTS, HOLE, RANKS
+from blackhole_rl.envs.variants import Solitaire
+
+RECORDED = positions.FIXTURES / "solitaire-bundled-moves.json"
+
+
+class Counting(PositionValue):
+    evaluations = 0
+
+    def forward(self, states):
+        self.evaluations += len(states)
+        return super().forward(states)
+
+
+def untrained(hidden=False, wrap=True):
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        return Counting(Solitaire(hidden, wrap), 8, 1)
+
+
+def state_of(game):
+    return Board(game.fans, game.hole).state()
+
+
+def winnable(game):
+    return positions.most_cards(game) == len(game.cards())
+
+
+def play(agent, board):
+    moves, variant = [], agent.variant
+    while board.playable(variant.wrap):
+        moves.append(agent.act(*board.observe(variant.hidden, variant.wrap)))
+        board = board.play(moves[-1], variant.wrap)
+    return moves
+
+
+@cache
+def enumerate_walks(rank, counts):
+    steps = [step for step in ((rank + 1) % RANKS, (rank - 1) % RANKS) if counts[step]]
+    onward = (enumerate_walks(step, (*counts[:step], counts[step] - 1, *counts[step + 1 :])) for step in steps)
+    return sum(onward) if any(counts) else 1
+
+
+def test_the_formula_counts_the_walks_that_enumeration_finds():
+    budgets, counted = np.empty((RANKS, RANKS), np.int64), []
+    games = [positions.solitaire(seed, 3 + seed % 25) for seed in range(80)]
+    for suits in ("H", "HD"):  # these can be walked right round the cycle
+        cards = [rank + suit for suit in suits for rank in model.RANKS]
+        games.append(model.Solitaire(tuple(tuple(cards[fan::17]) for fan in range(17))))
+    for game in games:
+        state = describe_ranks(state_of(game)[None], True)[0][0]
+        ends = possible_ends(as_seen(state[None], True)[0], True, budgets)
+        if (as_seen(state[None], True) != state).any():  # a face-down bottom card lets the walk end anywhere
+            counted.append(enumerate_walks(0, tuple(state[COUNTS:HOLE].tolist())))
+            assert walks.count_walks(state, ends, budgets, walks.new_walks())[0] == pytest.approx(counted[-1])
+    assert max(counted) > 100
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_only_lost_positions_are_said_to_have_no_walk(hidden):
+    games = [positions.solitaire(seed, 4 + seed % 22) for seed in range(200)]
+    states = as_seen(np.array([state_of(game) for game in games]), hidden)
+    no_walk = describe_ranks(states, True)[2][:, NO_WALK] > 0
+    won = np.array([winnable(game) for game in games])
+    assert no_walk.any() and won.any() and not (no_walk & won).any()
+
+
+def test_the_moves_left_out_are_never_the_only_best():
+    left_out = 0
+    for seed in range(300):
+        game = positions.solitaire(seed, 6 + seed % 14)
+        fans = candidates(state_of(game)[None], True).fans
+        assert max((1 + positions.most_cards(game.play(fan)) for fan in fans), default=0) == positions.most_cards(game)
+        left_out += len(game.playable()) - len(fans)
+    assert left_out
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_net_evaluates_each_legal_move_at_most_once(hidden):
+    network, board = untrained(hidden), Board.deal(2_000_004)
+    while board.playable():
+        before = network.evaluations
+        move = NetAgent(network).act(*board.observe(hidden))
+        assert network.evaluations - before <= len(board.playable())
+        board = board.play(move)
+    assert network.evaluations
+
+
+@pytest.mark.parametrize(("budget", "wrap"), [(51, True), (400, True), (400, False)])
+def test_beam_search_keeps_to_its_budget_over_a_whole_deal(budget, wrap):
+    network, spent = untrained(wrap=wrap), []
+    for deal in range(2_000_001, 2_000_011):
+        network.evaluations = 0
+        play(BeamAgent(network, budget), Board.deal(deal))
+        spent.append(network.evaluations)
+    assert budget / 2 < max(spent) <= budget
+
+
+def test_a_wide_beam_wins_whatever_can_be_won():
+    games = [game for seed in range(60) if winnable(game := positions.solitaire(seed, 14))]
+    agent = BeamAgent(untrained())
+    assert games and all(len(play(agent, Board(game.fans, game.hole))) == len(game.cards()) for game in games)
+
+
+@pytest.mark.parametrize("wrap", [True, False])
+def test_hidden_search_keeps_to_its_budget_on_each_move(wrap):
+    network, spent = untrained(True, wrap), []
+    agent, board = SamplingAgent(network, 150), Board.deal(2_000_004)
+    while board.playable(wrap):
+        network.evaluations = 0
+        board = board.play(agent.act(*board.observe(True, wrap)), wrap)
+        spent.append(network.evaluations)
+    assert 20 < max(spent) <= 150
+
+
+def hidden_values(games):
+    """The chance of winning after each move, where the games are the equally likely deals that look the same."""
+    values = {}
+    for fan in games[0].playable():
+        views = {}
+        for game in games:
+            after = game.play(fan)
+            views.setdefault(tuple(card[0] for card in after.fans[fan][-1:]), []).append(after)
+        wins = (len(alike) * max(hidden_values(alike).values(), default=alike[0].won()) for alike in views.values())
+        values[fan] = sum(wins) / len(games)
+    return values
+
+
+def rearrangements(game):
+    for order in permutations(card for fan in game.fans for card in fan[:-1]):
+        cards = iter(order)
+        yield type(game)(tuple((*(next(cards) for _ in fan[1:]), *fan[-1:]) for fan in game.fans), game.hole, True)
+
+
+def test_hidden_search_finds_the_exact_chances_of_a_small_ending():
+    network, checked = untrained(True), Counter()
+    for seed in range(150):
+        game = positions.solitaire(seed, 8)
+        values = expectimax.search(network, as_seen(state_of(game)[None], True), 10**18)[0]
+        if (values > 0).sum() > 1:  # otherwise there is nothing to decide, and it stops early
+            exact = hidden_values(list(rearrangements(game)))
+            assert values.max() == pytest.approx(max(exact.values()))
+            checked[0 < values.max() < 1] += 1
+    assert checked[True] >= 3
+
+
+@pytest.mark.parametrize("spec", ["net", "search:evaluations=100"])
+def test_buried_cards_cannot_sway_a_hidden_bot(spec):
+    board = Board.deal(2_000_004)
+    moves = play(load("solitaire", spec, seed=0, hidden=True), board)[:12]
+    untouched = [fan for fan in range(17) if fan not in moves]
+    fans = list(board.fans)
+    for fan, other in zip(untouched, np.roll(untouched, 1), strict=True):
+        fans[fan] = (*board.fans[other][:-1], board.fans[fan][-1])
+    assert len(moves) == 12 and Board(fans) != board
+    assert play(load("solitaire", spec, seed=0, hidden=True), Board(fans))[:12] == moves
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+@pytest.mark.parametrize("spec", ["net", "search"])
+def test_bundled_weights_give_the_recorded_moves(spec, hidden):
+    recorded = json.loads(RECORDED.read_text())["hidden" if hidden else "open"][spec]
+    moves = play(load("solitaire", spec, seed=0, hidden=hidden), Board.deal(recorded["deal"]))
+    assert moves == recorded["moves"] and len(moves) == 51
+
+
+@pytest.mark.parametrize(("hidden", "budget"), [(False, 50), (True, 7), (True, "many")])
+def test_a_budget_too_small_to_play_with_is_refused(hidden, budget):
+    with pytest.raises(ValueError, match="evaluations"):
+        load("solitaire", f"search:evaluations={budget}", hidden=hidden)
+
+
+def test_playing_never_calls_the_solver(monkeypatch):
+    monkeypatch.delattr("blackhole_rl.agents.solitaire.search.advance")
+    with pytest.raises(AttributeError, match="advance"):
+        solve_solitaire(2_000_004)
+    for hidden in (False, True):
+        for spec in ("net", "search:evaluations=100"):
+            assert play(load("solitaire", spec, hidden=hidden), Board.deal(2_000_004))

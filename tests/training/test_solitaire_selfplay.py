@@ -1,0 +1,67 @@
+from functools import reduce
+
+import numpy as np
+import pytest
+import torch
+
+from blackhole_rl.agents import solve_solitaire
+from blackhole_rl.envs.solitaire.board import Board
+from blackhole_rl.envs.variants import Solitaire
+from blackhole_rl.training import train
+from blackhole_rl.training.solitaire_selfplay import ValueSettings, ValueTrainer
+
+# Deals with a choice of first moves, even without wrap
+BOARDS = [board for board in map(Board.deal, range(2_000_001, 2_000_100)) if len(board.playable(False)) > 1][:8]
+
+
+class FixedDeals(ValueTrainer):
+    starts = None
+
+    def deal(self, chosen):
+        self.states[chosen] = self.starts[self.rng.integers(len(self.starts), size=chosen.sum())]
+
+
+def cards_played(agent, boards):
+    played, variant = [], agent.variant
+    agent.reseed(0)
+    for board in boards:
+        while board.playable(variant.wrap):
+            board = board.play(agent.act(*board.observe(variant.hidden, variant.wrap)), variant.wrap)
+        played.append(board.cards_played)
+    return played
+
+
+@pytest.mark.parametrize("variant", [Solitaire(), Solitaire(hidden=True), Solitaire(wrap=False)], ids=str)
+def test_it_learns_a_few_fixed_deals(variant):
+    boards = BOARDS
+    if variant.hidden:  # start part of the way along a win, or so short a run would never see one
+        boards = [reduce(Board.play, solve_solitaire(board).moves[:20], board) for board in BOARDS]
+    settings = ValueSettings(steps=120_000, width=32, layers=1, envs=128, batch_size=128, learning_rate=5e-3)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        trainer = FixedDeals(variant, settings, torch.device("cpu"))
+    trainer.starts = np.array([board.state() for board in boards])
+    trainer.begin_leg(np.random.default_rng(0))
+    before = cards_played(trainer.agent(), boards)
+    while trainer.steps < settings.steps:
+        trainer.train_round()
+    after = cards_played(trainer.agent(), boards)
+    assert sum(after) > sum(before) + 20, (before, after)
+    assert not variant.wrap or after.count(51) >= before.count(51) + 2, (before, after)
+
+
+def interrupt_halfway(done, total, note):
+    if done > 0.55 * total:
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, hidden):
+    small = {"steps": 1024, "checkpoint_every": 256, "evaluation_games": 4, "width": 8, "envs": 16, "hidden": hidden}
+    train("solitaire", "selfplay", out=tmp_path / "whole", **small)
+    with pytest.raises(KeyboardInterrupt):
+        train("solitaire", "selfplay", out=tmp_path / "cut", progress=interrupt_halfway, **small)
+    whole, cut = tmp_path / "whole/latest.safetensors", tmp_path / "cut/latest.safetensors"
+    assert cut.read_bytes() != whole.read_bytes()
+    train("solitaire", out=tmp_path / "cut", resume=True)
+    assert cut.read_bytes() == whole.read_bytes()
