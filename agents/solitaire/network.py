@@ -1,41 +1,17 @@
-"""The solitaire's networks. Both judge a move by the position that it leads to."""
+"""The solitaire's value network, which judges a move by the position that it leads to."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ...core.jit import Array
-from ...envs.solitaire.rules import ACTIONS, DEPTH, HOLE, RANKS
+from ...envs.solitaire.rules import DEPTH, RANKS
 from ...envs.variants import Solitaire
-from ..network import Network, PolicyValueNetwork, inference, perceptron
-from . import features
-from .afterstates import expand
+from ..network import Network, inference, perceptron
 from .ranks import FEATURES, NO_WALK, SUMMARY, describe_ranks, fan_holdings
 
 _LOST = -1e4  # a logit whose chance is exactly 0
 _SLICE = 128  # states in one pass: more would fall out of the processor's cache
-
-
-class FanScorer(PolicyValueNetwork):
-    """PPO's policy: one scorer, shared by all fans, gives each legal move its logit."""
-
-    variant: Solitaire
-
-    def __init__(self, variant: Solitaire, width: int, layers: int) -> None:
-        super().__init__(variant, width, layers)
-        self.scorer = perceptron(features.BASIC, width, layers)
-        self.critic = perceptron(features.BASIC, width, layers)
-
-    def forward(self, states: Array) -> tuple[Tensor, Tensor]:
-        after = expand(states, self.variant.wrap)
-        upwards = (after.states[:, HOLE] - states[after.parents, HOLE]) % RANKS == 1
-        scores = self.scorer(self._features(after.states, np.where(upwards, 1, -1))).squeeze(1)
-        moves = self.tensor(after.parents), self.tensor(after.fans)
-        logits = scores.new_zeros(len(states), ACTIONS).index_put(moves, scores)
-        return logits, self.critic(self._features(states, np.ones(len(states), np.int64))).squeeze(1)
-
-    def _features(self, states: Array, directions: Array) -> Tensor:
-        return self.tensor(features.describe(states, directions, self.variant.wrap))
 
 
 class PositionValue(Network):

@@ -8,7 +8,6 @@ from ...core.jit import Array, inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, RANKS, SIZE, SUITS
 from .budgets import possible_ends
-from .features import rank_offset
 from .walks import DOWNWARDS, ENDS, FIRST_CUTS, LAST_CUTS, UPWARDS, Walks, count_walks, new_walks
 
 # Columns. A place is a depth in a fan of some height; each edge of a rank has five.
@@ -31,6 +30,13 @@ def fan_holdings(states: Array) -> Array:
     holdings = np.zeros((len(states), FANS, RANKS * DEPTH), np.float32)
     _mark_holdings(states, holdings)
     return holdings
+
+
+@inline
+def rank_offset(rank: int, hole: int, direction: int) -> int:
+    """How many steps from the hole's rank to this one, going one way round the cycle."""
+    steps = (rank - hole) * direction
+    return steps + RANKS * (steps < 0)
 
 
 @kernel

@@ -148,7 +148,7 @@ def _weigh_chains(state: Array, work: Walks) -> None:
         for way in range(2):
             onwards = _NEXT if way == _UP else _PREVIOUS
             for cut in range(RANKS):
-                rank, passed, product = _NEXT[cut] if way == _UP else np.uint8(cut), 0, 1.0
+                rank, passed, product = _NEXT[cut] if way == _UP else cut, 0, 1.0
                 for _ in range(RANKS):
                     work.chains[kind, way, cut, rank] = product
                     if kind == _FIRST and rank == 0:
