@@ -134,10 +134,7 @@ def _warm_up() -> None:
     """So that no first move waits for a kernel or a network to load."""
     for level in LEVELS:
         for variant in set(level.variants) & {Pencil(), Solitaire(), Solitaire(hidden=True)}:
-            try:
-                level.warm_up(variant)
-            except ValueError:  # TEMPORARY
-                pass
+            level.warm_up(variant)
 
 
 def _offered(levels: list[Level], game: str) -> list[dict[str, Any]]:
