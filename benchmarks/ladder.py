@@ -1,0 +1,105 @@
+"""Play the published tournaments, and rewrite their tables in docs/results.md.
+
+    python benchmarks/ladder.py --workers 2
+
+The games are kept in runs/ladder, so it resumes. With `--guest FILE.py:CALLABLE`, an outside pencil bot plays too.
+"""
+
+import argparse
+import re
+from pathlib import Path
+
+from blackhole_rl.agents.loading import BASELINES
+from blackhole_rl.cli.output import percent, share, working
+from blackhole_rl.core.files import write_file
+from blackhole_rl.evaluation import evaluate_pencil, tournament
+
+PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+
+
+def table(headings, rows):
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])
+
+
+def milliseconds(row):
+    two_figures = f"{1000 * row['seconds_per_move']:.2g}"
+    return f"{float(two_figures):g}"
+
+
+def pencil(folder, **run):
+    agents = [*BASELINES, "ppo", "net", "search:weights=selfplay", "search", "perfect"]
+    result = tournament("pencil", agents, games=200, opening=6, out=folder / "pencil", **run)
+    names = [row["agent"] for row in result["standings"]]
+    scores = {(cell["agent"], cell["opponent"]): f"{cell['score']:.0%}" for cell in result["cross_table"]}
+    standings = [
+        (
+            f"`{row['agent']}`",
+            "{:.0f} ({:.0f} to {:.0f})".format(row["rating"], *row["rating_interval"]),
+            share(row["accuracy"]),
+            " / ".join(f"{stage['rate']:.0%}" for stage in row["accuracy"]["stages"].values()),
+            share(row["conversion"], interval=False),
+            milliseconds(row),
+        )
+        for row in result["standings"]
+    ]
+    cross = [
+        (f"{place} `{name}`", *(scores.get((name, other), "") for other in names))
+        for place, name in enumerate(names, 1)
+    ]
+    headings = "Agent", "Rating", "Accuracy", "Early / middle / late", "Won starts converted", "ms a move"
+    return table(headings, standings) + "\n\n" + table(["Score against", *range(1, len(names) + 1)], cross)
+
+
+def solitaire(folder, hidden=False, **run):
+    agents = [*BASELINES, "net", "search", *(() if hidden else ("ppo", "perfect"))]
+    out = folder / ("hidden" if hidden else "solitaire")
+    result = tournament("solitaire", agents, deals="1-10000", hidden=hidden, out=out, **run)
+    rows = [
+        (
+            f"`{row['agent']}`",
+            percent(row["win_rate"], row["win_rate_interval"]),
+            share(row["of_winnable"], interval=False),
+            f"{row['mean_cards']:.1f}",
+            milliseconds(row),
+        )
+        for row in result["standings"]
+    ]
+    (gain,) = [cell for cell in result["cross_table"] if (cell["agent"], cell["opponent"]) == ("search", "net")]
+    points = (100 * value for value in (gain["win_rate_difference"], *gain["win_rate_difference_interval"]))
+    note = "Deal for deal, `search` wins {:.1f} points more than `net` ({:.1f} to {:.1f}).".format(*points)
+    return table(("Agent", "Win rate", "Of winnable deals", "Mean cards", "ms a move"), rows) + "\n\n" + note
+
+
+def guest(spec, **run):
+    result = evaluate_pencil(spec, ["heuristic", "net", "search", "perfect"], games=60, opening=6, positions=400, **run)
+    rows = [
+        (f"`{row['opponent']}`", "{wins}-{draws}-{losses}".format(**row), percent(row["score"], row["score_interval"]))
+        for row in result["opponents"]
+    ]
+    note = f"Its accuracy on 400 suite positions is {share(result['accuracy'])}, at {milliseconds(result)} ms a move."
+    return table(("Against", "Its wins, draws and losses", "Its score"), rows) + "\n\n" + note
+
+
+def main():
+    parts = {
+        "pencil": lambda **run: pencil(options.out, **run),
+        "solitaire": lambda **run: solitaire(options.out, **run),
+        "hidden": lambda **run: solitaire(options.out, hidden=True, **run),
+        "guest": lambda **run: guest(options.guest, **run),
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
+    parser.add_argument("--guest")
+    parser.add_argument("--only", choices=parts)
+    options = parser.parse_args()
+    for name, make in parts.items():
+        if options.only in (None, name) and (name != "guest" or options.guest):
+            with working(name) as progress:
+                text = make(workers=options.workers, progress=progress)
+            between = f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
+            write_file(PAGE, re.sub(between, text + "\n", PAGE.read_text(), count=1, flags=re.DOTALL))
+
+
+if __name__ == "__main__":
+    main()
