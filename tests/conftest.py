@@ -1,6 +1,7 @@
 import io
 import json
 import shlex
+import signal
 from types import SimpleNamespace
 
 import pytest
@@ -13,6 +14,9 @@ settings.register_profile(
     "blackhole", derandomize=True, deadline=None, max_examples=50, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("blackhole")
+
+# A shell starts background jobs deaf to Ctrl-C, and the commands that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -58,4 +58,5 @@ def test_links_lead_somewhere(page):
 @pytest.mark.parametrize("package", ["envs", "agents", "evaluation", "training", "play", "cli"])
 def test_every_public_name_is_listed(package):
     page = (ROOT / "docs/api.md").read_text()
-    assert [name for name in importlib.import_module(f"blackhole_rl.{package}").__all__ if f"`{name}`" not in page] == []
+    names = importlib.import_module(f"blackhole_rl.{package}").__all__
+    assert [name for name in names if f"`{name}`" not in page] == []

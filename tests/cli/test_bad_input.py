@@ -262,6 +262,6 @@ def test_ctrl_c_saves_a_game_on_a_plain_terminal(tmp_path):
     while shown.count(b"Your fan: ") < 3 and process.poll() is None:
         shown += process.stdout.read1()
     process.send_signal(signal.SIGINT)
-    process.wait()
+    process.wait(timeout=60)
     assert b"Traceback" not in process.communicate()[1] and shown.isascii() and b"\x1b" not in shown
     assert json.loads((tmp_path / "solitaire-1.json").read_text())["moves"] == [1]
