@@ -43,5 +43,10 @@ def shuffle(streams: Array, index: int, items: Array, count: int) -> None:
 @inline
 def pick(streams: Array, index: int, mask: Array) -> int:
     """A random place where `mask` holds 1. There must be one."""
-    places = bits_equal(mask, 0, len(mask), 1)
-    return nth_bit(places, below(streams, index, count_bits(places)))
+    return pick_bit(streams, index, bits_equal(mask, 0, len(mask), 1))
+
+
+@inline
+def pick_bit(streams: Array, index: int, bits: int) -> int:
+    """The place of a random set bit. There must be one."""
+    return nth_bit(bits, below(streams, index, count_bits(bits)))

@@ -12,7 +12,7 @@ import numpy as np
 from ...core.bits import lowest_bit
 from ...core.jit import Array, inline, kernel
 from ...core.lanes import bits_equal
-from ...core.streams import pick
+from ...core.streams import pick_bit
 
 ROWS = (2, 5, 6, 9, 10)  # the triangles with an odd number of circles
 NUMBERS, SUMS, EMPTY, PLANES = 0, 1, 4, 5  # a seat's planes start at 2 * seat
@@ -71,8 +71,13 @@ def circles_of(state: Array) -> int:
 
 
 @inline
+def empty_bits(state: Array) -> int:
+    return bits_equal(state, EMPTY * circles_of(state), circles_of(state), 1)
+
+
+@inline
 def random_move(state: Array, streams: Array, index: int) -> int:
-    return pick(streams, index, state[EMPTY * circles_of(state) : PLY])
+    return pick_bit(streams, index, empty_bits(state))
 
 
 @inline
@@ -129,7 +134,7 @@ def margin(state: Array, seat: int, forfeit: int) -> int:
     """What `seat` won a finished game by."""
     if state[FORFEIT]:
         return -forfeit if state[FORFEIT] == 1 + seat else forfeit
-    return lead(state, seat, lowest_bit(bits_equal(state, EMPTY * circles_of(state), circles_of(state), 1)))
+    return lead(state, seat, lowest_bit(empty_bits(state)))
 
 
 @kernel

@@ -8,8 +8,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode
 
 from ...core.checks import brief, one_of
-from ...core.jit import Array, kernel
-from ...core.streams import below
+from ...core.jit import Array, inline, kernel
+from ...core.streams import below, pick_bit
 from ..common import IllegalMoveError, draw
 from ..vector import BatchedEnv, Info
 from . import observation, rules
@@ -134,14 +134,14 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         return super()._results() | {"opponent_illegal_move": self._states[:, rules.FORFEIT] == 2 - self._seats}
 
     def _reply(self, chosen: Array) -> None:
+        circles = np.zeros(self.num_envs, np.int64)
         if self.opponent is None:
-            _reply_at_random(self._states, self._neighbours, self._seats, chosen, self._streams)
+            _reply_at_random(self._states, self._neighbours, self._seats, chosen, self._streams, circles)
             return
         waiting = np.empty(self.num_envs, bool)
         _find_waiting(self._states, self._seats, chosen, waiting)
         if not waiting.any():
             return
-        circles = np.zeros(self.num_envs, np.int64)
         circles[waiting] = self._ask_opponent(*observation.encode(self._states[waiting]))
         if self._play(circles, waiting).any() and self._raises:
             raise IllegalMoveError("illegal move: the opponent chose a circle that is already filled")
@@ -195,17 +195,27 @@ def _take_seats(seats: Array, streams: Array, chosen: Array, seat: int) -> None:
             seats[index] = below(streams, index, 2) if seat < 0 else seat
 
 
+@inline
+def _is_waiting(state: Array, seat: int, chosen: bool) -> bool:
+    return chosen and rules.mover(state) != seat and not rules.is_over(state)
+
+
 @kernel
 def _find_waiting(states: Array, seats: Array, chosen: Array, waiting: Array) -> None:
     for index in range(len(states)):
-        waiting[index] = (
-            chosen[index] and rules.mover(states[index]) != seats[index] and not rules.is_over(states[index])
-        )
+        waiting[index] = _is_waiting(states[index], seats[index], chosen[index])
 
 
 @kernel
-def _reply_at_random(states: Array, neighbours: Array, seats: Array, chosen: Array, streams: Array) -> None:
+def _reply_at_random(
+    states: Array, neighbours: Array, seats: Array, chosen: Array, streams: Array, circles: Array
+) -> None:
+    # Three loops, so that the costly middle one becomes vector instructions.
     for index in range(len(states)):
-        state = states[index]
-        if chosen[index] and rules.mover(state) != seats[index] and not rules.is_over(state):
-            rules.play(state, neighbours, rules.random_move(state, streams, index))
+        waiting = _is_waiting(states[index], seats[index], chosen[index])
+        circles[index] = rules.empty_bits(states[index]) if waiting else 0
+    for index in range(len(states)):
+        circles[index] = pick_bit(streams, index, circles[index]) if circles[index] else -1
+    for index in range(len(states)):
+        if circles[index] >= 0:
+            rules.play(states[index], neighbours, circles[index])
