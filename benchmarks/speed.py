@@ -34,7 +34,7 @@ def pin(place):
         os.sched_setaffinity(0, {int(CORES[place % len(CORES)])})
 
 
-def rates(*loops, repeats=15):
+def rates(*loops, repeats=60):
     """Each loop's best steps a second, taking turns so that all meet the same machine."""
     best = [0.0] * len(loops)
     for _ in range(repeats):
@@ -87,7 +87,7 @@ def batch_rate(name, envs, core=0, barrier=None):
     pin(core)
     loop = stepping.batched(BATCHES[name](envs), steps=200 if envs <= 4096 else 42)
     if barrier is None:
-        return rates(loop, repeats=5)[0]
+        return rates(loop)[0]
     barrier.wait()
     return rates(lambda: sum(loop() for _ in range(100)), repeats=1)[0]
 
