@@ -11,7 +11,7 @@ from blackhole_rl.training import train
 
 SMALL = {"rows": 5, "width": 16, "layers": 1, "batch_size": 128, "learning_rate": 0.01, "evaluation_games": 4}
 ALGORITHMS = {
-    "selfplay": {"steps": 6000, "games": 32, "simulations": 12, "considered": 4},
+    "selfplay": {"steps": 20_000, "games": 32, "simulations": 12, "considered": 4},
     "distill": {"steps": 2000, "positions": 250, "most_empty": 10, "reuse": 12},
 }
 
