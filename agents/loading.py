@@ -5,6 +5,8 @@ import inspect
 import os
 import re
 import sys
+from collections.abc import Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -43,13 +45,18 @@ def load_for(variant: Variant, spec: Any, seed: int | None = None) -> Agent:
     return agent
 
 
+def listed(specs: Any) -> Sequence[Any]:
+    """One agent, a list of them, or for None the baselines."""
+    return BASELINES if specs is None else specs if isinstance(specs, list | tuple) else [specs]
+
+
 def name_of(spec: Any) -> str:
     """What to call an agent in results."""
     return os.fspath(spec) if isinstance(spec, str | Path) else getattr(spec, "__name__", type(spec).__name__)
 
 
 def fingerprint(spec: Any) -> str:
-    """A hash of an agent's files, weights or source, so that a job is not resumed with one that has since changed."""
+    """A hash of an agent's files, weights or source, and settings, so that a job is not resumed with another."""
     if isinstance(spec, str | Path):
         place = str(spec).rpartition(":")[0]
         named = [str(spec), place, *re.findall("weights=([^,]*)", str(spec))]
@@ -57,6 +64,8 @@ def fingerprint(spec: Any) -> str:
         if place not in _BUILT_IN:
             paths.append(getattr(sys.modules.get(place), "__file__", None) or "")
         parts = [Path(path).read_bytes() for path in filter(os.path.isfile, paths)]
+    elif isinstance(spec, partial):
+        parts = [fingerprint(spec.func).encode(), *_settings(dict(enumerate(spec.args)) | spec.keywords)]
     elif not isinstance(spec, type) and hasattr(
         network := getattr(spec, "policy", getattr(spec, "network", spec)), "state_dict"
     ):
@@ -66,7 +75,17 @@ def fingerprint(spec: Any) -> str:
             parts = [inspect.getsource(spec if hasattr(spec, "__name__") else type(spec)).encode()]
         except (OSError, TypeError):  # typed at a prompt, or compiled
             parts = []
+    parts += _settings(getattr(custom.portable(spec), "__dict__", {}))
     return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def _settings(values: Mapping[Any, Any]) -> list[bytes]:
+    """Public numbers and text, but for the count that `perfect` keeps as it plays."""
+    return sorted(
+        repr((name, value)).encode()
+        for name, value in values.items()
+        if isinstance(value, int | float | str) and not str(name).startswith("_") and name != "unproved_moves"
+    )
 
 
 def _build(variant: Variant, spec: Any, seed: int | None) -> Any:

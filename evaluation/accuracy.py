@@ -49,7 +49,7 @@ def measure(contest: Contest, agent: int, positions: int, progress: Progress) ->
 
 def _sit_exam(agent: int, contest: Contest, chunk: range) -> dict[str, list[bool]]:
     cases = [suite.cases()[index] for index in chunk]
-    player, perfect = Player(suite.VARIANT, contest.specs[agent]), Player(suite.VARIANT, "perfect")
+    player, perfect = contest.player(contest.specs[agent], chunk.start), Player(suite.VARIANT, "perfect")
     won = [case.position for case in cases if case.best == "W" and len(case.position.moves) >= _FIRST_START_PLY]
     won = won[: -(-len(cases) // _SUITE_POSITIONS_FOR_EACH_START)]
     converted = []

@@ -26,8 +26,8 @@ Game = dict[str, Any]  # the fields of a tournament's game in docs/formats.md
 class Player:
     """An agent, with a clock and a guard round it."""
 
-    def __init__(self, variant: Variant, spec: Any) -> None:
-        self.agent = load_for(variant, spec, seed=0)
+    def __init__(self, variant: Variant, spec: Any, seed: int = 0) -> None:
+        self.agent = load_for(variant, spec, seed)
         self._usage: dict[str, float] = defaultdict(int)
 
     def reseed(self, seed: int) -> None:

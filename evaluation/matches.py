@@ -58,6 +58,10 @@ class Contest:
         contest = replace(self, specs=[portable(spec) for spec in self.specs])
         return run_chunks(partial(work, contest), chunks, self.workers, self.folder, name)
 
+    def player(self, spec: Any, place: int) -> Player:
+        """An agent may take its seed only when it is made."""
+        return Player(self.variant, spec, int(np.random.SeedSequence([self.seed, place, 1]).generate_state(1)[0]))
+
     @contextmanager
     def seeded(self, players: Sequence[Player], place: int) -> Iterator[None]:
         """Users' strategies may draw from the global generators, so those are seeded too, and put back after."""
@@ -95,7 +99,7 @@ def solitaire_rounds(contest: Contest, deals: range) -> Iterator[dict[str, Any]]
 def _play_openings(pairings: list[tuple[int, int]], contest: Contest, chunk: _Openings) -> dict[str, Any]:
     variant: Pencil = contest.variant
     start, openings, return_games = chunk
-    players = [Player(variant, spec) for spec in contest.specs]
+    players = [contest.player(spec, start) for spec in contest.specs]
     rounds: list[list[list[Game]]] = [[] for _ in openings]
     solver = PencilSolver(variant.rows, memory_mb=8)
     for one, other in pairings:
@@ -113,7 +117,7 @@ def _play_openings(pairings: list[tuple[int, int]], contest: Contest, chunk: _Op
 
 def _play_deals(contest: Contest, deals: range) -> dict[str, Any]:
     variant: Solitaire = contest.variant
-    states, players = deal_states(deals), [Player(variant, spec) for spec in contest.specs]
+    states, players = deal_states(deals), [contest.player(spec, deals.start) for spec in contest.specs]
     rounds: list[list[Game]] = [[] for _ in deals]
     for player in players:
         with contest.seeded([player], deals.start):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..agents.loading import BASELINES, name_of
+from ..agents.loading import listed, name_of
 from ..core.checks import whole_number
 from ..core.jobs import Workers
 from ..core.progress import Progress, silent
@@ -33,13 +33,13 @@ def evaluate_pencil(
     """
     variant, games = Pencil(rows), whole_number("games", games, 1, MOST_GAMES)
     opening, positions = opening_length(variant, opening), accuracy.suite_size(positions)
-    opponents = BASELINES if against is None else against if isinstance(against, list | tuple) else [against]
+    opponents = listed(against)
     if not opponents:
         raise ValueError("against must name at least one opponent")
     contest = Contest(variant, [agent, *opponents], seed, analysis, Workers(workers, ray))
     contest.check()
     pairings = [(0, other) for other in range(1, len(contest.specs))]
-    tallies, usage, played = [PencilTally(variant) for _ in opponents], Usage(len(contest.specs)), 0
+    tallies, usage, played = [PencilTally(variant, analysis) for _ in opponents], Usage(len(contest.specs)), 0
     for chunk in pencil_rounds(contest, pairings, games, opening):
         usage.add(chunk)
         for pairs in chunk["rounds"]:
@@ -56,8 +56,6 @@ def evaluate_pencil(
         }
         for index, (spec, tally) in enumerate(zip(opponents, tallies, strict=True), 1)
     ]
-    for row in [] if analysis else results:
-        row.update(thrown=None, opponent_thrown=None)
     return {
         **describe(variant),
         "agent": name_of(agent),

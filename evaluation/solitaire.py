@@ -1,9 +1,8 @@
 """One solitaire agent, beside others on the same deals."""
 
-from collections.abc import Sequence
 from typing import Any
 
-from ..agents.loading import BASELINES, name_of
+from ..agents.loading import listed, name_of
 from ..core.jobs import Workers
 from ..core.progress import Progress, silent
 from ..envs.variants import Solitaire, describe
@@ -16,7 +15,7 @@ def evaluate_solitaire(
     agent: Any,
     deals: str | range = "1-1000",
     *,
-    beside: Sequence[Any] = BASELINES,
+    beside: Any = None,
     seed: int = 0,
     hidden: bool = False,
     wrap: bool = True,
@@ -25,14 +24,14 @@ def evaluate_solitaire(
     ray: str | None = None,
     progress: Progress = silent,
 ) -> dict[str, Any]:
-    """Play each deal once. A deal with no first move counts as a loss.
+    """Play each deal once, `beside` one agent, a list of them, or the baselines.
 
-    `analysis` adds the ceiling, and the move that lost each of the agent's `lost_deals` that could have been won.
+    A deal with no first move counts as a loss. `analysis` adds the ceiling, and the move that lost each of the agent's
+    `lost_deals` that could have been won.
     """
     variant, numbers = Solitaire(hidden, wrap), deal_range(deals)
-    others = [beside] if isinstance(beside, str) else beside
     contest = Contest(
-        variant, [agent, *(spec for spec in others if spec != agent)], seed, analysis, Workers(workers, ray)
+        variant, [agent, *(spec for spec in listed(beside) if spec != agent)], seed, analysis, Workers(workers, ray)
     )
     contest.check()
     tallies, usage, lost_deals = [SolitaireTally() for _ in contest.specs], Usage(len(contest.specs)), []

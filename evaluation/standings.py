@@ -27,7 +27,7 @@ class PencilLeague:
         self._contest, self._names = contest, names
         self._games, self._opening, self._positions = games, opening, positions
         self._pairings = list(itertools.combinations(range(len(names)), 2))
-        self._tallies = [PencilTally(contest.variant) for _ in self._pairings]
+        self._tallies = [PencilTally(contest.variant, contest.analysis) for _ in self._pairings]
         self._scores, self._usage = RoundScores(len(self._pairings)), Usage(len(names))
 
     def play(self, progress: Progress) -> Iterator[Game]:
@@ -54,11 +54,11 @@ class PencilLeague:
         for agent, (rating, interval) in enumerate(ratings(len(self._names), self._pairings, self._scores, distinct)):
             own = [cell for cell in cells if cell["agent"] == self._names[agent]]
             counts = {key: sum(cell[key] for cell in own) for key in _COUNTS}
-            thrown = {key: sum(cell["thrown"][key] for cell in own) for key in ("wins", "draws")}
+            thrown = own[0]["thrown"] and {key: sum(cell["thrown"][key] for cell in own) for key in ("wins", "draws")}
             standings.append(
                 {"agent": self._names[agent], "rating": rating, "rating_interval": interval, **counts}
                 | {"score": (counts["wins"] + counts["draws"] / 2) / counts["games"]}
-                | {"thrown": thrown if self._contest.analysis else None}
+                | {"thrown": thrown}
                 | {"first_fault": next((cell["first_fault"] for cell in own if cell["first_fault"]), None)}
                 | self._usage.summary(agent)
                 | accuracy.measure(self._contest, agent, self._positions, progress)

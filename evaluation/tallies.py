@@ -50,7 +50,8 @@ class Usage:
 class PencilTally:
     """One agent's games against one opponent. The unit of evidence is an opening played from both sides."""
 
-    def __init__(self, variant: Pencil) -> None:
+    def __init__(self, variant: Pencil, analysis: bool = True) -> None:
+        self._analysis = analysis
         self._symmetries = pencil_rules.symmetries(variant.rows)
         self._widest = pencil_rules.forfeit_margin(variant.rows)
         self._margins: tuple[Counter[float], ...] = Counter(), Counter()
@@ -92,6 +93,9 @@ class PencilTally:
                 "score_interval": mean_interval(scores, 0, 1, len(distinct)),
                 "distinct_games": len(distinct),
             }
+        own, opponents = (
+            {"wins": each["win"], "draws": each["draw"]} if self._analysis else None for each in self._thrown
+        )
         return {
             **_count_results(self._margins[0] + self._margins[1]),
             "win_rate_interval": mean_interval(self._pair_wins, 0, 1, pairs),
@@ -100,8 +104,8 @@ class PencilTally:
             "distinct_games": len(self._distinct[0] | self._distinct[1]),
             "distinct_pairs": pairs,
             "seats": seats,
-            "thrown": {"wins": self._thrown[0]["win"], "draws": self._thrown[0]["draw"]},
-            "opponent_thrown": {"wins": self._thrown[1]["win"], "draws": self._thrown[1]["draw"]},
+            "thrown": own,
+            "opponent_thrown": opponents,
             **self._faults[0].summary(),
             "opponent_faults": self._faults[1].summary(),
         }

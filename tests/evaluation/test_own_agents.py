@@ -2,6 +2,7 @@ import json
 import runpy
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -146,6 +147,41 @@ def test_a_model_that_has_learned_more_does_not_inherit_its_old_games():
         tournament("pencil", [trained, "random"], games=2, analysis=False, out="old")
     with pytest.raises(ValueError, match="fingerprints"):
         tournament("pencil", [trained.learn(64), "random"], games=2, analysis=False, out="old")
+
+
+def nth_empty(observation, action_mask, n=0):
+    return np.flatnonzero(action_mask)[n]
+
+
+@pytest.mark.parametrize(
+    "make", [lambda n: load("pencil", f"mcts:simulations={n + 5}"), lambda n: partial(nth_empty, n=n)]
+)
+def test_an_object_with_other_settings_does_not_inherit_old_games(make):
+    for _ in range(2):
+        tournament("pencil", [make(0), "random"], games=2, analysis=False, out="old")
+    with pytest.raises(ValueError, match="fingerprints"):
+        tournament("pencil", [make(1), "random"], games=2, analysis=False, out="old")
+
+
+def test_an_agent_that_takes_its_seed_when_made_follows_the_evaluations_seed():
+    def drifter(seed):
+        rng = np.random.default_rng(seed)
+        return lambda observation, action_mask: rng.choice(np.flatnonzero(action_mask))
+
+    first, again, other = (
+        evaluate_solitaire(drifter, "1-200", beside=(), seed=seed, analysis=False)["mean_cards"] for seed in (0, 0, 1)
+    )
+    assert first == again != other
+
+
+def test_one_object_may_play_beside_a_solitaire_agent():
+    result = evaluate_solitaire("random", "1-5", beside=load("solitaire", "greedy"), analysis=False)
+    assert [row["agent"] for row in result["beside"]] == ["GreedyAgent"]
+
+
+def test_without_analysis_nothing_is_said_to_be_thrown():
+    result = tournament("pencil", ["greedy", "random"], games=2, analysis=False, out="plain")
+    assert [row["thrown"] for row in result["standings"] + result["cross_table"]] == [None] * 4
 
 
 def test_the_example_strategies_beat_random():
