@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,10 @@ def train_seeds(
     numbers, pool, folder = _read_seeds(seeds), Workers(workers, ray), Path(out)
     if "seed" in options:
         raise ValueError("give seed or seeds, not both")
-    given = (read_config(config) if config else {}) | options | ({} if algo is None else {"algo": algo})
+    configured = read_config(config) if config else {}
+    if arguments := sorted(configured.keys() & signature(train).parameters.keys() - {"algo", "seed"}):
+        raise ValueError(f"unknown setting {arguments[0]!r} in {config}")
+    given = configured | options | ({} if algo is None else {"algo": algo})
     given.pop("seed", None)
     if resume:
         begun = sorted(folder.glob("seed-*/run.json"))

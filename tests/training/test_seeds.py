@@ -34,3 +34,10 @@ def test_with_one_seed_the_workers_do_the_labelling(blackhole, monkeypatch):
 
     monkeypatch.setattr(pencil_distill, "label", label)
     assert str(Workers(3)) in blackhole("train pencil --algo distill --rows 5 --positions 10 --workers 3").err
+
+
+@pytest.mark.parametrize("line", ['out = "there"', "resume = true", 'device = "cuda"'])
+def test_a_config_holds_only_settings(tmp_path, line):
+    (tmp_path / "settings.toml").write_text(line)
+    with pytest.raises(ValueError, match="unknown setting"):
+        train_seeds("pencil", seeds="0-1", out=tmp_path / "runs", config=tmp_path / "settings.toml")
