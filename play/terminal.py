@@ -189,7 +189,9 @@ class Sitting:
         show("\n".join([*(mistake.text for mistake in mistakes), summary]))
 
     def _save(self) -> None:
-        again = f"blackhole play {self.record.variant.game} --resume"
+        offered = {PERSON, *(level.id for level in LEVELS if self.record.variant in level.variants)}
+        against = "".join(f" --against {shlex.quote(name)}" for name in self.players if name not in offered)
+        again = printable(f"blackhole play {self.record.variant.game}{against} --resume")
         try:
             path = self.file.write(self.record, self.players)
         except OSError:

@@ -49,6 +49,13 @@ def test_ctrl_c_saves_and_resume_keeps_the_board_and_players(blackhole, tmp_path
     assert "holds a pencil game" in blackhole("play solitaire --resume pencil-1.json").err
 
 
+@pytest.mark.parametrize("against", ["gentle", "greedy", "mcts:simulations=5"])
+def test_the_command_that_is_printed_goes_on_with_the_game(blackhole, tmp_path, against):
+    command = blackhole(f"play pencil --against {against}", "a\n").out.split("To go on: blackhole ")[1]
+    blackhole(command, EVERY_CIRCLE)
+    assert len(saved(tmp_path / "pencil-1.json")["moves"]) == 20
+
+
 def test_a_saved_game_cannot_name_code_to_run(blackhole, tmp_path):
     (tmp_path / "bot.py").write_text("open('ran', 'w')")
     blackhole("play pencil --save game.json", "a\n")
