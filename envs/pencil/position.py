@@ -102,9 +102,11 @@ class Position:
         return None if margin == 0 else int(margin < 0)
 
     def owner(self, circle: int) -> int | None:
+        circle = parse_circle(circle, self.rows)
         return self.moves.index(circle) % 2 if circle in self.moves else None
 
     def number(self, circle: int) -> int | None:
+        circle = parse_circle(circle, self.rows)
         return self.moves.index(circle) // 2 + 1 if circle in self.moves else None
 
     def neighbours(self, circle: int) -> list[int]:

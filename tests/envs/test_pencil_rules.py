@@ -141,3 +141,11 @@ def test_an_impossible_observation_is_refused(damage):
     seen[5] = damage
     with pytest.raises(ValueError, match="not an observation"):
         observation.decode(seen[None], 6)
+
+
+def test_a_circle_is_asked_about_by_letter_or_number_and_must_exist():
+    position = Position("c a e")
+    assert (position.owner("a"), position.owner(2), position.owner("b"), position.number("e")) == (1, 0, None, 2)
+    for ask in (position.owner, position.number):
+        with pytest.raises(ValueError, match="99"):
+            ask(99)
