@@ -13,7 +13,7 @@ Out = Annotated[Path, typer.Option(help="A folder for the work and the result. R
 
 def book(out: Out, workers: Workers = 1, ray: Ray = None, as_json: Json = False) -> None:
     """Rebuild the pencil game's opening book."""
-    from ..evaluation.book import build_book
+    from ..evaluation import build_book
 
     with working("Building the book") as progress:
         result = build_book(out, workers=workers, ray=ray, progress=progress)
@@ -22,7 +22,7 @@ def book(out: Out, workers: Workers = 1, ray: Ray = None, as_json: Json = False)
 
 def suite(out: Out, workers: Workers = 1, ray: Ray = None, as_json: Json = False) -> None:
     """Rebuild the suite of labelled pencil positions."""
-    from ..evaluation.suite import build_suite
+    from ..evaluation import build_suite
 
     with working("Labelling positions") as progress:
         result = build_suite(out, workers=workers, ray=ray, progress=progress)

@@ -32,20 +32,19 @@ class _Step:
     better: tuple[int, ...] = ()
 
 
-def replay(source: PathLike | Record, game: int | None = None, *, gif: PathLike | None = None) -> None:
+def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = None) -> None:
     """Show a saved game, or the game with this number (the first) in a tournament's folder or results.json.
 
     On a terminal it waits after each position; elsewhere it prints them all. With `gif`, it writes that file instead.
     """
     if gif is not None and Path(gif).suffix.lower() != ".gif":
         raise ValueError(f"a GIF's name must end in .gif, not {brief(Path(gif).name)}")
-    document = source.to_json() if isinstance(source, Record) else read_game(source, game)
-    name = "the record" if isinstance(source, Record) else source
-    scenes = Scenes(Record.from_json(document, name))
+    document = read_game(source, game)
+    scenes = Scenes(Record.from_json(document, source))
     try:
         steps = _steps(scenes, document)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"{name} has damaged agents, mistakes or faults: {error}") from None
+        raise ValueError(f"{source} has damaged agents, mistakes or faults: {error}") from None
     if gif is not None:
         _write_gif(scenes, steps, gif)
         return

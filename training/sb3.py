@@ -18,6 +18,7 @@ class SB3VecEnv(VecEnv):
     """Wraps what `gymnasium.make_vec` gives for our ids, or a `PencilSelfPlayEnv`, in any autoreset mode.
 
     As SB3 expects, a finished game restarts in the same step. Only finished games have anything in their info.
+    Stock PPO learns wrongly from a `PencilSelfPlayEnv`, since it takes both seats' steps for one player's.
     """
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:

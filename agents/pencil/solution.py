@@ -33,7 +33,10 @@ def solve_pencil(
     memory_mb: int = 256,
     book: bool = True,
 ) -> PencilSolution:
-    """Value the position after `moves`, and every legal move. Beyond 6 rows the time limit defaults to a minute."""
+    """Value the position after `moves`, and every legal move. A `Position` brings its own `rows`.
+
+    Beyond 6 rows the time limit defaults to a minute.
+    """
     position = moves if isinstance(moves, Position) else Position(moves, rows)
     margin, book = flag("margin", margin), flag("book", book)
     default_seconds = _LARGE_BOARD_SECONDS if position.rows > opening_book.ROWS else None

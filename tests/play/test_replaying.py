@@ -42,8 +42,9 @@ def test_on_a_terminal_it_steps_goes_back_and_quits(capsys, monkeypatch):
     assert re.findall(r"Move (\d+)", capsys.readouterr().out) == ["1", "1", "2", "3", "2"]
 
 
-def test_hidden_cards_stay_face_down(capsys):
-    replay(Record(Solitaire(hidden=True), (), 2))
+def test_hidden_cards_stay_face_down(capsys, tmp_path):
+    (tmp_path / "game.json").write_text(json.dumps(Record(Solitaire(hidden=True), (), 2).to_json()))
+    replay(tmp_path / "game.json")
     out = capsys.readouterr().out
     for fan in Board.deal(2).fans:
         assert [card_label(card) in out for card in fan] == [False, False, True]
