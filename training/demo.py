@@ -18,9 +18,7 @@ def run_demo(out: PathLike, *, seed: int = 0, progress: Progress = silent) -> di
         train(game, "ppo", out=Path(out, game), seed=seed, steps=steps, progress=_titled(game, progress))
     return {
         "pencil": evaluate_pencil(Path(out, "pencil"), games=_GAMES, seed=seed, analysis=False, progress=progress),
-        "solitaire": evaluate_solitaire(
-            Path(out, "solitaire"), range(1, _GAMES + 1), seed=seed, analysis=False, progress=progress
-        ),
+        "solitaire": evaluate_solitaire(Path(out, "solitaire"), range(1, _GAMES + 1), seed=seed, progress=progress),
     }
 
 
