@@ -44,7 +44,7 @@ def search(variant: Variant, weights: str | None = None, evaluations: int | None
     budget = {} if evaluations is None else {"evaluations": evaluations}
     if isinstance(variant, Pencil):
         return pencil.SearchAgent(_network(variant, weights, "net", CircleGraph), **budget)
-    searcher = solitaire.SamplingAgent if variant.hidden else solitaire.BeamAgent
+    searcher = solitaire.ExpectimaxAgent if variant.hidden else solitaire.BeamAgent
     return searcher(_network(variant, weights, "net", PositionValue), **budget)
 
 

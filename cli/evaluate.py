@@ -61,6 +61,7 @@ def solitaire(
 
 def show_pencil(result: dict[str, Any]) -> None:
     """A line for each seat, since columns for them would not fit a terminal of 80."""
+    from ..evaluation.mistakes import JUDGED_FROM
 
     def line(name: str, row: dict[str, Any]) -> tuple[object, ...]:
         results, score = "{wins}-{draws}-{losses}".format(**row), percent(row["score"], row["score_interval"])
@@ -78,7 +79,8 @@ def show_pencil(result: dict[str, Any]) -> None:
     )
     if thrown := [row["thrown"] for row in result["opponents"] if row["thrown"]]:
         wins, draws = (sum(each[kind] for each in thrown) for kind in ("wins", "draws"))
-        say(f"Thrown away, from 13 empty circles on: {wins:,} wins and {draws:,} draws in {result['games']:,} games")
+        counts = f"{wins:,} wins and {draws:,} draws in {result['games']:,} games"
+        say(f"Thrown away, from {JUDGED_FROM} empty circles on: {counts}")
     if accuracy := result["accuracy"]:
         say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
         say("  " + ", ".join(f"{stage} {share(part)}" for stage, part in accuracy["stages"].items()))

@@ -24,7 +24,7 @@ def report_page(summary: dict[str, Any]) -> str:
     import jinja2
 
     variant, rows = read_variant(summary), summary["standings"]
-    # Without wrap almost no deal can be won, so cards played tell agents apart.
+    # Without wrap no deal can be won, so cards played tell agents apart.
     measure = "rating" if isinstance(variant, Pencil) else "win_rate" if variant.wrap else "mean_cards"
     environment = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: files(__package__).joinpath(name).read_text("utf-8")),

@@ -1,4 +1,4 @@
-"""The bundled suite of solver-labelled pencil positions, and accuracy on it."""
+"""The bundled suite of solver-labelled pencil positions."""
 
 import json
 from functools import cache

@@ -13,7 +13,10 @@ from ...envs.pencil import rules
 from ...envs.variants import Pencil
 from ..network import PolicyValueNetwork
 
-_FEATURES = 26
+# Columns, for a circle as the hole. The first seven say how many of its sides are open.
+_SIDES, _LEAD, _BEST, _WORST, _WON, _SAFE, _LOST, _NO_WIN = 0, *range(7, 14)
+_LEAD_SIGN, _BEST_SIGN, _WORST_SIGN, _AFTER_MINE, _AFTER_THEIRS, _AFTER_MY_LAST, _AFTER_THEIR_LAST = range(14, 21)
+_AHEAD, _BEHIND, _NUMBER, _SEAT, _OPENNESS, _FEATURES = range(21, 27)
 
 
 class CircleGraph(PolicyValueNetwork):
@@ -105,11 +108,11 @@ def _describe(states: Array, neighbours: Array, features: Array, touching: Array
             best = lead + _most_gain(open_sides, theirs, mine, highest)
             worst = lead - _most_gain(open_sides, mine, theirs, highest)
             row = features[index, place]
-            row[open_sides] = 1
-            row[7], row[8], row[9] = lead / highest, best / highest / 2, worst / highest / 2
-            row[10], row[11], row[12], row[13] = worst > 0, worst >= 0, best < 0, best <= 0
-            row[14], row[15], row[16] = _soft_sign(lead), _soft_sign(best), _soft_sign(worst)
-            row[17], row[18] = _soft_sign(lead - mine), _soft_sign(lead + theirs)
-            row[19], row[20] = _soft_sign(lead - highest), _soft_sign(lead + highest)
-            row[21], row[22] = lead > 0, lead < 0
-            row[23], row[24], row[25] = mine / highest, 2 * seat - 1, open_sides / 3
+            row[_SIDES + open_sides] = 1
+            row[_LEAD], row[_BEST], row[_WORST] = lead / highest, best / highest / 2, worst / highest / 2
+            row[_WON], row[_SAFE], row[_LOST], row[_NO_WIN] = worst > 0, worst >= 0, best < 0, best <= 0
+            row[_LEAD_SIGN], row[_BEST_SIGN], row[_WORST_SIGN] = _soft_sign(lead), _soft_sign(best), _soft_sign(worst)
+            row[_AFTER_MINE], row[_AFTER_THEIRS] = _soft_sign(lead - mine), _soft_sign(lead + theirs)
+            row[_AFTER_MY_LAST], row[_AFTER_THEIR_LAST] = _soft_sign(lead - highest), _soft_sign(lead + highest)
+            row[_AHEAD], row[_BEHIND] = lead > 0, lead < 0
+            row[_NUMBER], row[_SEAT], row[_OPENNESS] = mine / highest, 2 * seat - 1, open_sides / 3

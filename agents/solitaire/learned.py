@@ -63,7 +63,7 @@ class BeamAgent(NetAgent):
                 rules.play(state, fan)
 
 
-class SamplingAgent(NetAgent):
+class ExpectimaxAgent(NetAgent):
     """For the hidden variant. Spends at most `evaluations` on a move, weighing what the unseen cards could be."""
 
     def __init__(self, network: PositionValue, evaluations: int = 600) -> None:

@@ -9,6 +9,7 @@ from PIL import Image
 from ...core.jit import Array
 from ..canvas import GOLD, HIGHLIGHT, LINE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
 from .board import RANK_NAMES, UNKNOWN, Board
+from .rules import adjacent
 from .text import FAN_NAMES, cards_left, check_fans, rank_label
 
 WIDTH, HEIGHT = 960, 720
@@ -61,8 +62,8 @@ def to_array(board: Board, wrap: bool = True, highlight: Iterable[int] = ()) -> 
     status = cards_left(board) if playable else f"Stuck, {cards_left(board)}" if board.cards_left else "Won!"
     canvas.text((WIDTH / 2, 492), status, 24, WHITE if board.cards_left else GOLD)
     if playable:
-        rank, count = RANK_NAMES.index(board.hole[0]), len(RANK_NAMES)
-        wanted = [RANK_NAMES[other % count] for other in (rank - 1, rank + 1) if wrap or 0 <= other < count]
+        hole = RANK_NAMES.index(board.hole[0])
+        wanted = [name for rank, name in enumerate(RANK_NAMES) if adjacent(rank, hole, wrap)]
         canvas.text((WIDTH / 2, 520), "play " + " or ".join(map(rank_label, wanted)), 17, MUTED)
     return canvas.to_array()
 

@@ -12,7 +12,7 @@ import positions
 from blackhole_rl.agents import load, solve_solitaire
 from blackhole_rl.agents.solitaire import expectimax, walks
 from blackhole_rl.agents.solitaire.budgets import possible_ends
-from blackhole_rl.agents.solitaire.learned import BeamAgent, NetAgent, SamplingAgent
+from blackhole_rl.agents.solitaire.learned import BeamAgent, ExpectimaxAgent, NetAgent
 from blackhole_rl.agents.solitaire.network import PositionValue
 from blackhole_rl.agents.solitaire.ranks import NO_WALK, describe_ranks
 from blackhole_rl.agents.solitaire.values import as_seen, candidates
@@ -124,7 +124,7 @@ def test_a_wide_beam_wins_whatever_can_be_won():
 @pytest.mark.parametrize("wrap", [True, False])
 def test_hidden_search_keeps_to_its_budget_on_each_move(wrap):
     network, spent = untrained(True, wrap), []
-    agent, board = SamplingAgent(network, 150), Board.deal(2_000_004)
+    agent, board = ExpectimaxAgent(network, 150), Board.deal(2_000_004)
     while board.playable(wrap):
         network.evaluations = 0
         board = board.play(agent.act(*board.observe(True, wrap)), wrap)
