@@ -327,6 +327,21 @@ def test_links_new_games_and_other_tabs_destroy_no_game(visit):
     expect(first.locator("#status")).to_have_text("Orange's turn: write 1")
 
 
+def test_one_click_deals_once_a_bad_deal_number_is_corrected(visit):
+    page = visit(solitaire())
+    press(page, "New game")
+    page.get_by_text("A deal number").click()
+    dialog = page.locator("#solitaire-setup")
+    number, deal = dialog.locator("input[name=deal]"), dialog.get_by_role("button", name="Deal", exact=True)
+    number.fill("abc")
+    deal.click()
+    expect(dialog.locator(".error")).to_contain_text("abc")
+    number.fill("")
+    number.press_sequentially("7")
+    deal.click(delay=80)
+    expect(dialog).to_be_hidden()
+
+
 def test_files_and_links_carry_the_record(visit, tmp_path):
     page = visit(pencil(GAME[:5]))
     with page.expect_download() as saving:

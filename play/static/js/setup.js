@@ -28,12 +28,13 @@ function run(dialog, submit, adjust = () => {}) {
   const complain = (text) => find(".error", form)?.replaceChildren(text);
   form.onchange = (event) => {
     adjust(event?.target.name);
-    complain("");
     for (const group of findAll("[data-when]", form)) {
       const [name, value] = group.dataset.when.split("=");
       group.hidden = group.disabled = form.elements[name].value !== value;
     }
   };
+  // Not on change, which fires as a button is pressed and would move it from under the pointer.
+  form.oninput = () => complain("");
   form.onsubmit = async (event) => {
     event.preventDefault();
     try {
@@ -45,6 +46,7 @@ function run(dialog, submit, adjust = () => {}) {
   };
   dialog.onclose = () => dialog.open || requests.abort();
   form.onchange();
+  form.oninput();
   dialog.showModal();
 }
 
