@@ -91,9 +91,7 @@ def _choose(mistakes: list[Row], rows: list[Row]) -> list[Row]:
 
 def _mistake(mistake: Row) -> Row:
     scenes, ply = Scenes(Record.from_json(mistake["game"])), mistake["ply"]
-    # A number once written shows in its circle, but a card once played has left its fan.
-    shown = ply + isinstance(scenes.record.variant, Pencil)
-    picture = _data_address(scenes.picture(shown, [mistake["better"]]))
+    picture = _data_address(scenes.picture(ply, [mistake["better"]]))
     return mistake | {"picture": picture, "played": scenes.move(ply), "verdict": scenes.verdict(mistake)}
 
 
