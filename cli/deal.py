@@ -13,6 +13,7 @@ from .output import report, say
 
 _FORMATS = ("fish", "solvitaire", "text", "png")
 _BY_SUFFIX = {".json": "solvitaire", ".png": "png"}
+_OTHER_PICTURES = (".bmp", ".gif", ".jpeg", ".jpg", ".pdf", ".svg", ".webp")
 
 
 def deal(
@@ -32,7 +33,10 @@ def deal(
 
     out = None if out == Path("-") else out
     if style is None:
-        style = _BY_SUFFIX.get(out.suffix.lower() if out else "", "fish")
+        suffix = out.suffix.lower() if out else ""
+        if suffix in _OTHER_PICTURES:
+            raise ValueError(f"a picture's name must end in .png, not {suffix}")
+        style = _BY_SUFFIX.get(suffix, "fish")
     style = one_of("--format", style.lower(), _FORMATS)
     if style == "png" and not out:
         raise ValueError("a picture needs a file: add --out deal.png")

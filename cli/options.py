@@ -11,7 +11,7 @@ AgentSpec = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Seed = Annotated[int, Option(help="The same seed gives the same result.")]
-Deals = Annotated[str, Option(help="PySolFC deal numbers, both ends included.")]
+Deals = Annotated[str, Option(help="PySolFC deals, such as 1-100, or the number of a single deal.")]
 Rows = Annotated[int, Option(help="Rows in the triangle: 2, 5, 6, 9 or 10.")]
 Hidden = Annotated[bool, Option("--hidden", help="Only each fan's top card is visible.")]
 Wrap = Annotated[bool, Option(help="Whether king and ace are adjacent.")]

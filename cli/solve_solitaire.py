@@ -1,5 +1,6 @@
 """`blackhole solve solitaire` and `blackhole census`."""
 
+import os
 import textwrap
 from dataclasses import asdict
 from pathlib import Path
@@ -27,7 +28,7 @@ def solitaire(
     as_json: Json = False,
 ) -> None:
     """Say whether a deal or a position can be won, and how."""
-    if (file is None) == (deal is None):
+    if (file is None) == (deal is None) or (file and file.isdigit() and not os.path.exists(file)):  # noqa: PTH110
         raise ValueError("give either a board file (- for standard input) or --deal N")
     from ..agents import solve_solitaire
     from ..envs.solitaire.board import Board

@@ -83,7 +83,7 @@ def _settings(words: list[str]) -> dict[str, Any]:
 
 def _show_run(result: dict[str, Any]) -> None:
     best = result["best"]
-    say(f"Trained {result['steps']:,} steps in {result['seconds']:.0f} s.")
+    say(f"The run is complete: {result['steps']:,} steps, which took {result['seconds']:.0f} s in all.")
     say(f"Best checkpoint: {result['checkpoint']} (score {best['evaluation/score']:.1%} at step {best['steps']:,})")
 
 

@@ -55,7 +55,7 @@ LEVELS = (
     Level("mcts", "Thoughtful", "Imagines a thousand games before each move.", _PENCILS),
     Level("net", "Clever", "A trained network that plays at a glance.", (Pencil(),)),
     Level("search", "Master", "The trained network, looking ahead.", (Pencil(),)),
-    Level("perfect", "Perfect", "Never lets a win or a draw slip.", _PENCILS[:3]),
+    Level("perfect", "Perfect", "Proves its moves, or tells you that it could not.", _PENCILS[:3]),
     Level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _SOLITAIRES),
     Level("net", "Clever", "A trained network that plays at a glance.", _TRAINED_SOLITAIRES),
     Level("search", "Master", "The trained network, looking ahead.", _TRAINED_SOLITAIRES),

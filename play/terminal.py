@@ -82,8 +82,7 @@ class Sitting:
     def run(self) -> None:
         if sys.stdin is None:
             raise ValueError("standard input is closed")
-        extra = ", winnable, back" if isinstance(self.record.variant, Solitaire) else ""
-        print(f"Type a letter to move, or {_COMMANDS.replace(', review', extra + ', review')}.\n")
+        self._help()
         shown = None
         try:
             while True:
@@ -103,6 +102,10 @@ class Sitting:
         finally:
             if self.file.exists() or (self.record.moves and not coach.is_over(self.record)):
                 self._save()
+
+    def _help(self) -> None:
+        extra = ", winnable, back" if isinstance(self.record.variant, Solitaire) else ""
+        print(f"Type a letter to move, or {_COMMANDS.replace(', review', extra + ', review')}.\n")
 
     def _persons_turn(self, record: Record) -> bool:
         return self.players[len(record.moves) % len(self.players)] == PERSON
@@ -130,6 +133,7 @@ class Sitting:
 
     def _obey(self, word: str) -> None:
         commands = {
+            "help": self._help,
             "hint": self._hint,
             "undo": self._undo,
             "redo": self._redo,

@@ -32,7 +32,13 @@ def test_the_suffix_chooses_the_format(blackhole):
 
 
 @pytest.mark.parametrize(
-    ("command", "cause"), [("deal 0", "deal number"), ("deal 2 --format png", "--out"), ("deal 2 --format x", "fish")]
+    ("command", "cause"),
+    [
+        ("deal 0", "deal number"),
+        ("deal 2 --format png", "--out"),
+        ("deal 2 --format x", "fish"),
+        ("deal 2 --out two.jpg", ".png"),
+    ],
 )
 def test_bad_options_are_named(blackhole, command, cause):
     result = blackhole(command)

@@ -47,6 +47,7 @@ def test_census(blackhole):
         ("solve solitaire board.txt --deal 2", "either"),
         ("solve solitaire absent.txt", "absent.txt"),
         ("solve solitaire --deal 0", "deal number"),
+        ("solve solitaire 2", "--deal"),
         ("solve solitaire --deal 2 --time-limit nan", "time_limit"),
         ("census --deals 9-3", "rising range"),
         ("census --workers 0", "workers"),

@@ -20,7 +20,8 @@ def test_a_typo_asks_again_and_the_game_reaches_its_end(blackhole, tmp_path):
 
 
 def test_a_card_that_does_not_fit_asks_again(blackhole):
-    result = blackhole("play solitaire --deal 2", "a\nx\nb\n")
+    result = blackhole("play solitaire --deal 2", "a\nx\nhelp\nb\n")
+    assert result.out.count("winnable, back") == 2
     assert "does not go on" in result.out and "50 cards left" in result.out
 
 

@@ -94,7 +94,7 @@ export class Coach {
     const { answers } = this.#hint;
     this.#hint.stage = "answered";
     const right = answers.includes(choice);
-    const next = this.game.kind === "pencil" ? "What if you filled it now?" : "How long a chain can you find?";
+    const next = this.game.kind === "pencil" ? "What if you filled it now?" : "That need not be the best move. How long a chain can you find?";
     const where = `Look at ${answers.map((each) => this.nameOf(each)).join(" or ")}.`;
     this.#say(
       [line(right ? "Yes, well spotted!" : `Not quite. ${where}`, "lead"), line(`${next} Make your move, or press “Show me”.`)],
