@@ -32,7 +32,7 @@ def height(state: Array, fan: int) -> int:
     return (card(state, fan, 0) != NO_CARD) + (card(state, fan, 1) != NO_CARD) + (card(state, fan, 2) != NO_CARD)
 
 
-@inline
+@kernel
 def adjacent(rank: int, hole: int, wrap: bool) -> bool:
     gap = abs(rank - hole)
     return (rank >= 0) & ((gap == 1) | (wrap & (gap == RANKS - 1)))
