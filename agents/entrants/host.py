@@ -49,16 +49,11 @@ class _HostGuard(Guard):
 
     def _make_agent(self, seed: int) -> Any:
         """A class or factory may be slow, so it is called once if every chunk can still meet the agent as new."""
-        if self._pristine is not None:
-            with suppress(Exception):  # one that cannot be copied is made again
-                return self._pristine if hasattr(self._pristine, "reseed") else copy.deepcopy(self._pristine)
-        agent = adapt(self._found, self._description, seed)
+        agent = adapt(self._found, self._description, seed) if self._pristine is None else self._pristine
         is_closure = getattr(getattr(agent, "function", None), "__closure__", None)  # whose state no copy would reset
-        is_reusable = is_factory(self._found, self._description) and not takes_seed(self._found) and not is_closure
-        if is_reusable and self._pristine is None:
-            self._pristine = agent
-            with suppress(Exception):
-                return agent if hasattr(agent, "reseed") else copy.deepcopy(agent)
+        if is_factory(self._found, self._description) and not takes_seed(self._found) and not is_closure:
+            with suppress(Exception):  # one that cannot be copied is made again each time
+                agent, self._pristine = agent if hasattr(agent, "reseed") else copy.deepcopy(agent), agent
         return agent
 
 
