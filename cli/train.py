@@ -83,6 +83,7 @@ def train(
     most_empty: Annotated[int | None, Option(help="distill: the most empty circles in a solved position.")] = None,
     early_share: Annotated[float | None, Option(help="distill: bootstrapped positions for each solved one.")] = None,
     child_share: Annotated[float | None, Option(help="distill: the share of successor positions kept too.")] = None,
+    opening_lines: Annotated[int | None, Option(help="distill: its own openings, solved in an iteration.")] = None,
 ) -> None:
     """Train an agent.
 

@@ -48,3 +48,21 @@ def test_one_position_in_sixteen_is_held_out_with_all_its_images():
     chosen = [held_out(np.stack([Position(image[moves]).state() for moves in games]), 6) for image in symmetries(6)]
     assert np.all(chosen == chosen[0])
     assert 30 < chosen[0].sum() < 75
+
+
+def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_path):
+    few = {"steps": 30, "positions": 10, "most_empty": 3, "early_share": 0, "reuse": 1, "opening_lines": 12}
+    train("pencil", "distill", out=tmp_path, **SMALL, **few)
+    memory = safetensors.numpy.load_file(tmp_path / "state.safetensors")
+    states, values = memory["memory/states"], memory["memory/values"]
+    empty = GAME.legal(states).sum(axis=1)
+    judged = (empty > 3) & (GAME.player(states) == 1)
+    assert set(15 - empty[judged]) == {1, 3, 5, 7}
+    assert (values[judged] == np.nanmax(action_values(GAME, states[judged]), axis=1)).all()
+    assert len(set(values[judged])) > 1 and not kept_from_training(states, 5).any()
+
+
+def test_opening_lines_are_refused_on_a_board_too_large_to_solve(tmp_path):
+    with pytest.raises(ValueError, match=r"opening_lines needs .* not 9 rows"):
+        train("pencil", "distill", out=tmp_path / "run", rows=9, opening_lines=1)
+    assert not (tmp_path / "run").exists()

@@ -5,8 +5,12 @@ it in three ways. Most positions are easy, so those that the network is unsure o
 sampling; Lewis and Gale, 1994). Children of solved positions become examples too. And since solving costs about three
 times as much with each further empty circle, the earliest positions are bootstrapped: labelled by the network itself,
 looking one move ahead, which carries what it has learned back to the empty board.
+
+Those labels hide confident mistakes. So with `opening_lines` the solver also judges the moves that the network itself
+opens with, as the expert does in DAgger (Ross et al., 2011). One move costs far less to solve than all of them.
 """
 
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,9 +18,12 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
-from ...agents.network import MAX_LAYERS, MAX_WIDTH
+from ...agents.network import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
+from ...agents.oracle import MOST_EMPTY
 from ...agents.pencil.learned import NetAgent
+from ...agents.pencil.solver.solver import LOSS, Solver
 from ...core.jit import Array
+from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
 from ...evaluation.pencil.labelling import label, sample_positions
 from ..replay_buffer import Examples, ReplaySettings, ReplayTrainer
@@ -24,6 +31,9 @@ from ..settings import setting
 
 _CHEAP_TO_SOLVE = 12  # empty circles; beyond this, positions are sampled ever more rarely
 _LEAST_UNCERTAINTY = 0.03  # so that a confident mistake can still be found
+_OPENING_MOVES = 4  # the first player's, in an opening line
+_OPENING_FROM = 2 / 3  # of the run. The lines reinforce themselves, so the network must first know good ones
+_OPENING_ROOTS = 4  # copies of the empty board, whose weight keeps the first moves from changing
 
 
 class DistillSettings(ReplaySettings):
@@ -41,17 +51,27 @@ class DistillSettings(ReplaySettings):
     most_empty: int = setting(14, 2, 21)  # circles, in a solved position
     early_share: float = setting(0.4, 0, 10)  # bootstrapped positions, for each solved one
     child_share: float = setting(0.1, 0, 1)  # of the children that were cheap to solve, those that may be kept
+    opening_lines: int = setting(0, 0, 10_000)  # of the network's own, judged in each of the last iterations
 
 
 class DistillTrainer(ReplayTrainer):
     settings_type = DistillSettings
     settings: DistillSettings
 
+    def __init__(self, game: Pencil, settings: DistillSettings, network: PolicyValueNetwork) -> None:
+        super().__init__(game, settings, network)
+        if settings.opening_lines and game.actions > MOST_EMPTY:
+            raise ValueError(f"opening_lines needs a board that can be solved from the start, not {game.rows} rows")
+        self._solver = Solver(game.rows)  # the same lines come again, and its table has their answers
+
     def train_iteration(self) -> dict[str, float]:
         states, uncertainty = self._choose_positions()
         q_values = np.array(list(label(self.game, states, self.workers)))
         solved = states, q_values, q_values.max(axis=1)
-        self.remember([solved, self._children(states, q_values, uncertainty), self._bootstrapped()])
+        examples = [solved, self._children(states, q_values, uncertainty), self._bootstrapped()]
+        if self.settings.opening_lines and self.steps >= _OPENING_FROM * self.settings.steps:
+            examples += self._own_openings()
+        self.remember(examples)
         figures = self.learn(self.settings.positions)
         self.steps += self.settings.positions
         return figures
@@ -69,18 +89,34 @@ class DistillTrainer(ReplayTrainer):
         return states[chosen], uncertainty[chosen]
 
     def _children(self, states: Array, q_values: Array, uncertainty: Array) -> Examples:
-        """They have a value, but no policy target. The most expensive labels are used most."""
-        expensive = self.game.legal(states).sum(axis=1, keepdims=True) > _CHEAP_TO_SOLVE
+        """The most expensive labels are used most."""
+        expensive = self.game.legal(states).sum(axis=1, keepdims=True) >= _CHEAP_TO_SOLVE
         shares = np.where(expensive, 1, self.settings.child_share) * uncertainty
         parents, actions = (self.rng.random(shares.shape) < shares).nonzero()
-        no_targets = np.full((len(parents), self.game.actions), np.nan)
-        return self.game.step(states[parents], actions)[0], no_targets, -q_values[parents, actions]
+        return self._values_only(self.game.step(states[parents], actions)[0], -q_values[parents, actions])
 
     def _bootstrapped(self) -> Examples:
         plies = np.arange(max(self.game.actions - self.settings.most_empty, 0) + 1)
         states = self._sample(plies, (plies + 1) ** 2, int(self.settings.early_share * self.settings.positions))
         q_values = NetAgent(self.network).scores(states).clip(-1, 1)
         return states, q_values, q_values.max(axis=1)
+
+    def _own_openings(self) -> Iterator[Examples]:
+        """The network moves first, against random replies. Each position, and the one that its move leads to."""
+        game, states = self.game, self.game.initial(_OPENING_ROOTS)
+        for _ in range(min(_OPENING_MOVES, game.actions // 2)):
+            q_values = NetAgent(self.network).scores(states).clip(-1, 1)
+            moves = q_values.argmax(axis=1)
+            afterstates = game.step(states, moves)[0]
+            values = np.array([self._solver.value(state, guess=LOSS) for state in afterstates])
+            q_values[np.arange(len(states)), moves] = -values
+            yield states, q_values, q_values.max(axis=1)
+            yield self._values_only(afterstates, values)
+            lines, replies = self.rng.permutation(np.argwhere(game.legal(afterstates)))[: self.settings.opening_lines].T
+            states = game.step(afterstates[lines], replies)[0]
+
+    def _values_only(self, states: Array, values: Array) -> Examples:
+        return states, np.full((len(states), self.game.actions), np.nan), values
 
     def _sample(self, plies: Array, weights: Array, count: int) -> Array:
         return sample_positions(self.game, self.rng.choice(plies, count, p=weights / weights.sum()), self.rng)
