@@ -7,6 +7,8 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..agents.base import Agent
+from ..agents.entrants.entrant import Entrant
+from ..agents.entrants.entries import one_entry
 from ..agents.loading import load_for
 from ..agents.oracle import action_values
 from ..agents.solitaire.solver.solver import Solver
@@ -19,6 +21,8 @@ from ..evaluation import evaluate_pencil
 from ..evaluation.pencil import suite
 from ..evaluation.pencil.holdout import FIRST_PLY, held_out
 from ..evaluation.pencil.labelling import sample_positions
+from ..evaluation.results import Played
+from ..evaluation.runner import play_games
 from ..evaluation.runs import Row
 
 _SEED = 2_000_000_001
@@ -63,20 +67,17 @@ class SolitaireValidation:
         self.starts, self.winnable = validation_starts(game, games)
 
     def run(self, agent: Agent) -> tuple[Row, str]:
-        game, agent, states, illegal = self.game, load_for(self.game, agent, _SEED), self.starts.copy(), 0
-        going = np.flatnonzero(~game.done(states))
-        while len(going):
-            observations, masks = game.view(states[going])
-            moves = agent.act_batch(observations, masks.copy())
-            legal = masks[np.arange(len(going)), moves] == 1
-            going, illegal = going[legal], illegal + int((~legal).sum())
-            states[going], _, done = game.step(states[going], moves[legal])
-            going = going[~done]
+        game, player, records = self.game, Entrant(self.game, one_entry(agent)), [Played(moves=[]) for _ in self.starts]
+        player.prepare(_SEED)
+        states = play_games(game, [player], self.starts, records)
+        faults = [played["fault"] for played in records if "fault" in played]
+        if errors := [fault["message"] for fault in faults if fault["kind"] != "illegal"]:
+            raise ValueError(f"the trained agent failed in validation: {errors[0]}")
         wins, cards = int((states[:, LEFT] == 0).sum()), float((self.starts[:, LEFT] - states[:, LEFT]).mean())
         win_rate = wins / len(states)
         # Without wrap no deal can be won, so cards are the measure.
         score = win_rate if game.wrap else cards / CARDS
-        figures = {"score": score, "win_rate": win_rate, "mean_cards": cards, "illegal_moves": illegal}
+        figures = {"score": score, "win_rate": win_rate, "mean_cards": cards, "illegal_moves": len(faults)}
         if self.winnable and not game.hidden:  # face down, the ceiling is unknown
             figures["of_winnable"] = wins / self.winnable
         return figures, f"wins {win_rate:.1%}, plays {cards:.1f} cards"

@@ -44,3 +44,10 @@ def test_the_share_of_winnable_deals_agrees_with_evaluate_and_the_solver():
 def test_the_exact_measure_ranks_checkpoints_unless_an_older_row_lacks_it():
     old, new = {"evaluation/score": 0.9}, {"evaluation/score": 0.1, "evaluation/accuracy": 0.8}
     assert (measure([new, new]), measure([old, new])) == ("evaluation/accuracy", "evaluation/score")
+
+
+def test_an_illegal_move_is_counted_and_an_error_ends_the_run():
+    check = validation.SolitaireValidation(make_game("solitaire", cards=9), 5)
+    assert check.run(lambda observation, mask: int(mask.argmin()))[0]["illegal_moves"] == 5
+    with pytest.raises(ValueError, match=r"failed in validation: .*division by zero"):
+        check.run(lambda observation, mask: 1 // 0)
