@@ -7,24 +7,17 @@ The games are kept in runs/ladder, so it resumes. `--only pencil` plays one tabl
 """
 
 import argparse
-import re
+import time
 from pathlib import Path
 
+import numpy as np
+from results_page import milliseconds, rewrite, table
+
+from blackhole_rl.agents import load
 from blackhole_rl.agents.loading import BASELINES
 from blackhole_rl.cli.output import percent, share, working
-from blackhole_rl.core.files import write_file
+from blackhole_rl.envs import Position
 from blackhole_rl.evaluation import evaluate_pencil, tournament
-
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
-
-
-def table(headings, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])
-
-
-def milliseconds(row):
-    two_figures = f"{1000 * row['seconds_per_move']:.2g}"
-    return f"{float(two_figures):g}"
 
 
 def pencil(folder, **run):
@@ -49,6 +42,21 @@ def pencil(folder, **run):
     ]
     headings = "Agent", "Rating", "Accuracy", "Early / middle / late", "Won starts converted", "ms a move"
     return table(headings, standings) + "\n\n" + table(["Score against", *range(1, len(names) + 1)], cross)
+
+
+def lone_moves(progress, **_):
+    """The tournament's times are for batches, which cost less a move."""
+    agent, rng, seconds = load("pencil", "search"), np.random.default_rng(0), []
+    agent.act(*Position().observe())  # loads the kernels
+    for placed in (stages := [*range(20)] * 10):
+        seen, started = Position(rng.permutation(21)[:placed]).observe(), time.perf_counter()
+        agent.act(*seen)
+        seconds.append(time.perf_counter() - started)
+        progress(len(seconds), len(stages), "moves")
+    return (
+        f"Asked for one move at a time, in {len(seconds)} random positions of all stages, `search` takes "
+        f"{np.mean(seconds):.2f} s on average, and at most {max(seconds):.2f} s."
+    )
 
 
 def solitaire(folder, hidden=False, **run):
@@ -86,6 +94,7 @@ def guest(spec, **run):
 def main():
     parts = {
         "pencil": lambda **run: pencil(options.out, **run),
+        "lone-moves": lone_moves,
         "solitaire": lambda **run: solitaire(options.out, **run),
         "hidden": lambda **run: solitaire(options.out, hidden=True, **run),
         "guest": lambda **run: guest(options.guest, **run),
@@ -99,9 +108,7 @@ def main():
     for name, make in parts.items():
         if options.only in (None, name) and (name != "guest" or options.guest):
             with working(name) as progress:
-                text = make(workers=options.workers, progress=progress)
-            between = f"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)"
-            write_file(PAGE, re.sub(between, text + "\n", PAGE.read_text(), count=1, flags=re.DOTALL))
+                rewrite(name, make(workers=options.workers, progress=progress))
 
 
 if __name__ == "__main__":
