@@ -49,5 +49,5 @@ def test_the_exact_measure_ranks_checkpoints_unless_an_older_row_lacks_it():
 def test_an_illegal_move_is_counted_and_an_error_ends_the_run():
     check = validation.SolitaireValidation(make_game("solitaire", cards=9), 5)
     assert check.run(lambda observation, mask: int(mask.argmin()))[0]["illegal_moves"] == 5
-    with pytest.raises(ValueError, match=r"failed in validation: .*division by zero"):
+    with pytest.raises(ValueError, match="failed in validation: ZeroDivisionError"):
         check.run(lambda observation, mask: 1 // 0)
