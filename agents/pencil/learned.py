@@ -10,8 +10,9 @@ from ..search import gumbel
 from ..search.evaluator import PolicyValueEvaluator
 
 _NODES_AT_ONCE = 200_000
-_SHORT_SEARCH = 150  # evaluations
-_CLEAR_VALUE = 0.9  # a Q-value this far from zero needs no longer search
+_SMALL_BUDGET = 600  # evaluations, too few to share among rounds
+_ROUNDS = (1, 0.075), (6, 0.395), (2, 0.53)  # how many moves are put to the test, and the round's share of the budget
+_CLEAR_VALUE = 0.95  # a Q-value this far from zero needs no more search
 
 
 class NetAgent(ScoringAgent[Pencil]):
@@ -32,21 +33,41 @@ class NetAgent(ScoringAgent[Pencil]):
 
 
 class SearchAgent(NetAgent):
-    """Gumbel search, with at most `evaluations` a move. It tries a short search first, and stops if that is clear."""
+    """Tries to refute the best moves of a one-ply lookahead, with at most `evaluations` a move.
 
-    def __init__(self, network: PolicyValueEvaluator, evaluations: int = 3000) -> None:
+    A move is tested by a Gumbel search for the opponent, which weighs every reply. One search from the root would skip
+    the replies that the policy underrates, and a won game needs only one move that holds. So the likeliest is tested
+    first and, until one clearly wins, then the best six, and then the best two of those at length.
+    """
+
+    def __init__(self, network: PolicyValueEvaluator, evaluations: int = 2000) -> None:
         super().__init__(network)
         self.evaluations = whole_number("evaluations", evaluations, 2, _NODES_AT_ONCE)
 
     def scores(self, states: Array) -> Array:
         """1 for the chosen action and 0 for the others, [games, actions]."""
-        actions, unclear = np.empty(len(states), int), np.arange(len(states))
-        is_large = self.evaluations > 4 * _SHORT_SEARCH
-        for budget in (_SHORT_SEARCH, self.evaluations - _SHORT_SEARCH) if is_large else (self.evaluations,):
-            values, together = np.ones(len(states)), _NODES_AT_ONCE // budget
-            for start in range(0, len(unclear), together):
-                part = unclear[start : start + together]
-                output = gumbel.search(self.network, states[part], budget - 1, self.game.actions)
-                actions[part], values[part] = output.actions, output.values
-            unclear = np.flatnonzero(abs(values) < _CLEAR_VALUE)
+        actions, together = np.empty(len(states), int), _NODES_AT_ONCE // self.evaluations
+        for start in range(0, len(states), together):
+            actions[start : start + together] = self._best_moves(states[start : start + together])
         return np.eye(self.game.actions)[actions]
+
+    def _best_moves(self, states: Array) -> Array:
+        game = self.game
+        if self.evaluations <= _SMALL_BUDGET:
+            return gumbel.search(self.network, states, self.evaluations - 1, game.actions).actions
+        q_values, legal = super().scores(states), game.legal(states)
+        is_lost, is_last = q_values.max(axis=1) <= -_CLEAR_VALUE, legal.sum(axis=1) <= 2
+        unclear = ~is_lost & ~is_last
+        for moves, share in _ROUNDS:
+            ranks = (-q_values).argsort(axis=1, kind="stable").argsort(axis=1)
+            parents, actions = (unclear[:, None] & legal & (ranks < moves)).nonzero()
+            if not len(parents):
+                break
+            afterstates, budget = game.step(states[parents], actions)[0], (self.evaluations - game.actions) * share
+            replies = gumbel.search(self.network, afterstates, int(budget / moves) - 1, game.actions)
+            tested = np.full(q_values.shape, -np.inf)
+            tested[parents, actions] = -replies.values
+            if moves > 1:
+                q_values[unclear] = tested[unclear]
+            unclear &= tested.max(axis=1) < _CLEAR_VALUE
+        return q_values.argmax(axis=1)

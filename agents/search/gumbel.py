@@ -17,7 +17,7 @@ from ...core.jit import Array, inline, kernel
 from .evaluator import PolicyValueEvaluator, masked_prediction
 
 _C_VISIT, _C_SCALE = 50.0, 0.1
-_MOST_PASSES = 20  # forward passes in a phase of the halving
+_MOST_PASSES = 8  # forward passes in a phase of the halving
 _NODE = np.dtype(
     [(name, int) for name in ("parent", "action", "visits", "virtual_visits", "done")]
     + [(name, float) for name in ("reward", "sign", "value", "total")],

@@ -77,7 +77,7 @@ def test_gumbel_search_plays_the_solitaire_too():
     assert len(games) > 10 and played == [positions.most_cards(game) for game in games]
 
 
-@pytest.mark.parametrize("budget", [2, 3, 7, 30, 64, 600, 3000])
+@pytest.mark.parametrize("budget", [2, 3, 7, 30, 64, 600, 601, 2000])
 def test_search_keeps_to_its_budget(budget):
     for placed in (0, 4, 12):
         network = Blank()
@@ -85,14 +85,36 @@ def test_search_keeps_to_its_budget(budget):
         assert budget / 2 <= network.asked <= budget
 
 
-def test_search_stops_early_when_the_result_is_clear():
+@pytest.mark.parametrize("moves", ["a b c", "a b c d"])
+def test_search_stops_early_when_the_result_is_clear(moves):
     class FirstPlayerWins(Blank):
         def predict(self, states):
             return super().predict(states)[0], 1.0 - 2 * self.game.player(states)
 
     network = FirstPlayerWins()
-    SearchAgent(network, 3000).act(*Position("a b c").observe())
-    assert network.asked <= 150
+    SearchAgent(network, 2000).act(*Position(moves).observe())
+    assert network.asked <= 200
+
+
+@pytest.mark.parametrize("placed", [15, 16])
+def test_search_refutes_a_move_that_the_network_is_wrongly_sure_of(placed):
+    class Fooled(Oracle):
+        """Values the afterstates upside down, and all later positions rightly."""
+
+        def predict(self, states):
+            logits, values = super().predict(states)
+            return logits, np.where(self.game.legal(states).sum(axis=1) == 20 - placed, -values, values)
+
+    games = [game for seed in range(20) if len(set(results_of(game := positions.pencil(seed, placed)).values())) > 1]
+    assert len(games) > 5
+    for game in games:
+        results, seen = results_of(game), Position(game.moves).observe()
+        fooled, searched = (results[agent(Fooled()).act(*seen)] for agent in (NetAgent, SearchAgent))
+        assert fooled < searched == max(results.values())
+
+
+def results_of(game):
+    return {circle: np.sign(-positions.pencil_margin(game.play(circle))) for circle in game.empty()}
 
 
 def test_a_network_that_gives_nan_is_named_as_the_cause():
