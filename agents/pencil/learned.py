@@ -7,7 +7,7 @@ from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ..base import ScoringAgent
 from ..search import gumbel
-from ..search.evaluator import PolicyValueEvaluator
+from ..search.evaluator import NOT_FINITE, PolicyValueEvaluator
 
 _NODES_AT_ONCE = 200_000
 _SMALL_BUDGET = 600  # evaluations, too few to share among rounds
@@ -35,9 +35,9 @@ class NetAgent(ScoringAgent[Pencil]):
 class SearchAgent(NetAgent):
     """Tries to refute the best moves of a one-ply lookahead, with at most `evaluations` a move.
 
-    A move is tested by a Gumbel search for the opponent, which weighs every reply. One search from the root would skip
-    the replies that the policy underrates, and a won game needs only one move that holds. So the likeliest is tested
-    first and, until one clearly wins, then the best six, and then the best two of those at length.
+    A move is tested by a Gumbel search for the opponent, whose root is wide. One search for the mover would skip the
+    replies that the policy underrates. A won game needs only one move that holds, so the best is tested first and,
+    until one clearly wins, then the best six, and then two of those at length. A clearly lost game is not searched.
     """
 
     def __init__(self, network: PolicyValueEvaluator, evaluations: int = 2000) -> None:
@@ -56,8 +56,10 @@ class SearchAgent(NetAgent):
         if self.evaluations <= _SMALL_BUDGET:
             return gumbel.search(self.network, states, self.evaluations - 1, game.actions).actions
         q_values, legal = super().scores(states), game.legal(states)
-        is_lost, is_last = q_values.max(axis=1) <= -_CLEAR_VALUE, legal.sum(axis=1) <= 2
-        unclear = ~is_lost & ~is_last
+        if not np.isfinite(q_values[legal]).all():
+            raise ValueError(NOT_FINITE)
+        is_last_move = legal.sum(axis=1) <= 2  # whose values are exact
+        unclear = (q_values.max(axis=1) > -_CLEAR_VALUE) & ~is_last_move
         for moves, share in _ROUNDS:
             ranks = (-q_values).argsort(axis=1, kind="stable").argsort(axis=1)
             parents, actions = (unclear[:, None] & legal & (ranks < moves)).nonzero()
@@ -67,7 +69,7 @@ class SearchAgent(NetAgent):
             replies = gumbel.search(self.network, afterstates, int(budget / moves) - 1, game.actions)
             tested = np.full(q_values.shape, -np.inf)
             tested[parents, actions] = -replies.values
-            if moves > 1:
+            if moves > 1:  # one move's test ranks nothing, so the one-ply values stand
                 q_values[unclear] = tested[unclear]
             unclear &= tested.max(axis=1) < _CLEAR_VALUE
         return q_values.argmax(axis=1)

@@ -6,6 +6,8 @@ import numpy as np
 
 from ...core.jit import Array
 
+NOT_FINITE = "the network gave a logit or a value that is not finite: its training may have diverged"
+
 
 class PolicyValueEvaluator(Protocol):
     game: Any
@@ -25,5 +27,5 @@ def masked_prediction(network: PolicyValueEvaluator, states: Array) -> tuple[Arr
     """`network.predict(states)`, with logits of -inf for the illegal actions, and for those alone."""
     (logits, values), legal = network.predict(states), network.game.legal(states)
     if not (np.isfinite(logits[legal]).all() and np.isfinite(values).all()):
-        raise ValueError("the network gave a logit or a value that is not finite: its training may have diverged")
+        raise ValueError(NOT_FINITE)
     return np.where(legal, logits, -np.inf), values
