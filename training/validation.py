@@ -67,8 +67,9 @@ class SolitaireValidation:
         self.starts, self.winnable = validation_starts(game, games)
 
     def run(self, agent: Agent) -> tuple[Row, str]:
-        game, player, records = self.game, Entrant(self.game, one_entry(agent)), [Played(moves=[]) for _ in self.starts]
+        game, player = self.game, Entrant(self.game, one_entry(agent))
         player.prepare(_SEED)
+        records = [Played(moves=[]) for _ in self.starts]
         states = play_games(game, [player], self.starts, records)
         faults = [played["fault"] for played in records if "fault" in played]
         if errors := [fault["message"] for fault in faults if fault["kind"] != "illegal"]:

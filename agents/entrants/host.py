@@ -53,7 +53,9 @@ class _HostGuard(Guard):
         is_closure = getattr(getattr(agent, "function", None), "__closure__", None)  # whose state no copy would reset
         if is_factory(self._found, self._description) and not takes_seed(self._found) and not is_closure:
             with suppress(Exception):  # one that cannot be copied is made again each time
-                agent, self._pristine = agent if hasattr(agent, "reseed") else copy.deepcopy(agent), agent
+                fresh = agent if hasattr(agent, "reseed") else copy.deepcopy(agent)
+                self._pristine = agent
+                return fresh
         return agent
 
 
