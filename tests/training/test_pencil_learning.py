@@ -58,8 +58,9 @@ def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_p
     empty = GAME.legal(states).sum(axis=1)
     judged = (empty > 3) & (GAME.player(states) == 1)
     assert set(15 - empty[judged]) == {1, 3, 5, 7}
-    assert (values[judged] == np.nanmax(action_values(GAME, states[judged]), axis=1)).all()
-    assert len(set(values[judged])) > 1 and not kept_from_training(states, 5).any()
+    doubt = values[judged] - np.nanmax(action_values(GAME, states[judged]), axis=1)
+    assert set(15 - empty[judged][doubt != 0]) == {3} and doubt.min() == 0  # only second moves are marked down
+    assert len(set(values[judged])) > 2 and not kept_from_training(states, 5).any()
 
 
 def test_opening_lines_are_refused_on_a_board_too_large_to_solve(tmp_path):

@@ -31,9 +31,8 @@ from ..settings import setting
 
 _CHEAP_TO_SOLVE = 12  # empty circles; beyond this, positions are sampled ever more rarely
 _LEAST_UNCERTAINTY = 0.03  # so that a confident mistake can still be found
-_OPENING_MOVES = 4  # the first player's, in an opening line
+_OPENING_COPIES = 4, 4, 1, 1  # of an example, for each of the first player's moves: the earliest should settle
 _OPENING_FROM = 2 / 3  # of the run. The lines reinforce themselves, so the network must first know good ones
-_OPENING_ROOTS = 4  # copies of the empty board, whose weight keeps the first moves from changing
 
 
 class DistillSettings(ReplaySettings):
@@ -103,17 +102,20 @@ class DistillTrainer(ReplayTrainer):
 
     def _own_openings(self) -> Iterator[Examples]:
         """The network moves first, against random replies. Each position, and the one that its move leads to."""
-        game, states = self.game, self.game.initial(_OPENING_ROOTS)
-        for _ in range(min(_OPENING_MOVES, game.actions // 2)):
-            q_values = NetAgent(self.network).scores(states).clip(-1, 1)
+        game, agent, states = self.game, NetAgent(self.network), self.game.initial(1)
+        for turn, copies in enumerate(_OPENING_COPIES[: game.actions // 2], 1):
+            q_values = agent.scores(states).clip(-1, 1)
             moves = q_values.argmax(axis=1)
             afterstates = game.step(states, moves)[0]
-            values = np.array([self._solver.value(state, guess=LOSS) for state in afterstates])
+            values = np.array([self._solver.value(state, guess=LOSS) for state in afterstates], float)
+            lines, replies = game.legal(afterstates).nonzero()
+            replied = game.step(afterstates[lines], replies)[0]
+            if turn == 2:  # many moves win here, so favour those after which it is sure of an answer to every reply
+                hopes = -agent.scores(replied).max(axis=1).clip(-1, 1)  # the opponent's, as are `values`
+                np.maximum.at(values, lines, hopes)
             q_values[np.arange(len(states)), moves] = -values
-            yield states, q_values, q_values.max(axis=1)
-            yield self._values_only(afterstates, values)
-            lines, replies = self.rng.permutation(np.argwhere(game.legal(afterstates)))[: self.settings.opening_lines].T
-            states = game.step(afterstates[lines], replies)[0]
+            yield from [(states, q_values, q_values.max(axis=1)), self._values_only(afterstates, values)] * copies
+            states = self.rng.permutation(replied)[: self.settings.opening_lines]
 
     def _values_only(self, states: Array, values: Array) -> Examples:
         return states, np.full((len(states), self.game.actions), np.nan), values
