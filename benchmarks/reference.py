@@ -43,7 +43,7 @@ TASKS = {
     "solitaire-hidden": ({"game": "solitaire", "hidden": True}, 1),
     "pencil": ({"game": "pencil"}, 1),
 }
-# With our network and with the MLP, for about the same time. A budget in steps gives the same runs on any machine.
+# With our network, and with the MLP, which gets more as it is faster. Unlike seconds, steps make a run repeatable.
 STEPS = {
     "pencil": {"ppo": (600_000, 2_400_000), "alphazero": (132_000, 204_000), "distill": (24_000, 48_000)},
     "solitaire": {"ppo": (600_000, 2_400_000), "td": (1_200_000, 3_600_000)},
@@ -113,7 +113,7 @@ def exploits_table(exploits):
 
 def plot(results):
     figure = Figure(figsize=(11, 5.6), dpi=130, layout="constrained")
-    *panels, corner = figure.subplots(2, 3).flat
+    *panels, corner = figure.subplots(2, 3, gridspec_kw={"wspace": 0.1, "hspace": 0.08}).flat
     for axes, result in zip(panels, results, strict=True):
         rows = result["methods"][::-1]
         for place, row in enumerate(rows):
