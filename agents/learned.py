@@ -14,6 +14,7 @@ from .checkpoint import load_network
 from .network import Network, PolicyValueNetwork
 from .pencil import learned as pencil
 from .plain import PlainNetwork, wrap
+from .search.evaluator import masked_prediction
 from .solitaire import learned as solitaire
 
 WEIGHTS = Path(__file__).with_name("weights")
@@ -28,7 +29,7 @@ class PolicyAgent(ScoringAgent[Game]):
         self.network, self.sample = network, sample
 
     def scores(self, states: Array) -> Array:
-        logits, _ = self.network.predict(states)
+        logits, _ = masked_prediction(self.network, states)
         return logits + self._rng.gumbel(size=logits.shape) if self.sample else logits
 
 

@@ -7,7 +7,7 @@ from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ..base import ScoringAgent
 from ..search import gumbel
-from ..search.evaluator import NOT_FINITE, PolicyValueEvaluator
+from ..search.evaluator import PolicyValueEvaluator, finite
 
 _NODES_AT_ONCE = 200_000
 _SMALL_BUDGET = 600  # evaluations, too few to share among rounds
@@ -26,7 +26,7 @@ class NetAgent(ScoringAgent[Pencil]):
         """Q-values from -1 to 1, [games, actions], with -inf for illegal actions."""
         parents, actions = self.game.legal(states).nonzero()
         children, values, done = self.game.step(states[parents], actions)
-        values[~done] = -self.network.predict(children[~done])[1]
+        values[~done] = -finite(self.network.predict(children[~done])[1])
         scores = np.full((len(states), self.game.actions), -np.inf)
         scores[parents, actions] = values
         return scores
@@ -56,8 +56,6 @@ class SearchAgent(NetAgent):
         if self.evaluations <= _SMALL_BUDGET:
             return gumbel.search(self.network, states, self.evaluations - 1, game.actions).actions
         q_values, legal = super().scores(states), game.legal(states)
-        if not np.isfinite(q_values[legal]).all():
-            raise ValueError(NOT_FINITE)
         is_last_move = legal.sum(axis=1) <= 2  # whose values are exact
         unclear = (q_values.max(axis=1) > -_CLEAR_VALUE) & ~is_last_move
         for moves, share in _ROUNDS:

@@ -6,8 +6,6 @@ import numpy as np
 
 from ...core.jit import Array
 
-NOT_FINITE = "the network gave a logit or a value that is not finite: its training may have diverged"
-
 
 class PolicyValueEvaluator(Protocol):
     game: Any
@@ -23,9 +21,15 @@ class ValueEvaluator(Protocol):
         """The chance of winning from each of the solitaire's afterstates, [games]."""
 
 
+def finite(outputs: Array) -> Array:
+    """A network's `outputs`, checked: an agent that ranked NaNs would play on, at random, with no sign of why."""
+    if not np.isfinite(outputs).all():
+        raise ValueError("the network gave a logit or a value that is not finite: its training may have diverged")
+    return outputs
+
+
 def masked_prediction(network: PolicyValueEvaluator, states: Array) -> tuple[Array, Array]:
     """`network.predict(states)`, with logits of -inf for the illegal actions, and for those alone."""
     (logits, values), legal = network.predict(states), network.game.legal(states)
-    if not (np.isfinite(logits[legal]).all() and np.isfinite(values).all()):
-        raise ValueError(NOT_FINITE)
-    return np.where(legal, logits, -np.inf), values
+    finite(logits[legal])
+    return np.where(legal, logits, -np.inf), finite(values)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...core.jit import Array
 from ...envs.solitaire.rules import LEFT, SIZE
-from ..search.evaluator import ValueEvaluator
+from ..search.evaluator import ValueEvaluator, finite
 from .values import candidates, settled_values
 
 _PASS_SHARES = (0.04, 0.2, 1.0)  # of the budget left: most deals fall to a narrow beam
@@ -43,7 +43,7 @@ def _beam(network: ValueEvaluator, starts: Array, budgets: Array) -> tuple[list[
         places = np.arange(len(kept)) - np.searchsorted(owners[kept], owners[kept])
         kept = kept[places < np.maximum(allowance, 1)[owners[kept]]]
         asked = kept[np.isnan(values[kept])]
-        values[asked] = network.predict(after.states[asked])
+        values[asked] = finite(network.predict(after.states[asked]))
         budgets -= np.bincount(owners[asked], minlength=len(starts))
 
         kept = kept[values[kept] > 0]

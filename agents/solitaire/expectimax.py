@@ -11,7 +11,7 @@ import numpy as np
 
 from ...core.jit import Array, kernel
 from ...envs.solitaire.rules import CARDS, COUNTS, FACE_DOWN, FANS, RANKS
-from ..search.evaluator import ValueEvaluator
+from ..search.evaluator import ValueEvaluator, finite
 from .values import candidates, settled_values, value_if_stuck, value_moves
 
 # Tuned on shuffled deals, not on numbered ones
@@ -56,7 +56,7 @@ def search(network: ValueEvaluator, states: Array, evaluations: int) -> Array:
         kept = affordable[sources[after.parents]]
         replies, parents, reached = replies[kept], after.parents[kept], after.states[kept]
         asked = np.isnan(replies)
-        replies[asked] = network.predict(reached[asked])
+        replies[asked] = finite(network.predict(reached[asked]))
         new_decisions = _records(_DECISION, node=chosen[sources], chance=chances, floor=value_if_stuck(shown, wrap))
         new_decisions["node"][~affordable[sources]] = -1  # these get no replies, and count for nothing
         new_nodes = _records(

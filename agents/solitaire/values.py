@@ -5,7 +5,7 @@ import numpy as np
 from ...core.jit import Array, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.rules import CARDS, FACE_DOWN, FANS, LEFT, NO_CARD, RANKS
-from ..search.evaluator import ValueEvaluator
+from ..search.evaluator import ValueEvaluator, finite
 from .afterstates import Afterstates, expand
 from .budgets import possible_ends
 
@@ -34,7 +34,7 @@ def value_moves(network: ValueEvaluator, states: Array) -> tuple[Afterstates, Ar
     after = candidates(states, network.game.wrap)
     values = settled_values(after.states, network.game.wrap)
     estimated = np.isnan(values)
-    values[estimated] = network.predict(after.states[estimated])
+    values[estimated] = finite(network.predict(after.states[estimated]))
     return after, values, estimated & (values > 0)
 
 

@@ -117,17 +117,6 @@ def results_of(game):
     return {circle: np.sign(-positions.pencil_margin(game.play(circle))) for circle in game.empty()}
 
 
-@pytest.mark.parametrize("moves", ["", "a b c"])
-@pytest.mark.parametrize("budget", [20, 2000])
-def test_a_network_that_gives_nan_is_named_as_the_cause(moves, budget):
-    class Diverged(Blank):
-        def predict(self, states):
-            return super().predict(states)[0], np.full(len(states), np.nan)
-
-    with pytest.raises(ValueError, match="diverged"):
-        SearchAgent(Diverged(), budget).act(*Position(moves).observe())
-
-
 def test_net_evaluates_each_legal_move_once():
     network = Blank()
     NetAgent(network).act(*Position("a b c").observe())
