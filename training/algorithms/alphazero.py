@@ -14,7 +14,7 @@ from ..settings import setting
 
 
 class AlphaZeroSettings(ReplaySettings):
-    steps: int = setting(250_000, 1, 10**12)  # searched moves
+    steps: int = setting(200_000, 1, 10**12)  # searched moves
     evaluation_games: int = setting(400, 2, 10**6)
     buffer_size: int = setting(50_000, 1, 10**8)
     games: int = setting(128, 1, 65_536)  # played in an iteration
