@@ -13,6 +13,7 @@ _NODES_AT_ONCE = 200_000
 _SMALL_BUDGET = 600  # evaluations, too few to share among rounds
 _ROUNDS = (1, 0.075), (6, 0.395), (2, 0.53)  # how many moves are put to the test, and the round's share of the budget
 _CLEAR_VALUE = 0.95  # a Q-value this far from zero needs no more search
+_ONE_PLY_WEIGHT = 0.25  # in ranking the tested moves, since a short search is noisy too
 
 
 class NetAgent(ScoringAgent[Pencil]):
@@ -55,7 +56,8 @@ class SearchAgent(NetAgent):
         game = self.game
         if self.evaluations <= _SMALL_BUDGET:
             return gumbel.search(self.network, states, self.evaluations - 1, game.actions).actions
-        q_values, legal = super().scores(states), game.legal(states)
+        one_ply, legal = super().scores(states), game.legal(states)
+        q_values = one_ply.copy()
         is_last_move = legal.sum(axis=1) <= 2  # whose values are exact
         unclear = (q_values.max(axis=1) > -_CLEAR_VALUE) & ~is_last_move
         for moves, share in _ROUNDS:
@@ -68,6 +70,6 @@ class SearchAgent(NetAgent):
             tested = np.full(q_values.shape, -np.inf)
             tested[parents, actions] = -replies.values
             if moves > 1:  # one move's test ranks nothing, so the one-ply values stand
-                q_values[unclear] = tested[unclear]
-            unclear &= tested.max(axis=1) < _CLEAR_VALUE
+                q_values[unclear] = (_ONE_PLY_WEIGHT * one_ply + (1 - _ONE_PLY_WEIGHT) * tested)[unclear]
+            unclear &= tested[np.arange(len(states)), q_values.argmax(axis=1)] < _CLEAR_VALUE
         return q_values.argmax(axis=1)
