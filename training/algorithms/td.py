@@ -29,7 +29,7 @@ _LEAST_KEPT = 0.1  # an example's chance of being learned from, however small it
 class TDSettings(Settings):
     before: ClassVar[dict[str, Any]] = {"optimizer": "adam"}
 
-    steps: int = setting(4_000_000, 1, 10**12)
+    steps: int = setting(3_000_000, 1, 10**12)
     checkpoint_every: int = setting(500_000, 1, 10**12)
     evaluation_games: int = setting(4000, 2, 10**6)
     width: int = setting(128, 1, MAX_WIDTH)
