@@ -36,7 +36,7 @@ def test_it_learns_a_few_fixed_deals(game):
     boards = BOARDS
     if game.hidden:  # start part of the way along a win, or so short a run would never see one
         boards = [reduce(Board.play, solve_solitaire(board).moves[:20], board) for board in BOARDS]
-    settings = TDSettings(steps=50_000, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3)
+    settings = TDSettings(steps=200_000, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3)
     with torch.random.fork_rng():
         torch.manual_seed(0)
         trainer = FixedDeals(game, settings, FixedDeals.built_in_network(game, settings))
