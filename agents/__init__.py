@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ..solvers.move_values import action_values
+    from ..solvers.pencil.solution import PencilSolution, solve_pencil
+    from ..solvers.solitaire.solver import SolitaireSolution, solve_solitaire
     from .base import Agent
     from .loading import load
-    from .oracle import action_values
-    from .pencil.solver.solution import PencilSolution, solve_pencil
-    from .solitaire.solver.solver import SolitaireSolution, solve_solitaire
 
 __all__ = ["Agent", "PencilSolution", "SolitaireSolution", "action_values", "load", "solve_pencil", "solve_solitaire"]
-_HOMES = (".base", ".loading", ".oracle", ".pencil.solver.solution", ".solitaire.solver.solver")
+_HOMES = (".base", ".loading", "..solvers.move_values", "..solvers.pencil.solution", "..solvers.solitaire.solver")
 
 
 def __getattr__(name: str) -> Any:

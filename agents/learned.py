@@ -8,12 +8,12 @@ from ..core.jit import Array
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.game import Solitaire
-from .architectures import BUILT_IN, ActsBy
+from ..networks.architectures import BUILT_IN, ActsBy
+from ..networks.base import Network, PolicyValueNetwork
+from ..networks.checkpoint import load_network
+from ..networks.user_module import PlainNetwork, wrap
 from .base import Agent, ScoringAgent
-from .checkpoint import load_network
-from .network import Network, PolicyValueNetwork
 from .pencil import learned as pencil
-from .plain import PlainNetwork, wrap
 from .search.evaluator import masked_prediction
 from .solitaire import learned as solitaire
 

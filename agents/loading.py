@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from ..core.checks import brief, parse_value
+from ..core.importing import find
 from ..envs.game import Game
 from ..envs.registry import make_game
+from .adapters import FunctionAgent, adapt
 from .base import Agent, BaseAgent
 from .encoded import EncodedAgent
-from .entrants.adapters import FunctionAgent, adapt
-from .entrants.importing import find
 
 BASELINES = ("random", "greedy", "heuristic", "mcts")
 

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import psutil
 
-from blackhole_rl.agents.entrants.entrant import Entrant
-from blackhole_rl.agents.entrants.entries import Entry
+from blackhole_rl.entrants.entrant import Entrant
+from blackhole_rl.entrants.entries import Entry
 from blackhole_rl.envs import make_game
 
 SOUND = [f"legal[{step} * int(mask.sum()) // 7 % len(legal)]" for step in range(23)] + ["random.choice(legal)"]

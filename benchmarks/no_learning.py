@@ -8,9 +8,9 @@ They keep the pruning, the edge budgets and the beam. `ladder.py` plays them bes
 import numpy as np
 from scipy.special import expit
 
-from blackhole_rl.agents.solitaire.features.ranks import LOG_WEIGHTED_WALKS, NO_WALK, describe_ranks
 from blackhole_rl.agents.solitaire.learned import BeamAgent, NetAgent
 from blackhole_rl.envs import make_game
+from blackhole_rl.networks.solitaire.features import LOG_WEIGHTED_WALKS, NO_WALK, describe_ranks
 
 
 class Constant:

@@ -9,10 +9,10 @@ import sys
 from collections import Counter
 from itertools import permutations
 
-from blackhole_rl.agents.pencil.solver.book import PLIES, Book, bundled, canonical
-from blackhole_rl.agents.pencil.solver.solver import DRAW, LOSS, WIN, Solver
 from blackhole_rl.envs import Position
 from blackhole_rl.envs.common import place_name
+from blackhole_rl.solvers.pencil.book import PLIES, Book, bundled, canonical
+from blackhole_rl.solvers.pencil.solver import DRAW, LOSS, WIN, Solver
 
 CIRCLES = range(21)
 

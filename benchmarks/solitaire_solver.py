@@ -15,10 +15,10 @@ import time
 
 import numpy as np
 
-from blackhole_rl.agents.solitaire.solver.solver import Solver
 from blackhole_rl.envs.solitaire.board import Board
-from blackhole_rl.envs.solitaire.boardfile import format_board
-from blackhole_rl.evaluation.solitaire.ranges import deal_range
+from blackhole_rl.envs.solitaire.boardfile.reader import format_board
+from blackhole_rl.envs.solitaire.ranges import deal_range
+from blackhole_rl.solvers.solitaire.solver import Solver
 
 ROUNDS = 10
 NO_FIRST_MOVE = 27  # the peer's time on this deal is all start-up

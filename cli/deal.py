@@ -32,7 +32,7 @@ def deal(
     """Write a solitaire deal as a board file, or draw it."""
     from ..core.files import write_file
     from ..envs.solitaire.board import Board
-    from ..envs.solitaire.boardfile import format_board
+    from ..envs.solitaire.boardfile.reader import format_board
     from ..envs.solitaire.text import to_text
 
     out = None if out == Path("-") else out
@@ -69,7 +69,7 @@ def deal(
 
 def _may_replace(path: Path) -> bool:
     """Whether the path is free, or is a plain file that is empty or of a kind that this command writes."""
-    from ..envs.solitaire.boardfile import read_board
+    from ..envs.solitaire.boardfile.reader import read_board
 
     if path.is_symlink() or path.is_fifo() or path.is_socket():
         return False

@@ -34,7 +34,7 @@ def solitaire(
         raise ValueError("give either a board file (- for standard input) or --deal N")
     from ..agents import solve_solitaire
     from ..envs.solitaire.board import Board
-    from ..envs.solitaire.boardfile import read_board
+    from ..envs.solitaire.boardfile.reader import read_board
     from ..envs.solitaire.played import played_cards
 
     board = read_board(str(file)) if deal is None else Board.deal(deal)

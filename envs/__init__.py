@@ -7,7 +7,7 @@ from .pencil.position import Position
 from .pencil.vector import PencilSelfPlayEnv
 from .registry import make_game
 from .solitaire.board import Board
-from .solitaire.boardfile import format_board, parse_board, read_board
+from .solitaire.boardfile.reader import format_board, parse_board, read_board
 
 __all__ = [
     "Board",

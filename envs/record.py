@@ -13,7 +13,7 @@ from ..core.files import PathLike, as_path, check_stamp, parse_document
 from .game import Description, Game
 from .registry import described_game
 from .solitaire.board import Board
-from .solitaire.boardfile import format_board, parse_board
+from .solitaire.boardfile.reader import format_board, parse_board
 from .solitaire.game import Solitaire
 
 FORMAT, VERSION = "blackhole-rl/game", 1

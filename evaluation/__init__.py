@@ -1,13 +1,13 @@
 """Measuring agents."""
 
+from ..solvers.pencil.book_builder import build_book
+from ..solvers.solitaire.census import census
 from .benchmark.scoring import bench
 from .dataset.build import build_dataset
-from .pencil.book import build_book
 from .pencil.evaluate import evaluate_pencil
 from .pencil.exploit import exploit
 from .pencil.suite import build_suite
 from .report.curves import plot_curves
-from .solitaire.census import census
 from .solitaire.evaluate import evaluate_solitaire
 from .tournament import tournament
 

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
-from ..agents.entrants.adapters import portable
-from ..agents.entrants.entrant import Entrant, check_move_time
-from ..agents.entrants.entries import Entry
+from ..agents.adapters import portable
 from ..core.checks import flag, printable, whole_number
 from ..core.jobs import Fits, Workers, run_chunks
 from ..core.progress import Progress
+from ..entrants.entrant import Entrant, check_move_time
+from ..entrants.entries import Entry
 from ..envs.game import Game
 from .lineup import Lineup
 from .referee import Match, Referee

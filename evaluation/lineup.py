@@ -11,9 +11,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..agents.entrants.entrant import Entrant, Fault
-from ..agents.entrants.entries import Entry
 from ..core.global_rngs import borrowed_globals
+from ..entrants.entrant import Entrant, Fault
+from ..entrants.entries import Entry
 from ..envs.game import Game
 
 _entrants: dict[str, dict[int, Entrant]] = {}  # by contest and agent, so that their processes last between chunks

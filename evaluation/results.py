@@ -2,17 +2,8 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from ..agents.entrants.entrant import Fault
+from ..entrants.entrant import Fault
 from ..envs.game import Description
-
-Interval = list[float]  # the two ends of a 95% interval
-
-
-class Share(TypedDict):
-    count: int
-    of: int
-    rate: float | None
-    interval: Interval
 
 
 class FirstFault(Fault):

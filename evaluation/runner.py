@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..agents.entrants.entrant import Entrant
 from ..core.jit import Array
+from ..entrants.entrant import Entrant
 from ..envs.game import Game
 from .results import Played
 

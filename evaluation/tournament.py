@@ -5,12 +5,12 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
-from ..agents.entrants.entries import Entry, entries, identities, unused_name
 from ..core.checks import flag
 from ..core.files import PathLike
 from ..core.jobs import Workers, job_folder
 from ..core.progress import Progress, reporting, silent
 from ..core.versions import library_versions
+from ..entrants.entries import Entry, entries, identities, unused_name
 from ..envs.record import Record
 from ..envs.registry import make_game
 from .contest import Contest

@@ -4,9 +4,9 @@ import logging
 import secrets
 from typing import Any
 
-from ..agents.entrants.entrant import Entrant, Fault, check_move_time
-from ..agents.entrants.entries import Entry
 from ..core.checks import printable, whole_number
+from ..entrants.entrant import Entrant, Fault, check_move_time
+from ..entrants.entries import Entry
 from ..envs.game import Game
 from ..envs.record import Record
 

@@ -4,8 +4,8 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ..agents.entrants.entries import entries, unused_name
 from ..core.checks import printable
+from ..entrants.entries import entries, unused_name
 from ..envs.game import Game
 from .bots import Bot, BotError, log
 from .levels import PENCILS, SOLITAIRES, USUAL_GAMES, Level

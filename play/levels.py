@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..agents.entrants.entries import Entry
 from ..core.checks import brief
+from ..entrants.entries import Entry
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.rules import ROWS

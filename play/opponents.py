@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from ..agents.pencil.heuristics import HeuristicAgent
-from ..agents.pencil.perfect import best_move
-from ..agents.pencil.solver import book
-from ..agents.pencil.solver.solver import Solver
 from ..core.jit import Array
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
+from ..solvers.pencil import book
+from ..solvers.pencil.best_move import best_move
+from ..solvers.pencil.solver import Solver
 
 _TRAP_NODES = 2_000_000  # a third of a second
 

@@ -5,13 +5,13 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ..agents.pencil.solver.solver import WIN, Solver
-from ..agents.solitaire.solver.solver import solve_solitaire
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
 from ..envs.record import Record
 from ..envs.solitaire.board import Board
 from ..envs.solitaire.game import Solitaire
+from ..solvers.pencil.solver import WIN, Solver
+from ..solvers.solitaire.solver import solve_solitaire
 from .coach.pencil_reasons import worst_holes
 
 GRADES = ("Starter", "Easy", "Tricky", "Hard")  # grades 1 to 4

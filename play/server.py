@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..agents.entrants.entrant import check_move_time
+from ..entrants.entrant import check_move_time
 from ..envs.pencil.rules import ROWS
 from ..envs.record import Record
 from ..envs.registry import described_game

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, NotRequired, TypedDict
 
 from ..agents.base import SomeGame
-from ..agents.solitaire.solver.solver import solve_solitaire
 from ..core.checks import flag, whole_number
 from ..envs.common import place_name
 from ..envs.game import Game
@@ -18,6 +17,7 @@ from ..envs.record import Record, RecordDocument, read_start
 from ..envs.solitaire.board import card_label
 from ..envs.solitaire.game import Solitaire
 from ..envs.solitaire.played import played_cards
+from ..solvers.solitaire.solver import solve_solitaire
 from .coach.base import Coach
 from .coach.pencil import FIRST_SEAT, PencilCoach
 from .coach.solitaire import SolitaireCoach

@@ -3,13 +3,13 @@
 from contextlib import closing
 from typing import Any
 
-from ..agents.entrants.entries import one_entry
 from ..agents.loading import name_of
 from ..core.checks import brief, one_of
 from ..core.files import PathLike
+from ..entrants.entries import one_entry
 from ..envs.pencil.game import Pencil
 from ..envs.record import Record
-from ..envs.solitaire.boardfile import format_board, read_board
+from ..envs.solitaire.boardfile.reader import format_board, read_board
 from ..envs.solitaire.game import Solitaire
 from ..envs.terminal import show
 from .bots import Bot

@@ -11,8 +11,6 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..agents.network import torch_threads
-from ..agents.plain import NetworkSpec
 from ..core.checks import brief
 from ..core.files import PathLike, as_path, is_used, locked
 from ..core.global_rngs import seeded
@@ -20,6 +18,8 @@ from ..core.jobs import Workers
 from ..core.progress import Progress, reporting, silent
 from ..envs.game import Description
 from ..evaluation.runs import Row, read_plan
+from ..networks.base import torch_threads
+from ..networks.user_module import NetworkSpec
 from .plan import RunConfig, read_run_config, resumed_options
 from .run_folder import RunFolder
 from .settings import read_options

@@ -5,12 +5,12 @@ from inspect import isabstract
 from pathlib import Path
 from typing import Any
 
-from ..agents.network import Network
-from ..agents.plain import PlainNetwork, find_class, make_module, wrap
 from ..core.checks import brief, parse_value, whole_number
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan
+from ..networks.base import Network
+from ..networks.user_module import PlainNetwork, find_class, make_module, wrap
 from .algorithms import ALGORITHMS
 from .settings import Settings, stored_name
 from .trainer import Trainer

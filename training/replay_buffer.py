@@ -8,11 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..agents.network import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
-from ..agents.pencil.network import ChanceGraph, CircleGraph
 from ..core.jit import Array
 from ..envs.pencil.game import Pencil
 from ..evaluation.pencil.holdout import kept_from_training
+from ..networks.base import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
+from ..networks.pencil.network import ChanceGraph, CircleGraph
 from .settings import Settings, setting
 from .soap import OPTIMIZERS, OptimizerName
 from .trainer import DIVERGED, Trainer

@@ -9,10 +9,10 @@ from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
-from ..agents.checkpoint import load_tensors, save_network, save_tensors
 from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
+from ..networks.checkpoint import load_tensors, save_network, save_tensors
 from .trainer import Trainer
 
 

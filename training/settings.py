@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, model_validator
 
-from ..agents.network import MAX_LAYERS, MAX_WIDTH
 from ..core.checks import brief
 from ..core.files import PathLike, as_path
+from ..networks.base import MAX_LAYERS, MAX_WIDTH
 
 _LONGEST_CONFIG = 64 * 1024
 _OPTIONAL = ("algo", "network", "seed")  # for these, None means "not given"

@@ -7,13 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..agents.architectures import BUILT_IN, ActsBy
 from ..agents.base import Agent
 from ..agents.learned import network_agent
-from ..agents.network import Network
 from ..core.jit import Array
 from ..core.jobs import Workers
 from ..envs.game import Game
+from ..networks.architectures import BUILT_IN, ActsBy
+from ..networks.base import Network
 from .settings import Settings
 
 DIVERGED = "training diverged: start again with a lower learning_rate"

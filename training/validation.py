@@ -7,12 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..agents.base import Agent
-from ..agents.entrants.entrant import Entrant
-from ..agents.entrants.entries import one_entry
 from ..agents.loading import load_for
-from ..agents.oracle import action_values
-from ..agents.solitaire.solver.solver import Solver
 from ..core.jit import Array
+from ..entrants.entrant import Entrant
+from ..entrants.entries import one_entry
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.deals import deal_states
 from ..envs.solitaire.game import Solitaire
@@ -24,6 +22,8 @@ from ..evaluation.pencil.labelling import sample_positions
 from ..evaluation.results import Played
 from ..evaluation.runner import play_games
 from ..evaluation.runs import Row
+from ..solvers.move_values import action_values
+from ..solvers.solitaire.solver import Solver
 
 _SEED = 2_000_000_001
 _FIRST_DEAL = 2_000_001

@@ -2,7 +2,6 @@
 
 import logging
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,34 +9,13 @@ from ...core.checks import number
 from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
+from ...solvers.pencil import book
+from ...solvers.pencil.best_move import best_move
+from ...solvers.pencil.solver import Solver
 from ..base import ScoringAgent
 from ..per_thread import PerThread
-from .solver import book
-from .solver.solver import DRAW, LOSS, WIN, Solver
 
-_TRAP_NODES = 20_000_000  # about two seconds, and nearly always enough to weigh every move
 _MEMORY_MB = 64
-
-
-class Choice(NamedTuple):
-    move: int
-    value: int | None  # None if time ran out before it was proved
-
-
-def best_move(solver: Solver, state: Array, seconds: float | None, trap_nodes: float = _TRAP_NODES) -> Choice:
-    """A move that keeps the best result. When that is a loss, the move that leaves the fewest winning replies."""
-    choice = Choice(solver.moves(state)[0], None)
-    with solver.within(seconds):
-        # The draw comes first, so that a search cut short has at least made sure of that.
-        if (drawing := solver.move_forcing(state, 0)) is not None:
-            choice = Choice(drawing, None)
-            winning = solver.move_forcing(state, 1)
-            return Choice(drawing, DRAW) if winning is None else Choice(winning, WIN)
-        choice = Choice(choice.move, LOSS)
-        with solver.within(nodes=trap_nodes):
-            for move in solver.traps(state):
-                choice = Choice(move, LOSS)
-    return choice
 
 
 class PerfectAgent(ScoringAgent[Pencil]):

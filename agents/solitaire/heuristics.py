@@ -4,11 +4,11 @@ import numpy as np
 
 from ...core.jit import Array, inline, kernel
 from ...envs.solitaire import rules
+from ...envs.solitaire.afterstates import expand
+from ...envs.solitaire.budgets import possible_ends
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, RANKS
 from ..base import ScoringAgent
-from .afterstates import expand
-from .budgets import possible_ends
 
 # What each thing is worth in the position after a move. Tuned on shuffled deals, not on numbered ones.
 _DEAD_END, _NO_POSSIBLE_END, _POSSIBLE_END = -1000.0, -100.0, 0.5

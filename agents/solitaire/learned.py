@@ -5,11 +5,11 @@ import numpy as np
 from ...core.checks import whole_number
 from ...core.jit import Array
 from ...envs.solitaire import rules
+from ...envs.solitaire.afterstates import MOST_MOVES
 from ...envs.solitaire.game import Solitaire
 from ..base import ScoringAgent
 from ..search.evaluator import ValueEvaluator
 from . import beam, expectimax
-from .afterstates import MOST_MOVES
 from .heuristics import HeuristicAgent
 from .values import value_moves
 

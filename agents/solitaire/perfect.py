@@ -8,9 +8,9 @@ import numpy as np
 from ...core.jit import Array
 from ...envs.solitaire import rules
 from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.solver import Solver
 from ..base import BaseAgent
 from ..per_thread import PerThread
-from .solver.solver import Solver
 
 _GAMES_REMEMBERED = 50_000
 _NODES_WHEN_LOST = 100_000

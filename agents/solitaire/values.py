@@ -4,10 +4,10 @@ import numpy as np
 
 from ...core.jit import Array, kernel
 from ...envs.solitaire import rules
+from ...envs.solitaire.afterstates import Afterstates, expand
+from ...envs.solitaire.budgets import possible_ends
 from ...envs.solitaire.rules import CARDS, FACE_DOWN, FANS, LEFT, NO_CARD, RANKS
 from ..search.evaluator import ValueEvaluator, finite
-from .afterstates import Afterstates, expand
-from .budgets import possible_ends
 
 
 def candidates(states: Array, wrap: bool) -> Afterstates:

@@ -22,7 +22,7 @@ from ..common import (
 )
 from . import compact, observation, rules, starts
 from .board import Board, shuffled_board
-from .boardfile import parse_board
+from .boardfile.reader import parse_board
 from .game import ENCODINGS, Solitaire
 from .rules import ACTIONS, CARDS, LEFT, NO_MOVE
 

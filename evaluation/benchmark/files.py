@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ...core.checks import printable
 from ...core.files import stamp, write_file
+from ...core.intervals import Interval
 from ..report.curves import compare_curves
 from ..report.templates import picture_address, render
-from ..results import Interval
 from ..stats.seeds import FEWEST_SEEDS
 from .results import Bench, Comparison
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from ..results import Interval
+from ...core.intervals import Interval
 
 
 class MethodScore(TypedDict):

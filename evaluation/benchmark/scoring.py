@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.entrants.entries import Entry, entries, identities, unused_name
 from ...agents.loading import is_built_in
 from ...core.checks import one_of
 from ...core.files import PathLike
@@ -17,6 +16,7 @@ from ...core.jit import Array
 from ...core.jobs import Workers, job_folder
 from ...core.progress import Progress, reporting, silent
 from ...core.versions import library_versions
+from ...entrants.entries import Entry, entries, identities, unused_name
 from .. import runs
 from ..contest import Contest
 from ..report.notebook import displayed

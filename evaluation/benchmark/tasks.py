@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...agents.solitaire.solver.solver import Solver
 from ...core.chunks import Chunks
 from ...core.files import parse_document
 from ...core.jit import Array
@@ -16,6 +15,7 @@ from ...envs.game import Game
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
 from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.solver import Solver
 from ..contest import Contest, retirements
 from ..lineup import Lineup
 from ..pencil import suite

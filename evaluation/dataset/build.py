@@ -12,17 +12,17 @@ from typing import Any, TypedDict
 import numpy as np
 
 from ...agents.base import Agent
-from ...agents.entrants.entries import one_entry
 from ...agents.loading import load_for, name_of
-from ...agents.oracle import action_values
 from ...core.checks import brief, number, one_of, whole_number
 from ...core.chunks import Chunks
 from ...core.files import PathLike, as_path, parse_document, replacing, stamp
 from ...core.jit import Array
 from ...core.jobs import Workers, job_folder, run_chunks
 from ...core.progress import Progress, reporting
+from ...entrants.entries import one_entry
 from ...envs.game import Description, Game
 from ...envs.registry import make_game
+from ...solvers.move_values import action_values
 from .splits import NAMES, Split, make_split
 
 VERSION = 1

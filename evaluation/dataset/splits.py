@@ -8,8 +8,6 @@ from itertools import permutations
 
 import numpy as np
 
-from ...agents.oracle import MOST_EMPTY
-from ...agents.pencil.solver.book import canonical
 from ...core.jit import Array
 from ...envs.game import Game
 from ...envs.pencil import rules as pencil
@@ -17,6 +15,8 @@ from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
 from ...envs.solitaire import rules as solitaire
 from ...envs.solitaire.game import Solitaire
+from ...solvers.move_values import MOST_EMPTY
+from ...solvers.pencil.book import canonical
 from ..pencil.holdout import kept_from_training
 
 NAMES = ("train", "test")

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.entrants.entrant import Entrant
-from ...agents.entrants.entries import Entry
 from ...core.checks import whole_number
 from ...core.chunks import Chunks
+from ...core.intervals import share
 from ...core.progress import Progress
+from ...entrants.entrant import Entrant
+from ...entrants.entries import Entry
 from ...envs.pencil.game import Pencil
 from ..contest import Contest, retirements
 from ..lineup import Lineup
 from ..runner import choose_moves, play_games
-from ..stats.intervals import share
 from . import suite
 from .openings import opening_starts
 from .results import Accuracy, SuiteScores

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...agents.entrants.entries import entries, one_entry
 from ...core.jobs import Workers
 from ...core.progress import Progress, reporting, silent
+from ...entrants.entries import entries, one_entry
 from ...envs.pencil.game import Pencil
 from ..contest import Contest
 from ..referee import Match

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from ...agents.loading import load_for
-from ...agents.pencil.afterstates import after, random_moves
-from ...agents.pencil.solver.solver import Solver
 from ...core.jit import Array
 from ...core.jobs import Workers, run_chunks
 from ...envs.pencil import observation, rules
+from ...envs.pencil.afterstates import after, random_moves
 from ...envs.pencil.game import Pencil
+from ...solvers.pencil.solver import Solver
 
 _CHUNK = 100
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...agents.pencil.solver.solver import VALUE_NAMES, WIN, Solver
 from ...envs.pencil.position import Position
+from ...solvers.pencil.solver import VALUE_NAMES, WIN, Solver
 from ..results import Mistake
 
 JUDGED_FROM = 13  # empty circles; each one more would make judging three times as expensive

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ...agents.pencil.solver.solver import Solver
 from ...core.checks import whole_number
 from ...core.chunks import Chunks
 from ...core.jit import Array
 from ...envs.pencil.game import Pencil
+from ...solvers.pencil.solver import Solver
 from ..contest import Contest
 from ..referee import MOST_GAMES, Match, Referee
 from ..results import Played, Round

@@ -7,15 +7,15 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from ...agents.pencil.afterstates import empty_circles
-from ...agents.pencil.solver.book import LETTERS
 from ...core.files import PathLike, as_path, parse_document, stamp, write_file
 from ...core.jit import Array
 from ...core.jobs import Workers, job_folder
 from ...core.progress import Progress, reporting
 from ...envs.common import place_name
+from ...envs.pencil.afterstates import empty_circles
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
+from ...solvers.pencil.book import LETTERS
 from .holdout import held_out
 from .labelling import label, sample_positions
 

@@ -4,12 +4,12 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.intervals import mean_interval
 from ...core.jit import Array
 from ...envs.pencil import rules as pencil_rules
 from ...envs.pencil.game import Pencil
 from ..results import Played
 from ..stats.forfeits import count_forfeit, no_forfeits
-from ..stats.intervals import mean_interval
 from .results import Blunders, PairingSummary, Results, SeatSummary
 
 SEATS = ("first", "second")

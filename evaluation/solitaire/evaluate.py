@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ...agents.entrants.entries import entries, one_entry
 from ...core.jobs import Workers
 from ...core.progress import Progress, reporting, silent
+from ...entrants.entries import entries, one_entry
 from ...envs.solitaire.game import Solitaire
+from ...envs.solitaire.ranges import deal_range
 from ..contest import Contest
 from ..referee import Match
 from ..report.notebook import displayed
 from ..results import Played
-from .ranges import deal_range
 from .referee import SolitaireReferee
 from .results import LostDeal, SolitaireEvaluation
 

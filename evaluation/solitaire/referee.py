@@ -3,17 +3,17 @@
 import bisect
 from typing import Any
 
-from ...agents.solitaire.solver.solver import Solver
 from ...core.checks import whole_number
 from ...core.chunks import Chunks
 from ...core.jit import Array
 from ...envs.solitaire import rules
 from ...envs.solitaire.deals import deal_states
 from ...envs.solitaire.game import Solitaire
+from ...envs.solitaire.ranges import deal_range, range_text
+from ...solvers.solitaire.solver import Solver
 from ..contest import Contest
 from ..referee import MOST_GAMES, Match, Referee
 from ..results import Mistake, Played, Round
-from .ranges import deal_range, range_text
 from .scoreboard import SolitaireScoreboard
 
 _DEALS_A_CHUNK = 250

@@ -2,8 +2,9 @@
 
 from typing import NotRequired, TypedDict
 
+from ...core.intervals import Interval, Share
 from ...envs.game import Description
-from ..results import Forfeits, Interval, Share
+from ..results import Forfeits
 
 
 class SolitaireStanding(Forfeits):

@@ -3,12 +3,12 @@
 import itertools
 from collections import Counter
 
+from ...core.intervals import mean_interval, mean_of, share, share_interval
 from ...core.progress import Progress
 from ...envs.solitaire.rules import CARDS
 from ..contest import Contest
 from ..results import Round, Tables
 from ..stats.forfeits import count_forfeit, no_forfeits
-from ..stats.intervals import mean_interval, mean_of, share, share_interval
 from .results import SolitaireCell, SolitaireStanding
 
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...agents.loading import load_for
-from ...agents.pencil.solver import book
-from ...agents.pencil.solver.solver import DRAW, LOSS, VALUE_NAMES, WIN, Solver
 from ...envs.common import place_name
 from ...envs.pencil.position import Position
 from ...envs.pencil.text import PLAYERS, result
 from ...envs.record import Record
+from ...solvers.pencil import book
+from ...solvers.pencil.solver import DRAW, LOSS, VALUE_NAMES, WIN, Solver
 from ..opponents import perfect_move
 from .base import Coach, Hint, Mistake, Question, Remark, Review, Step, make_hint, sound_question
 from .pencil_reasons import reason, rules_of_thumb, worst_holes

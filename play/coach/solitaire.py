@@ -13,11 +13,11 @@ from typing import cast
 
 from ...agents.base import Agent
 from ...agents.loading import load_for
-from ...agents.solitaire.solver.solver import SolitaireSolution, Solver
 from ...core.jit import Array
 from ...envs.record import Record
 from ...envs.solitaire.board import UNKNOWN, Board
 from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.solver import SolitaireSolution, Solver
 from .base import Coach, Hint, Mistake, Question, Remark, Review, Step, Winnable, make_hint, sound_question
 from .solitaire_reasons import cards, dead_ends, reason, rules_of_thumb, why_lost
 

@@ -6,8 +6,8 @@ from gymnasium.utils.env_checker import check_env
 import model
 import positions
 from blackhole_rl.agents import Agent, load
-from blackhole_rl.agents.solitaire.budgets import possible_ends
 from blackhole_rl.envs import Board, Position
+from blackhole_rl.envs.solitaire.budgets import possible_ends
 
 BASELINES = ["random", "greedy", "heuristic", "mcts:simulations=30"]
 VARIANTS = [

@@ -29,7 +29,7 @@ def test_the_solitaire_ppo_bot_gives_its_recorded_moves():
 def test_learned_bots_play_with_the_solver_and_book_taken_away():
     script = """
 from blackhole_rl.agents import load
-from blackhole_rl.agents.pencil.solver import book, proof
+from blackhole_rl.solvers.pencil import book, proof
 from blackhole_rl.envs import Position
 del proof.prove, book.bundled
 position = Position()

@@ -7,11 +7,11 @@ import torch
 
 import positions
 from blackhole_rl.agents import load
-from blackhole_rl.agents.checkpoint import save_network
-from blackhole_rl.agents.pencil.network import CircleGraph
 from blackhole_rl.envs import Position
 from blackhole_rl.envs.pencil.game import Pencil
 from blackhole_rl.envs.pencil.rules import symmetries
+from blackhole_rl.networks.checkpoint import save_network
+from blackhole_rl.networks.pencil.network import CircleGraph
 
 
 @pytest.fixture

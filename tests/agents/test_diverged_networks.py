@@ -5,11 +5,11 @@ import torch
 
 from blackhole_rl.agents.learned import PolicyAgent
 from blackhole_rl.agents.pencil import learned as pencil
-from blackhole_rl.agents.plain import MLP, wrap
 from blackhole_rl.agents.solitaire import learned as solitaire
 from blackhole_rl.envs import Board, Position
 from blackhole_rl.envs.pencil.game import Pencil
 from blackhole_rl.envs.solitaire.game import Solitaire
+from blackhole_rl.networks.user_module import MLP, wrap
 
 AGENTS = {
     "pencil ppo": (Pencil(), "policy", PolicyAgent),

@@ -6,10 +6,10 @@ import torch
 
 import model
 import positions
-from blackhole_rl.agents.message_passing import add_rows
-from blackhole_rl.agents.pencil.features import bound_features, chance_features, empty_circle_graph
-from blackhole_rl.agents.solitaire.features.ranks import card_edges
 from blackhole_rl.envs import Board, Position
+from blackhole_rl.networks.message_passing import add_rows
+from blackhole_rl.networks.pencil.features import bound_features, chance_features, empty_circle_graph
+from blackhole_rl.networks.solitaire.features import card_edges
 
 ENDINGS = [positions.pencil(seed, 15 + seed % 4) for seed in range(12)]
 

@@ -5,11 +5,11 @@ import pytest
 
 import positions
 from blackhole_rl.agents import load, solve_pencil
-from blackhole_rl.agents.pencil.solver import book
-from blackhole_rl.agents.pencil.solver.book import Book
-from blackhole_rl.agents.pencil.solver.solver import Solver
 from blackhole_rl.envs import Position
 from blackhole_rl.evaluation import build_book
+from blackhole_rl.solvers.pencil import book
+from blackhole_rl.solvers.pencil.book import Book
+from blackhole_rl.solvers.pencil.solver import Solver
 
 FORMATS = positions.FIXTURES / "formats"
 

@@ -9,9 +9,9 @@ import pytest
 import model
 import positions
 from blackhole_rl.agents import load, solve_pencil
-from blackhole_rl.agents.pencil.solver.solver import Solver
 from blackhole_rl.envs import Position
 from blackhole_rl.evaluation import evaluate_pencil
+from blackhole_rl.solvers.pencil.solver import Solver
 
 NAMES = {1: "win", 0: "draw", -1: "loss"}
 REFERENCE = [json.loads(line) for line in (positions.FIXTURES / "pencil-positions.jsonl").read_text().splitlines()]

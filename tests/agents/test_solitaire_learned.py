@@ -11,15 +11,15 @@ import model
 import positions
 from blackhole_rl.agents import load, solve_solitaire
 from blackhole_rl.agents.solitaire import expectimax
-from blackhole_rl.agents.solitaire.budgets import possible_ends
-from blackhole_rl.agents.solitaire.features import walks
-from blackhole_rl.agents.solitaire.features.ranks import NO_WALK, describe_ranks
 from blackhole_rl.agents.solitaire.learned import BeamAgent, ExpectimaxAgent, NetAgent
-from blackhole_rl.agents.solitaire.network import PositionValue
 from blackhole_rl.agents.solitaire.values import as_seen, candidates
 from blackhole_rl.envs.solitaire.board import Board
+from blackhole_rl.envs.solitaire.budgets import possible_ends
 from blackhole_rl.envs.solitaire.game import Solitaire
 from blackhole_rl.envs.solitaire.rules import COUNTS, HOLE, RANKS
+from blackhole_rl.networks.solitaire import walks
+from blackhole_rl.networks.solitaire.features import NO_WALK, describe_ranks
+from blackhole_rl.networks.solitaire.network import PositionValue
 
 RECORDED = positions.FIXTURES / "solitaire-bundled-moves.json"
 
@@ -191,7 +191,7 @@ def test_a_budget_too_small_to_play_with_is_refused(hidden, budget):
 
 
 def test_playing_never_calls_the_solver(monkeypatch):
-    monkeypatch.delattr("blackhole_rl.agents.solitaire.solver.depth_first.advance")
+    monkeypatch.delattr("blackhole_rl.solvers.solitaire.depth_first.advance")
     with pytest.raises(AttributeError, match="advance"):
         solve_solitaire(2_000_004)
     for hidden in (False, True):

@@ -10,11 +10,11 @@ import model
 import positions
 from blackhole_rl.agents import load, solve_solitaire
 from blackhole_rl.agents.solitaire import perfect
-from blackhole_rl.agents.solitaire.solver import depth_first, layout
-from blackhole_rl.agents.solitaire.solver.solver import Solver
 from blackhole_rl.envs.solitaire.board import Board
-from blackhole_rl.envs.solitaire.boardfile import format_board
+from blackhole_rl.envs.solitaire.boardfile.reader import format_board
 from blackhole_rl.evaluation import evaluate_solitaire
+from blackhole_rl.solvers.solitaire import depth_first, layout
+from blackhole_rl.solvers.solitaire.solver import Solver
 
 # From Shlomi Fish's solver.
 ROWS = map(str.split, (positions.FIXTURES / "solitaire-verdicts.tsv").read_text().splitlines()[1:])

@@ -135,8 +135,8 @@ def test_the_longest_jobs_begin_in_little_memory(blackhole, monkeypatch, command
         assert len(chunks) >= 100_000 and chunks[0] != chunks[-1]
         raise KeyboardInterrupt
 
-    for module in ("solitaire.census", "contest"):
-        monkeypatch.setattr(import_module(f"blackhole_rl.evaluation.{module}"), "run_chunks", first_chunk)
+    for module in ("solvers.solitaire.census", "evaluation.contest"):
+        monkeypatch.setattr(import_module(f"blackhole_rl.{module}"), "run_chunks", first_chunk)
     tracemalloc.start()
     try:
         assert blackhole(command).status == 130

@@ -4,7 +4,7 @@ import pytest
 
 import model
 from blackhole_rl.envs.solitaire.board import Board
-from blackhole_rl.envs.solitaire.boardfile import format_board
+from blackhole_rl.envs.solitaire.boardfile.reader import format_board
 
 
 def test_a_number_a_file_and_standard_input_give_the_same_winning_line(blackhole):

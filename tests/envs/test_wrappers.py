@@ -15,7 +15,7 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from stable_baselines3.common.vec_env import VecCheckNan, VecFrameStack, VecMonitor, VecNormalize
 
 from blackhole_rl.agents import load
-from blackhole_rl.agents.entrants.adapters import portable
+from blackhole_rl.agents.adapters import portable
 from blackhole_rl.training import SB3VecEnv
 
 PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"

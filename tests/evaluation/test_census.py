@@ -7,7 +7,7 @@ import pytest
 import positions
 from blackhole_rl.envs.solitaire.board import Board
 from blackhole_rl.envs.solitaire.deals import deal_states
-from blackhole_rl.evaluation.solitaire.census import census
+from blackhole_rl.solvers.solitaire.census import census
 
 ROWS = map(str.split, (positions.FIXTURES / "solitaire-verdicts.tsv").read_text().splitlines()[1:])
 LOST = [int(deal) for deal, verdict in ROWS if verdict == "unwinnable" and int(deal) <= 200]
@@ -46,7 +46,7 @@ def test_a_stopped_census_resumes_with_any_number_of_workers(tmp_path):
 @pytest.mark.parametrize("sample", ["census-v1", "census-v2"])
 def test_a_stored_census_is_still_read(tmp_path, monkeypatch, sample):
     shutil.copytree(positions.FIXTURES / "formats" / sample, tmp_path / "census")
-    monkeypatch.setattr("blackhole_rl.agents.solitaire.solver.solver.Solver.solve", None)
+    monkeypatch.setattr("blackhole_rl.solvers.solitaire.solver.Solver.solve", None)
     assert census("1-200", out=tmp_path / "census")["unwinnable_deals"] == LOST
 
 

@@ -5,8 +5,6 @@ import pytest
 
 import model
 import positions
-from blackhole_rl.agents.pencil.solver.solver import Solver
-from blackhole_rl.agents.solitaire.solver.solver import Solver as SolitaireSolver
 from blackhole_rl.envs import Board, decode
 from blackhole_rl.envs.pencil.game import Pencil
 from blackhole_rl.evaluation import evaluate_pencil
@@ -15,6 +13,8 @@ from blackhole_rl.evaluation.pencil.holdout import held_out
 from blackhole_rl.evaluation.pencil.mistakes import pencil_mistakes
 from blackhole_rl.evaluation.pencil.tally import PencilTally
 from blackhole_rl.evaluation.solitaire.referee import losing_move
+from blackhole_rl.solvers.pencil.solver import Solver
+from blackhole_rl.solvers.solitaire.solver import Solver as SolitaireSolver
 
 NAMES = {1: "win", 0: "draw", -1: "loss"}
 

@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from blackhole_rl.agents import load
-from blackhole_rl.agents.entrants import entrant
+from blackhole_rl.entrants import entrant
 from blackhole_rl.envs import Position, decode
 from blackhole_rl.evaluation import evaluate_pencil, evaluate_solitaire, tournament
 

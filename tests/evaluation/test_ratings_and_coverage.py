@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy import special
 
+from blackhole_rl.core.intervals import mean_interval
 from blackhole_rl.envs.pencil.game import Pencil
 from blackhole_rl.evaluation.pencil.tally import PencilTally
-from blackhole_rl.evaluation.stats.intervals import mean_interval
 from blackhole_rl.evaluation.stats.ratings import RoundScores, ratings
 
 PAIRINGS = list(itertools.combinations(range(3), 2))

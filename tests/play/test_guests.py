@@ -10,7 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 from starlette.requests import ClientDisconnect
 
-from blackhole_rl.agents.entrants.entries import Entry
+from blackhole_rl.entrants.entries import Entry
 from blackhole_rl.envs.pencil.game import Pencil
 from blackhole_rl.envs.record import Record
 from blackhole_rl.play import create_app, guests, server

@@ -47,7 +47,7 @@ def run_here(job, folder):
 
 
 def warm_up(job, folder):
-    importlib.import_module("blackhole_rl.evaluation.solitaire.census")._CHUNK = 10
+    importlib.import_module("blackhole_rl.solvers.solitaire.census")._CHUNK = 10
     return run_here(job, folder)
 
 

@@ -15,7 +15,21 @@ import pytest
 
 pytest.importorskip("pip")
 ROOT = Path(__file__).parents[2]
-SHIPPED = ("agents", "cli", "core", "envs", "evaluation", "play", "training", "__init__.py", "__main__.py", "py.typed")
+SHIPPED = (
+    "agents",
+    "cli",
+    "core",
+    "entrants",
+    "envs",
+    "evaluation",
+    "networks",
+    "play",
+    "solvers",
+    "training",
+    "__init__.py",
+    "__main__.py",
+    "py.typed",
+)
 pytestmark = pytest.mark.skipif(os.name != "posix" or not (ROOT / ".git").exists(), reason="needs POSIX and a clone")
 
 

@@ -8,10 +8,10 @@ import torch
 from torch import nn
 
 from blackhole_rl.agents import learned, load
-from blackhole_rl.agents.plain import make_module, wrap
 from blackhole_rl.envs import make_game
 from blackhole_rl.evaluation import plot_curves
 from blackhole_rl.evaluation.runs import read_log
+from blackhole_rl.networks.user_module import make_module, wrap
 from blackhole_rl.training import Settings, Trainer, train, train_seeds
 
 ROOT = Path(__file__).parents[2]

@@ -12,10 +12,10 @@ import pytest
 import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from blackhole_rl.agents.checkpoint import load_tensors, save_tensors
 from blackhole_rl.core.files import locked
 from blackhole_rl.core.global_rngs import seeded
 from blackhole_rl.evaluation import evaluate_pencil
+from blackhole_rl.networks.checkpoint import load_tensors, save_tensors
 from blackhole_rl.training import train, train_seeds
 from blackhole_rl.training.validation import PencilValidation
 

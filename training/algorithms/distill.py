@@ -18,14 +18,14 @@ import torch
 from scipy.special import expit
 from torch import Tensor
 
-from ...agents.network import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
-from ...agents.oracle import MOST_EMPTY
 from ...agents.pencil.learned import NetAgent
-from ...agents.pencil.solver.solver import LOSS, Solver
 from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
 from ...evaluation.pencil.labelling import label, sample_positions
+from ...networks.base import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
+from ...solvers.move_values import MOST_EMPTY
+from ...solvers.pencil.solver import LOSS, Solver
 from ..replay_buffer import Examples, ReplaySettings, ReplayTrainer
 from ..settings import setting
 

@@ -20,11 +20,11 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from ...agents.base import Agent
 from ...agents.learned import PolicyAgent
 from ...agents.loading import load_for
-from ...agents.network import MAX_WIDTH, PolicyValueNetwork
 from ...core.jit import Array
 from ...envs.game import Game
 from ...envs.solitaire.rules import CARDS
 from ...evaluation.pencil.holdout import kept_from_training
+from ...networks.base import MAX_WIDTH, PolicyValueNetwork
 from ..sb3 import SB3VecEnv
 from ..settings import Settings, setting
 from ..trainer import DIVERGED, Trainer

@@ -12,13 +12,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import torch
 
-from ...agents.network import MAX_LAYERS, MAX_WIDTH
-from ...agents.solitaire.network import PositionValue
 from ...agents.solitaire.values import as_seen, best_moves, candidates, settled_values, value_if_stuck
 from ...core.jit import Array
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
 from ...envs.solitaire.vector import step_batch
+from ...networks.base import MAX_LAYERS, MAX_WIDTH
+from ...networks.solitaire.network import PositionValue
 from ..settings import Settings, setting
 from ..soap import OPTIMIZERS, OptimizerName
 from ..trainer import Trainer

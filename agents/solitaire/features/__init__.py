@@ -1,1 +1,0 @@
-"""The hand-made features that the solitaire's networks read."""

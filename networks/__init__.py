@@ -1,0 +1,1 @@
+"""Neural networks: the built-in ones and their features, a user's module, and checkpoints."""

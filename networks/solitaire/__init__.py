@@ -1,0 +1,1 @@
+"""The solitaire's built-in networks, and the features that they read."""
