@@ -1,93 +1,103 @@
-"""The decorators that make Numba kernels.
+"""The decorators that make Numba kernels, and the cache that keeps them compiled.
 
-Kernels never allocate: callers hand them their arrays. That lets Numba drop reference counting, which otherwise costs
-more than the work in a small function. The price: a kernel cannot return a slice or assign one array to another.
-Kernels check nothing, so their callers must.
+Kernels never allocate: callers hand them their arrays. That lets Numba drop reference counting,
+which otherwise costs more than the work in a small function. The price is that a kernel cannot
+return a slice or assign one array to another. Kernels check nothing, so their callers must.
 """
 
-import hashlib
 import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
 from numba.core import caching, event, sigutils
-from numpy.typing import NDArray
+from numba.core.compiler import CompileResult
 
-Array = NDArray[Any]
-Function = TypeVar("Function", bound=Callable[..., Any])
+from .sources import HASH_LENGTH, hash_with_imports
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 _OPTIONS: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+_SECONDS_BEFORE_NOTICE = 0.7
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, and keep the result on disk where there is somewhere to write."""
-    # Numba's cache watches only the kernel's own file, but is filed by name: so the name carries the other files.
-    function.__qualname__ += f"_{_fingerprint()}"
+    """Compile a function on its first call, and keep the result on disk if that can be written."""
+    # Numba's cache watches only the kernel's own file, yet a kernel compiles in the constants and
+    # helpers that it imports. The cache is filed by name, so the name carries a hash of those.
+    source = Path(function.__code__.co_filename)
+    function.__qualname__ += f"_{hash_with_imports(source)}"
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     try:
         compiled._cache = _ForgivingCache(function)  # as cache=True would, with Numba's own class
     except RuntimeError:  # neither the package nor the home folder is writable
-        _CompilationNotice.advice = "set NUMBA_CACHE_DIR to a writable folder, and later runs will skip this"
+        _notice.advice = "set NUMBA_CACHE_DIR to a writable folder, and later runs will skip this"
     return compiled
 
 
 def inline(function: Function) -> Function:
-    """A helper that only kernels call, so it needs no cache of its own."""
+    """Compile a helper that only kernels call, and that therefore needs no cache of its own."""
     return numba.njit(**_OPTIONS)(function)
 
 
 class _ForgivingCache(caching.FunctionCache):
-    """A full disk or a damaged cache costs a compilation, and never the run."""
+    """Numba's cache, where a full disk or a damaged file costs a compilation and never the run."""
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
+    def load_overload(self, signature: object, context: object) -> CompileResult | None:
         try:
             found = super().load_overload(signature, context)
         except Exception:  # a damaged pickle fails in many ways
             with suppress(OSError):
                 self.flush()
             return None
-        # Numba writes its index before the code, so a kill or a race can leave it pointing at another signature's.
-        return found if found and found.signature.args == sigutils.normalize_signature(signature)[0] else None
+        if found is None:
+            return None
+        # Numba writes its index before the code, so a kill or a race can leave the index pointing
+        # at the code of another signature.
+        argument_types, _ = sigutils.normalize_signature(signature)
+        if found.signature.args != argument_types:
+            return None
+        return found
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(Exception):  # it reads the index too
+    def save_overload(self, signature: object, compiled: CompileResult) -> None:
+        with suppress(Exception):  # saving reads the index too
             super().save_overload(signature, compiled)
-            name = self._py_func.__qualname__.removesuffix(_fingerprint())
-            for stale in Path(self.cache_path).glob(f"*.{name}{'[0-9a-f]' * 8}-*.nb?"):
-                if _fingerprint() not in stale.name:
-                    stale.unlink()
+            self._delete_stale_files()
+
+    def _delete_stale_files(self) -> None:
+        """Delete what was compiled of this kernel from earlier sources."""
+        name, _, source_hash = self._py_func.__qualname__.rpartition("_")
+        any_hash = "[0-9a-f]" * HASH_LENGTH
+        for path in Path(self.cache_path).glob(f"*.{name}_{any_hash}-*.nb?"):
+            if source_hash not in path.name:
+                path.unlink()
 
 
 class _CompilationNotice(event.Listener):
-    """Explains the wait, once, when compiling kernels has gone on long enough to notice."""
+    """Explains the wait, once, when compiling our kernels has gone on long enough to notice."""
 
-    advice = "later runs skip this"
-    _since: float | None = None
-    _given = False
+    def __init__(self) -> None:
+        self.advice = "later runs skip this"
+        self._first_compiled_at: float | None = None
+        self._given = False
 
-    def on_start(self, started: Any) -> None:
-        if self._given or not started.data["dispatcher"].py_func.__qualname__.endswith(_fingerprint()):
+    def on_start(self, compiling: event.Event) -> None:
+        module = compiling.data["dispatcher"].py_func.__module__ or ""
+        if self._given or not module.startswith("blackhole_rl."):
             return
-        self._since = self._since or time.monotonic()
-        if time.monotonic() - self._since > 0.7:
+        if self._first_compiled_at is None:
+            self._first_compiled_at = time.monotonic()
+        if time.monotonic() - self._first_compiled_at > _SECONDS_BEFORE_NOTICE:
             self._given = True
-            logging.getLogger("blackhole_rl").warning("blackhole-rl: compiling for this machine; %s.", self.advice)
+            log = logging.getLogger("blackhole_rl")
+            log.warning("blackhole-rl: compiling for this machine; %s.", self.advice)
 
-    def on_end(self, ended: Any) -> None:
-        self.on_start(ended)
-
-
-event.register("numba:compile", _CompilationNotice())
+    def on_end(self, compiling: event.Event) -> None:
+        self.on_start(compiling)
 
 
-@cache
-def _fingerprint() -> str:
-    """A hash of all the package's sources, since a kernel may use a constant or a helper from any of them."""
-    subpackages = [marker.parent for marker in Path(__file__).parents[1].glob("*/__init__.py")]
-    sources = sorted(source for folder in subpackages for source in folder.rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:8]
+_notice = _CompilationNotice()
+event.register("numba:compile", _notice)

@@ -1,12 +1,10 @@
 """Trouble with the cache of compiled kernels costs time, and nothing else."""
 
-import functools
 import importlib
+import subprocess
 import sys
 
 import pytest
-
-from blackhole_rl.core import jit
 
 resource = pytest.importorskip("resource", reason="needs POSIX limits")
 
@@ -44,21 +42,39 @@ def test_a_full_disk_and_damaged_or_muddled_files_only_mean_compiling_again(tmp_
     assert [cache_hits(), cache_hits()] == [0, 2]
 
 
-def test_an_edit_anywhere_in_the_package_compiles_again_and_clears_the_old_files(tmp_path, monkeypatch):
-    def cache_hits():
-        jit._fingerprint.cache_clear()
-        sys.modules.pop("doubling", None)
-        double = importlib.import_module("doubling").double
-        assert double(2) == 4
-        return len(double.stats.cache_hits)
+PACKAGE = {
+    "__init__.py": "",
+    "sizes.py": "FANS = 17",
+    "rules/__init__.py": "from ..sizes import (\n    FANS,\n)",
+    "report.py": "TITLE = 'Results'",
+    "counting.py": """
+from blackhole_rl.core.jit import kernel
 
-    (tmp_path / "doubling.py").write_text(MODULE)
-    (tmp_path / "envs").mkdir()
-    (tmp_path / "envs/__init__.py").write_text("FANS = 17")
-    monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(jit, "__file__", str(tmp_path / "core/jit.py"))
-    monkeypatch.setattr(jit, "_fingerprint", functools.cache(jit._fingerprint.__wrapped__))
-    assert [cache_hits(), cache_hits()] == [0, 1]
-    (tmp_path / "envs/__init__.py").write_text("FANS = 16")
-    assert cache_hits() == 0 and len(list(tmp_path.rglob("*.nbi"))) == 1
+from . import rules
+
+@kernel
+def cards(depth):
+    return depth * rules.FANS
+""",
+}
+USE_THE_KERNEL = "from game.counting import cards; print(cards(3), len(cards.stats.cache_hits))"
+
+
+def test_only_an_edit_that_a_kernel_can_see_compiles_it_again(tmp_path, monkeypatch):
+    def cards_and_cache_hits():
+        command = [sys.executable, "-B", "-c", USE_THE_KERNEL]
+        printed = subprocess.check_output(command, cwd=tmp_path, text=True)
+        return [int(word) for word in printed.split()]
+
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    (tmp_path / "game/rules").mkdir(parents=True)
+    for name, source in PACKAGE.items():
+        (tmp_path / "game" / name).write_text(source)
+    assert cards_and_cache_hits() == [51, 0]
+
+    (tmp_path / "game/report.py").write_text("TITLE = 'Standings'")
+    assert cards_and_cache_hits() == [51, 1]
+
+    (tmp_path / "game/sizes.py").write_text("FANS = 16")
+    assert cards_and_cache_hits() == [48, 0]
+    assert len(list(tmp_path.rglob("*.nbi"))) == 1, "the stale files are still there"
