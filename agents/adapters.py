@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.checks import brief
+from ..core.checks import InputError, brief
 
 _OPTIONAL = ("reseed", "start_game", "game")
 
@@ -54,25 +54,25 @@ def adapt(thing: Any, description: Mapping[str, Any], seed: int | None) -> Any:
         try:
             made = thing(**{key: offered[key] for key in offered if key in inspect.signature(thing).parameters})
         except (Exception, SystemExit) as error:
-            raise ValueError(f"making the agent {name} failed: {type(error).__name__}: {error}") from error
+            raise InputError(f"making the agent {name} failed: {type(error).__name__}: {error}") from error
         if made is None:
-            raise ValueError(f"{name} returned None, not an agent")
+            raise InputError(f"{name} returned None, not an agent")
         return adapt(made, description, seed)
     if _has_act(thing):
         own: Any = getattr(thing, "game", None)
         if hasattr(own, "standard") and own.standard.describe() != description:
-            raise ValueError(f"this agent plays {own}, not {_game(description)}")
+            raise InputError(f"this agent plays {own}, not {_game(description)}")
         return thing if hasattr(thing, "act_batch") else FunctionAgent(thing.act, thing)
     if _is_sb3(thing):
         from .sb3 import sb3_agent
 
         return sb3_agent(portable(thing), _game(description))
     if not callable(thing):
-        raise ValueError(f"{brief(thing)} is not an agent")
+        raise InputError(f"{brief(thing)} is not an agent")
     if len(_needed(thing)) in (1, 2) and len(inspect.signature(thing).parameters) >= 2 and not isinstance(thing, type):
         return FunctionAgent(thing)
     offered_names = ", ".join(["game", "seed", *description["rules"]])
-    raise ValueError(f"{name} must take (observation, action_mask), or make an agent from any of {offered_names}")
+    raise InputError(f"{name} must take (observation, action_mask), or make an agent from any of {offered_names}")
 
 
 def is_factory(thing: Any, description: Mapping[str, Any]) -> bool:

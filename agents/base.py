@@ -6,8 +6,8 @@ from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 
-from ..core.checks import whole_number
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError, whole_number
 from ..core.rng import new_rngs
 from ..envs.game import Game
 
@@ -48,12 +48,12 @@ class BaseAgent(ABC, Generic[SomeGame]):
         observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(action_masks) != 0
         size, actions = self.game.observation_size, self.game.actions
         if observations.shape[1:] != (size,) or masks.shape != (len(observations), actions):
-            raise ValueError(
+            raise InputError(
                 f"this agent plays {self.game}: each observation has {size} numbers and each mask {actions}, "
                 f"not {observations.shape[1:]} and {masks.shape[1:]}"
             )
         if not masks.any(axis=1).all():
-            raise ValueError("the mask allows no action: the game is over, or it is the other player's turn")
+            raise InputError("the mask allows no action: the game is over, or it is the other player's turn")
         return self._choose(observations, masks)
 
     @abstractmethod

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import brief
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError, brief
 from ..envs.game import Game
 from .base import Agent
 
@@ -42,7 +42,7 @@ class EncodedAgent:
         states, encoded = shown.decode_visible(observations), self._encoded
         actions = np.asarray(self.agent.act_batch(*encoded.view(states)))
         if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
-            raise ValueError(f"the agent must return a whole number for each game, not {brief(actions.tolist())}")
+            raise InputError(f"the agent must return a whole number for each game, not {brief(actions.tolist())}")
         chosen = (np.arange(encoded.actions) == actions[:, None]) & encoded.legal(states)
         moves = (encoded.standard_actions(states) * chosen).sum(axis=1, keepdims=True)
         matching = (shown.standard_actions(states) == moves).argmax(axis=1)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.game import Solitaire
@@ -75,10 +76,10 @@ def _network(game: Game, weights: str | None, spec: Any, default: str, acts_by: 
     bundled = WEIGHTS / f"{_BUNDLED.get(game)}-{name}.safetensors"
     is_bundled = bundled in WEIGHTS.glob("*.safetensors")
     if weights is None and not is_bundled:
-        raise ValueError(f"no {default} weights are bundled for {game}: train some, and give weights=PATH")
+        raise InputError(f"no {default} weights are bundled for {game}: train some, and give weights=PATH")
     network, trained_by = load_network(bundled if is_bundled else Path(name), game, spec)
     if isinstance(network, PlainNetwork) and acts_by == "value":  # it has a value, however it was trained
         return wrap(network.encoded, acts_by, network.module)
     if isinstance(network, PolicyValueNetwork) != issubclass(BUILT_IN[game.name][acts_by], PolicyValueNetwork):
-        raise ValueError(f"{name} was trained to act by {trained_by}, and its network does not suit this agent")
+        raise InputError(f"{name} was trained to act by {trained_by}, and its network does not suit this agent")
     return network

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ..core.checks import brief, parse_value
+from ..core.checks import InputError, brief, parse_value
 from ..core.importing import find
 from ..envs.game import Game
 from ..envs.registry import make_game
@@ -74,13 +74,13 @@ def build(game: Game, spec: Any, seed: int | None, network: Any = None) -> Any:
     if named := _place_and_name(spec):
         return adapt(find(*named), game.describe(), seed)
     if (advice := _NOT_SPECS.get(Path(spec).suffix.lower())) and not os.path.isdir(spec):  # noqa: PTH112
-        raise ValueError(advice.format(spec=spec))
+        raise InputError(advice.format(spec=spec))
     if spec and os.path.exists(spec):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         from .learned import from_checkpoint
 
         return from_checkpoint(game, Path(spec), network)
     choices = ", ".join(_BUILT_IN)
-    raise ValueError(f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable")
+    raise InputError(f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable")
 
 
 def is_built_in(spec: Any) -> bool:
@@ -129,6 +129,6 @@ def _built_in(game: Game, name: str, options: str, network: Any) -> Any:
     for option in filter(None, options.split(",")):
         key, value = option.partition("=")[0].strip(), option.partition("=")[2]
         if key not in known:
-            raise ValueError(f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}")
+            raise InputError(f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}")
         given[key] = value if key in ("weights", "network") else parse_value(value)  # a folder may be called 007
     return make(game, **given)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError
 from ..envs.game import Game
 from ..networks.base import inference
 from .adapters import SB3Parts
@@ -23,7 +24,7 @@ def sb3_agent(parts: SB3Parts, game: Game) -> Any:
             stateful = frames > 1 or hasattr(parts.policy, "lstm_actor")
             agent = StatefulSB3Agent(parts, frames) if stateful else SB3Agent(parts)
             return agent if encoded == game else EncodedAgent(agent, encoded)
-    raise ValueError(f"this model's observations and actions are not those of {game}")
+    raise InputError(f"this model's observations and actions are not those of {game}")
 
 
 class SB3Agent:
@@ -72,7 +73,7 @@ class StatefulSB3Agent(SB3Agent):
 
     def _inputs(self, observations: Array) -> Array:
         if len(observations) != 1:
-            raise ValueError("a recurrent or frame-stacked model plays one game at a time")
+            raise InputError("a recurrent or frame-stacked model plays one game at a time")
         if self._depth == 1:
             return super()._inputs(observations)
         frame = self._normalized(observations)

@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from .. import __version__
-from ..core.checks import printable
+from ..core.checks import InputError, printable
 from . import bench, deal, evaluate, play, plot, rebuild, replay, solve, solve_solitaire, tournament, train
 
 _LONGEST_WORD = 300  # in an error: room for a path, but not for a number of a thousand digits
@@ -43,7 +43,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _fail("not enough memory for these settings")
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-    except ValueError as error:
+    except InputError as error:
         _fail(str(error))
     except typer.TyperException as error:
         _fail(error.format_message())

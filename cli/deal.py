@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from ..core.checks import one_of
+from ..core.checks import InputError, one_of
 from .options import Json
 from .output import report, say
 
@@ -37,17 +37,17 @@ def deal(
 
     out = None if out == Path("-") else out
     if out and (out.is_char_device() or out.is_block_device()):
-        raise ValueError(f"{out} is a device: leave out --out to print the deal")
+        raise InputError(f"{out} is a device: leave out --out to print the deal")
     if style is None:
         suffix = out.suffix.lower() if out else ""
         if suffix in _OTHER_PICTURES:
-            raise ValueError(f"a picture's name must end in .png, not {suffix}")
+            raise InputError(f"a picture's name must end in .png, not {suffix}")
         style = _BY_SUFFIX.get(suffix, "fish")
     style = one_of("--format", style.lower(), _FORMATS)
     if style == "png" and not out:
-        raise ValueError("a picture needs a file: add --out deal.png")
+        raise InputError("a picture needs a file: add --out deal.png")
     if out and not force and not _may_replace(out):
-        raise ValueError(f"{out} exists, and is not a board file or a picture: add --force to replace it")
+        raise InputError(f"{out} exists, and is not a board file or a picture: add --force to replace it")
     board = Board.deal(number)
     contents: str | bytes
     if style == "png":

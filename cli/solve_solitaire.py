@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option, Typer
 
+from ..core.checks import InputError
 from .options import Deals, Json, Ray, Workers, Wrap
 from .output import report, say, working
 
@@ -31,7 +32,7 @@ def solitaire(
 ) -> None:
     """Say whether a deal or a position can be won, and how."""
     if (file is None) == (deal is None) or (file and file.isdigit() and not os.path.exists(file)):  # noqa: PTH110
-        raise ValueError("give either a board file (- for standard input) or --deal N")
+        raise InputError("give either a board file (- for standard input) or --deal N")
     from ..agents import solve_solitaire
     from ..envs.solitaire.board import Board
     from ..envs.solitaire.boardfile.reader import read_board

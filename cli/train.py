@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Option
 
-from ..core.checks import brief, parse_value, printable
+from ..core.checks import InputError, brief, parse_value, printable
 from .evaluate import show_pencil, show_solitaire
 from .options import GameName, Json, MaybeHidden, MaybeRows, MaybeWrap, Ray, Seed, Workers, given
 from .output import new_folder, report, say, working
@@ -92,12 +92,12 @@ def train(
     from .. import training
 
     if resume and out is None:
-        raise ValueError("--resume needs the run's folder, as --out")
+        raise InputError("--resume needs the run's folder, as --out")
     out = out or new_folder(f"{game}-{(algo or 'ppo').rpartition(':')[2]}")
     options = given(**context.params | {"out": out, "as_json": None, "own": None})
     for name, _, value in (setting.partition("=") for setting in own or ()):
         if name in context.params or name == "progress" or not value:
-            raise ValueError(f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}")
+            raise InputError(f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}")
         options[name] = parse_value(value)
     run: Any = training.train if seeds is None else training.train_seeds
     try:

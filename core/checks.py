@@ -1,4 +1,4 @@
-"""Checks of what users pass in. Each returns the clean value, or raises a ValueError that names the cause."""
+"""Checks of what users pass in. Each returns the clean value, or raises an InputError that names the cause."""
 
 import math
 import numbers
@@ -12,6 +12,14 @@ Choice = TypeVar("Choice")
 
 _brief = reprlib.Repr()
 _brief.maxstring = _brief.maxother = 60
+
+
+class InputError(ValueError):
+    """Something that the user gave us is wrong, and the message says what.
+
+    Commands and the server show this error alone as one line. Any other is a bug, ours or in a
+    user's code, and keeps its traceback.
+    """
 
 
 def brief(value: object) -> str:
@@ -33,7 +41,7 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
     whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
     if not whole or value < lowest or (highest is not None and value > highest):
         span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
-        raise ValueError(f"{name} must be a whole number {span}, not {brief(value)}")
+        raise InputError(f"{name} must be a whole number {span}, not {brief(value)}")
     return int(value)
 
 
@@ -41,13 +49,13 @@ def number(name: str, value: Any, lowest: float, highest: float = math.inf) -> f
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not real or not lowest <= value <= highest:
         span = f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
-        raise ValueError(f"{name} must be a number {span}, not {brief(value)}")
+        raise InputError(f"{name} must be a number {span}, not {brief(value)}")
     return float(min(value, 1e300))
 
 
 def flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be true or false, not {brief(value)}")
+        raise InputError(f"{name} must be true or false, not {brief(value)}")
     return bool(value)
 
 
@@ -57,7 +65,7 @@ def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
     for choice in choices:
         if isinstance(value, type(choice)) and not isinstance(value, bool) and value == choice:
             return choice
-    raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
+    raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
 
 
 def parse_value(text: str) -> Any:

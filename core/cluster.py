@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from .checks import brief
+from .checks import InputError, brief
 
 _ADDRESS = re.compile(r"(?:ray://)?\[?([\w.:-]+?)\]?:([0-9]{1,5})")
 _SECONDS_TO_ANSWER = 5
@@ -24,9 +24,9 @@ def check_cluster(address: str) -> None:
     """Fail in seconds where Ray would retry for minutes."""
     found = _ADDRESS.fullmatch(address) if isinstance(address, str) else None
     if address != "auto" and not (found and 0 < int(found[2]) < 2**16):
-        raise ValueError(f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
+        raise InputError(f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
     if importlib.util.find_spec("ray") is None:
-        raise ValueError("Ray is not installed: pip install 'blackhole-rl[ray]'")
+        raise InputError("Ray is not installed: pip install 'blackhole-rl[ray]'")
     if not found:
         return
     import grpc
@@ -37,9 +37,9 @@ def check_cluster(address: str) -> None:
             with grpc.insecure_channel(address.removeprefix("ray://"), [("grpc.enable_http_proxy", 0)]) as channel:
                 grpc.channel_ready_future(channel).result(_SECONDS_TO_ANSWER)
     except (OSError, UnicodeError) as error:
-        raise ValueError(f"no Ray cluster answers at {address}: {error}") from None
+        raise InputError(f"no Ray cluster answers at {address}: {error}") from None
     except grpc.FutureTimeoutError:
-        raise ValueError(f"no Ray cluster answers at {address}: something else is on that port") from None
+        raise InputError(f"no Ray cluster answers at {address}: something else is on that port") from None
 
 
 @contextmanager
@@ -77,7 +77,7 @@ def _connect(address: str) -> Any:
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (OSError, RuntimeError, ImportError, ray.exceptions.RayError) as error:
-            raise ValueError(f"cannot join the Ray cluster at {address}: {error}") from error
+            raise InputError(f"cannot join the Ray cluster at {address}: {error}") from error
         _joined.append(address)
     return ray
 

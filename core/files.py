@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from .checks import brief
+from .checks import InputError, brief
 
 PathLike = str | os.PathLike[str]
 
@@ -17,7 +17,7 @@ _LOCK, _SCRATCH = ".lock", "." + "[0-9a-f]" * 32 + ".partial"
 
 def as_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
-        raise ValueError(f"a file or folder must be given as a path, not {brief(path)}")
+        raise InputError(f"a file or folder must be given as a path, not {brief(path)}")
     return Path(path)
 
 
@@ -63,7 +63,7 @@ def locked(folder: Path) -> Iterator[None]:
     try:
         lock = filelock.FileLock(folder / _LOCK).acquire(blocking=False)
     except filelock.Timeout:
-        raise ValueError(f"{folder} is in use by another process") from None
+        raise InputError(f"{folder} is in use by another process") from None
     with lock:
         for scratch in [*folder.glob(_SCRATCH), *folder.glob(f"*/{_SCRATCH}")]:
             if scratch.parent == folder or not (scratch.parent / _LOCK).exists():  # or it is another job's
@@ -92,16 +92,16 @@ def parse_document(text: str | bytes, kind: str, newest: int, source: object) ->
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
-        raise ValueError(f"{source} is damaged, or is not a blackhole-rl {kind} file") from None
+        raise InputError(f"{source} is damaged, or is not a blackhole-rl {kind} file") from None
     return check_stamp(document, kind, newest, source)
 
 
 def check_stamp(document: Any, kind: str, newest: int, source: object) -> dict[str, Any]:
     if not isinstance(document, dict) or document.get("format") != stamp(kind, newest)["format"]:
-        raise ValueError(f"{source} is not a blackhole-rl {kind} file")
+        raise InputError(f"{source} is not a blackhole-rl {kind} file")
     version = document.get("version")
     if type(version) is not int or version < 1:
-        raise ValueError(f"{source} is damaged: its version is {brief(version)}")
+        raise InputError(f"{source} is damaged: its version is {brief(version)}")
     if version > newest:
-        raise ValueError(f"{source} has {kind} format version {version}, newer than {newest}: upgrade blackhole-rl")
+        raise InputError(f"{source} has {kind} format version {version}, newer than {newest}: upgrade blackhole-rl")
     return document

@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .checks import brief
+from .checks import InputError, brief
 
 _folders: set[Path] = set()  # of the files that have been imported
 
@@ -23,7 +23,7 @@ def find_in(module: ModuleType, place: str, name: str) -> Any:
     try:
         return reduce(getattr, name.split("."), module)
     except AttributeError:
-        raise ValueError(f"{brief(place)} has nothing called {brief(name)}") from None
+        raise InputError(f"{brief(place)} has nothing called {brief(name)}") from None
 
 
 def import_place(place: str) -> ModuleType:
@@ -34,7 +34,7 @@ def import_place(place: str) -> ModuleType:
         sys.path += {str(Path.cwd())} - set(sys.path)
         return importlib.import_module(place)
     except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot import {brief(place)}: {type(error).__name__}: {error}") from error
+        raise InputError(f"cannot import {brief(place)}: {type(error).__name__}: {error}") from error
 
 
 def digest(path: str | Path) -> str:

@@ -17,7 +17,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from .checks import brief, whole_number
+from .checks import InputError, brief, whole_number
 from .cluster import check_cluster, leave_cluster, on_cluster
 from .files import PathLike, as_path, is_used, locked, parse_document, stamp, write_file
 
@@ -65,13 +65,13 @@ def job_folder(out: PathLike | None, settings: dict[str, Any], newer: Collection
     folder, settings = as_path(out), json.loads(json.dumps(settings))
     plan = folder / "job.json"
     if is_used(folder) and not plan.exists():  # before the lock, which would leave a file among someone else's
-        raise ValueError(f"{folder} is not empty, and holds no job to resume: choose another folder")
+        raise InputError(f"{folder} is not empty, and holds no job to resume: choose another folder")
     with locked(folder):
         if plan.exists():
             stored = parse_document(plan.read_bytes(), "job", VERSION, plan)
             for name, value in settings.items():
                 if stored.get(name, value if name in newer else None) != value:
-                    raise ValueError(
+                    raise InputError(
                         f"{folder} holds a job with {name} {brief(stored.get(name))}, not {brief(value)}: "
                         "resume it with the same settings and agents, or choose another folder"
                     )
@@ -136,12 +136,12 @@ def _read_chunk(path: Path, fits: Callable[[Any], bool]) -> Any:
     try:
         document = parse_document(path.read_bytes(), "chunk", CHUNK_VERSION, path)
     except ValueError as error:
-        raise ValueError(f"{error}; or {remedy}" if "upgrade" in str(error) else f"{error}: {remedy}") from None
+        raise InputError(f"{error}; or {remedy}" if "upgrade" in str(error) else f"{error}: {remedy}") from None
     with suppress(LookupError, TypeError, ValueError):
         result = document["result"]
         if fits(result) if document["version"] == 1 else document["sha256"] == _checksum(path, result):
             return result
-    raise ValueError(f"{path} is damaged, or belongs elsewhere: {remedy}")
+    raise InputError(f"{path} is damaged, or belongs elsewhere: {remedy}")
 
 
 def _checksum(path: Path, result: Any) -> str:
@@ -162,7 +162,7 @@ def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Cal
     try:
         parcel = cloudpickle.dumps(work), Path.cwd(), list(sys.path)
     except Exception as error:  # users' objects fail in their own ways
-        raise ValueError(f"cannot send this job to workers ({error}): name agents as file.py:callable") from error
+        raise InputError(f"cannot send this job to workers ({error}): name agents as file.py:callable") from error
     with ExitStack() as stack:
         if workers.ray is None:
             call: Callable[..., Any] = _work_away

@@ -9,7 +9,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from .jit import Array, inline
+from .arrays import Array
+from .jit import inline
 
 LANES = 16
 _declare: Any = intrinsic

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from .checks import brief, printable
+from .checks import InputError, brief, printable
 
 Progress = Callable[[int, int, str], None]  # work done, work in all, and a note
 
@@ -30,4 +30,4 @@ def reporting(progress: Progress | bool, title: str = "") -> Iterator[Progress]:
     elif progress is False or callable(progress):
         yield progress or silent
     else:
-        raise ValueError(f"progress must be True, False or a function of (done, total, note), not {brief(progress)}")
+        raise InputError(f"progress must be True, False or a function of (done, total, note), not {brief(progress)}")

@@ -6,9 +6,10 @@ global generator is touched.
 
 import numpy as np
 
+from .arrays import Array
 from .bits import count_bits, nth_bit
 from .checks import whole_number
-from .jit import Array, inline
+from .jit import inline
 from .lanes import bits_equal
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)

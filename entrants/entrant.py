@@ -9,9 +9,9 @@ from typing import Any, Literal, NotRequired, TypedDict, cast
 import numpy as np
 
 from ..agents.loading import build
-from ..core.checks import brief, number, printable
+from ..core.arrays import Array
+from ..core.checks import InputError, brief, number, printable
 from ..core.importing import digest
-from ..core.jit import Array
 from ..envs.common import place_name
 from ..envs.game import Game
 from .entries import Entry
@@ -31,7 +31,7 @@ class Fault(TypedDict):
     seat: NotRequired[int]
 
 
-class ChangedError(ValueError):
+class ChangedError(InputError):
     """An agent's files are no longer those that it was first loaded from."""
 
 

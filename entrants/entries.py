@@ -14,6 +14,7 @@ from typing import Any
 from ..agents.adapters import portable
 from ..agents.encoded import EncodedAgent
 from ..agents.loading import BASELINES, code_named_by, name_of, split_label
+from ..core.checks import InputError
 
 
 @dataclass
@@ -50,7 +51,7 @@ def entries(agents: Any, network: Any = None) -> list[Entry]:
     if isinstance(agents, Mapping):
         for name in agents:
             if not isinstance(name, str) or not name:
-                raise ValueError(f"an agent's name must be some text, not {name!r:.60}")
+                raise InputError(f"an agent's name must be some text, not {name!r:.60}")
         return [Entry(name, spec, network, True) for name, spec in agents.items()]
     specs = BASELINES if agents is None else agents if isinstance(agents, list | tuple) else [agents]
     return [Entry(label or name_of(spec), spec, network, bool(label)) for label, spec in map(split_label, specs)]
@@ -59,7 +60,7 @@ def entries(agents: Any, network: Any = None) -> list[Entry]:
 def one_entry(agent: Any, network: Any = None) -> Entry:
     found = entries(agent if isinstance(agent, Mapping) else [agent], network)
     if len(found) != 1:
-        raise ValueError(f"give one agent to evaluate, not {len(found)}")
+        raise InputError(f"give one agent to evaluate, not {len(found)}")
     return found[0]
 
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..core.jit import Array
+from ..core.arrays import Array
 
 SCALE = 3
 NIGHT, PANEL, LINE, MUTED, WHITE = "#12162b", "#1c2240", "#4a5488", "#a3acd6", "#ffffff"

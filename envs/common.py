@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from typing import Any, ClassVar
 
-from ..core.checks import brief, one_of
+from ..core.checks import InputError, brief, one_of
 
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
 MAX_ENVS = 2**20
@@ -14,7 +14,7 @@ _LETTERS = string.ascii_lowercase
 PLACE_NAMES = [*_LETTERS, *(first + second for first in "ab" for second in _LETTERS)]  # as spreadsheet columns run
 
 
-class IllegalMoveError(ValueError):
+class IllegalMoveError(InputError):
     """A move inside the action space that the rules forbid here."""
 
 
@@ -33,7 +33,7 @@ def check_render_mode(mode: str | None) -> str | None:
 
 def check_options(options: Any) -> Mapping[str, Any]:
     if options is not None and not isinstance(options, Mapping):
-        raise ValueError(f"reset options must be a dict, not {brief(options)}")
+        raise InputError(f"reset options must be a dict, not {brief(options)}")
     return options or {}
 
 

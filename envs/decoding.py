@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import brief
+from ..core.checks import InputError, brief
 from .pencil.game import Pencil
 from .pencil.position import Position
 from .pencil.rules import ROWS
@@ -30,6 +30,6 @@ def decode(observation: Any) -> Any:
     """
     seen = np.asarray(observation.get("observation") if isinstance(observation, Mapping) else observation)
     if seen.shape not in _BY_SHAPE:
-        raise ValueError(f"{brief(observation)}, of shape {seen.shape}, is not one observation of either game")
+        raise InputError(f"{brief(observation)}, of shape {seen.shape}, is not one observation of either game")
     game, kind = _BY_SHAPE[seen.shape]
     return kind.from_state(game.decode_visible(seen[None])[0])

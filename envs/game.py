@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
 
-from ..core.checks import brief, whole_number
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError, brief, whole_number
 from ..core.rng import new_rngs
 from .common import MAX_ENVS, IllegalMoveError, place_name
 
@@ -101,7 +101,7 @@ class Game(ABC):
         after, moves = self._shaped(states).copy(), np.asarray(actions)
         count = len(after)
         if moves.shape != (count,) or (count and moves.dtype.kind not in "iu"):
-            raise ValueError(f"actions must be {count} whole numbers, one for each game, not {brief(actions)}")
+            raise InputError(f"actions must be {count} whole numbers, one for each game, not {brief(actions)}")
         rewards, done = np.zeros(count, np.float32), np.empty(count, bool)
         refused = self._step(after, moves.astype(np.int64), rewards, done)
         if refused != STEPPED:
@@ -136,9 +136,9 @@ class Game(ABC):
             seen = observations["observation"] if isinstance(observations, Mapping) else observations
             seen = np.ascontiguousarray(seen, np.float32)
         except (KeyError, OverflowError, TypeError, ValueError):
-            raise ValueError(f"{brief(observations)} is not a batch of observations") from None
+            raise InputError(f"{brief(observations)} is not a batch of observations") from None
         if seen.shape[1:] != (self.observation_size,):
-            raise ValueError(f"observations of {self} are [games, {self.observation_size}], not {list(seen.shape)}")
+            raise InputError(f"observations of {self} are [games, {self.observation_size}], not {list(seen.shape)}")
         return self._decode(seen)
 
     def key(self, states: Array) -> Array:
@@ -156,7 +156,7 @@ class Game(ABC):
         """The states, once they are known to be safe for kernels, which check nothing."""
         states = self._shaped(states)
         if (index := self._first_invalid(states)) >= 0:
-            raise ValueError(f"row {index} of the states is not a position of {self}")
+            raise InputError(f"row {index} of the states is not a position of {self}")
         return states
 
     def _shaped(self, states: Any) -> Array:
@@ -167,7 +167,7 @@ class Game(ABC):
         ):
             return np.ascontiguousarray(states)
         found = f"{states.dtype} {list(states.shape)}" if isinstance(states, np.ndarray) else brief(states)
-        raise ValueError(f"states of {self} are an array of {self.state_dtype} [games, {self.state_size}], not {found}")
+        raise InputError(f"states of {self} are an array of {self.state_dtype} [games, {self.state_size}], not {found}")
 
     # The rules, for states that have been checked.
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NotRequired
 
-from ..core.checks import brief, whole_number
+from ..core.checks import InputError, brief, whole_number
 from ..core.files import PathLike, as_path, check_stamp, parse_document
 from .game import Description, Game
 from .registry import described_game
@@ -55,7 +55,7 @@ class Record:
 
     def position_to_play(self) -> Any:
         if self.is_over:
-            raise ValueError("the game is over")
+            raise InputError("the game is over")
         return self.position
 
     def play(self, move: int) -> "Record":
@@ -92,14 +92,14 @@ class Record:
         try:
             game, moves = described_game(document), document.get("moves")
             if not isinstance(moves, list):
-                raise ValueError("its moves are missing")
+                raise InputError("its moves are missing")
             start = read_start(document.get("start")) if isinstance(game, Solitaire) else None
             played = tuple(whole_number("a move", move, 0, game.actions - 1) for move in moves)
             opening = document.get("opening")  # once a free field, so any other kind of value is still ignored
             record = cls(game, played, start, max(0, min(opening, len(played))) if type(opening) is int else 0)
             record.positions()
         except ValueError as error:
-            raise ValueError(f"{source} is not a valid game: {error}") from None
+            raise InputError(f"{source} is not a valid game: {error}") from None
         return record
 
     @classmethod
@@ -126,7 +126,7 @@ def link_fragment(record: Record, players: Sequence[str] | None = None) -> str:
 
 def read_start(start: Any) -> int | Board:
     if not isinstance(start, dict) or len(start.keys() & {"deal", "board", "board_base64"}) != 1:
-        raise ValueError(f"its start must be a deal or a board, not {brief(start)}")
+        raise InputError(f"its start must be a deal or a board, not {brief(start)}")
     if "board" in start:
         return parse_board(start["board"])
     if "board_base64" in start:

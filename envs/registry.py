@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from ..core.checks import brief, one_of
+from ..core.checks import InputError, brief, one_of
 from .game import Game
 from .pencil.game import Pencil
 from .solitaire.game import Solitaire
@@ -27,12 +27,12 @@ def make_game(game: str, **rules: Any) -> Game:
     known = [field.name for field in fields(kind)]
     for name in rules:
         if name not in known:
-            raise ValueError(f"{game} has no option {brief(name)}; it has {', '.join(known)}")
+            raise InputError(f"{game} has no option {brief(name)}; it has {', '.join(known)}")
     return kind(**rules)
 
 
 def described_game(document: Mapping[str, Any]) -> Game:
     """The game that a stored document names, as `Game.describe` wrote it."""
     if not isinstance(document.get("rules"), dict) or "game" in document["rules"]:
-        raise ValueError("its rules are missing or damaged")
+        raise InputError("its rules are missing or damaged")
     return make_game(document.get("game", ""), **document["rules"])

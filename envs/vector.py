@@ -10,8 +10,9 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..core.checks import brief, whole_number
-from ..core.jit import Array, kernel
+from ..core.arrays import Array
+from ..core.checks import InputError, brief, whole_number
+from ..core.jit import kernel
 from ..core.rng import new_rngs
 from .common import (
     MAX_ENVS,
@@ -86,7 +87,7 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         start = self._read_start(given)
         chosen = np.ascontiguousarray(given.get("reset_mask", self._everyone))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
-            raise ValueError(f"reset_mask must be {self.num_envs} booleans")
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not self._started and not chosen.all():
             raise ResetNeeded("reset every env before resetting some")
         self._seed(seed, chosen)
@@ -137,7 +138,7 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         """Seed the chosen envs' RNGs. Those with no seed given run on, or follow `np_random`."""
         if isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
             if len(seed) != self.num_envs:
-                raise ValueError(f"seed must be one number or {self.num_envs}, not {len(seed)}")
+                raise InputError(f"seed must be one number or {self.num_envs}, not {len(seed)}")
             rngs, seeded = np.concatenate([new_rngs(each) for each in seed]), [each is not None for each in seed]
             chosen = chosen & seeded if self._started else chosen
         elif seed is not None:
@@ -175,7 +176,7 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
     def _checked(self, given: Any, live: Array) -> Array:
         actions = np.asarray(given)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
-            raise ValueError(f"actions must be {self.num_envs} whole numbers, not {brief(given)}")
+            raise InputError(f"actions must be {self.num_envs} whole numbers, not {brief(given)}")
         actions = np.ascontiguousarray(actions, np.int64)
         index = _first_refused(actions, live, self._masks, self._raises)
         if index < 0:

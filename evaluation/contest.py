@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..agents.adapters import portable
-from ..core.checks import flag, printable, whole_number
+from ..core.checks import InputError, flag, printable, whole_number
 from ..core.jobs import Fits, Workers, run_chunks
 from ..core.progress import Progress
 from ..entrants.entrant import Entrant, check_move_time
@@ -51,7 +51,7 @@ class Contest:
             for agent, entry in enumerate(self.entries):
                 if fault := self.lineup.entrant(agent, 0).retired:
                     if not self._keep_going:
-                        raise ValueError(_loading_error(entry, fault["message"]))
+                        raise InputError(_loading_error(entry, fault["message"]))
                     self._retire(agent, fault | {"message": f"could not be loaded: {fault['message']}"})
                 if not self._workers.are_this_process:
                     self.lineup.close()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Protocol
 
-from ..core.jit import Array
+from ..core.arrays import Array
 from ..core.progress import Progress
 from .results import Played, Round, Tables
 

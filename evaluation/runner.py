@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.jit import Array
+from ..core.arrays import Array
 from ..entrants.entrant import Entrant
 from ..envs.game import Game
 from .results import Played

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NotRequired, cast
 
+from ..core.checks import InputError
 from ..core.files import PathLike, as_path, parse_document
 from ..envs.game import Description
 
@@ -35,27 +36,27 @@ def run_folders(paths: PathLike | Sequence[PathLike]) -> list[Path]:
     for path in map(as_path, [paths] if isinstance(paths, str | os.PathLike) else paths):
         plans = [path / PLAN] if (path / PLAN).exists() else sorted(path.glob(f"seed-*/{PLAN}"))
         if not plans:
-            raise ValueError(f"{path} is not a run folder, and holds no seed-N run folders")
+            raise InputError(f"{path} is not a run folder, and holds no seed-N run folders")
         found |= {plan.resolve(): plan.parent for plan in plans}
     return list(found.values())
 
 
 def read_plan(folder: Path) -> Plan:
     if not (folder / PLAN).is_file():
-        raise ValueError(f"{folder} is not a run folder: it has no {PLAN}")
+        raise InputError(f"{folder} is not a run folder: it has no {PLAN}")
     plan = parse_document((folder / PLAN).read_bytes(), "run", VERSION, folder / PLAN)
     for key, kind in {"game": str, "rules": dict, "algo": str, "seed": int, "settings": dict}.items():
         if not isinstance(plan.get(key), kind):
-            raise ValueError(f"{folder / PLAN} is damaged: {key} is missing or wrong")
+            raise InputError(f"{folder / PLAN} is damaged: {key} is missing or wrong")
     if not isinstance(plan.get("network", ""), str) or not isinstance(plan.get("curriculum", []), list):
-        raise ValueError(f"{folder / PLAN} is damaged: its network or curriculum is wrong")
+        raise InputError(f"{folder / PLAN} is damaged: its network or curriculum is wrong")
     return cast(Plan, plan)
 
 
 def read_log(folder: Path) -> list[Row]:
     """A row for each checkpoint, in order of steps, without the figures that it left blank."""
     if not (folder / LOG).exists():
-        raise ValueError(f"{folder} has no checkpoint yet")
+        raise InputError(f"{folder} has no checkpoint yet")
     try:
         with (folder / LOG).open(encoding="utf-8-sig", newline="") as file:
             rows = [
@@ -64,7 +65,7 @@ def read_log(folder: Path) -> list[Row]:
             ]
         return sorted(filter(None, rows), key=lambda row: row["steps"])
     except (KeyError, TypeError, ValueError, csv.Error) as error:
-        raise ValueError(f"{folder / LOG} is damaged: {error}") from None
+        raise InputError(f"{folder / LOG} is damaged: {error}") from None
 
 
 def measure(rows: Sequence[Row]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, cast
 
-from ..core.checks import flag
+from ..core.checks import InputError, flag
 from ..core.files import PathLike
 from ..core.jobs import Workers, job_folder
 from ..core.progress import Progress, reporting, silent
@@ -71,7 +71,7 @@ def tournament(
     """
     played_game, entered = make_game(game, **rules), _entered(agents, network)
     if played_game != played_game.standard:
-        raise ValueError("a tournament has no option cards or encoding: it plays whole deals, and any agent may enter")
+        raise InputError("a tournament has no option cards or encoding: it plays whole deals, and any agent may enter")
     options = {"games": games, "deals": deals, "opening": opening, "positions": positions, "judge_from": judge_from}
     referee = make_referee(played_game, seed, **options, anchor=anchor)
     contest = Contest(played_game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going)
@@ -120,7 +120,7 @@ def tournament(
 def _entered(agents: Any, network: Any) -> list[Entry]:
     """The agents, each with a name of its own."""
     if not isinstance(agents, list | tuple | Mapping) or not 2 <= len(agents) <= _MOST_AGENTS:
-        raise ValueError(f"a tournament needs a list of 2 to {_MOST_AGENTS} agents")
+        raise InputError(f"a tournament needs a list of 2 to {_MOST_AGENTS} agents")
     entered = entries(agents, network)
     for place, entry in enumerate(entered):
         entry.name = unused_name(entry.name, [earlier.name for earlier in entered[:place]])

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..core.arrays import Array
 from ..core.checks import whole_number
-from ..core.jit import Array
 from ..envs.game import Game
 
 MAX_WIDTH, MAX_LAYERS = 2048, 32

@@ -12,7 +12,7 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ..core.checks import brief, one_of
+from ..core.checks import InputError, brief, one_of
 from ..core.files import parse_document, stamp, write_file
 from ..core.global_rngs import GLOBAL_RNG_LOCK
 from ..envs.game import Game
@@ -33,15 +33,15 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, 
 
 def load_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
     if not path.is_file():
-        raise ValueError(f"there is no {kind} file at {path}")
+        raise InputError(f"there is no {kind} file at {path}")
     try:
         with safetensors.safe_open(path, "pt") as file:
             metadata = parse_document((file.metadata() or {}).get(_METADATA_KEY, "{}"), kind, newest, path)
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
     except safetensors.SafetensorError as error:
-        raise ValueError(f"{path} is damaged, or is not a safetensors file ({error})") from None
+        raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from None
     if metadata.get("sha256") != _checksum(tensors):
-        raise ValueError(f"{path} is damaged: its contents do not match their checksum")
+        raise InputError(f"{path} is damaged: its contents do not match their checksum")
     return tensors, metadata
 
 
@@ -68,9 +68,9 @@ def load_network(path: Path, game: Game, spec: Any = None) -> tuple[Network, Act
         name, encoding = sizes.pop("name"), {"encoding": sizes.pop("encoding")} if "encoding" in sizes else {}
         encoded = make_game(trained_for.name, **trained_for.rules, **encoding)
     if trained_for != game:
-        raise ValueError(f"{path} was trained for {trained_for}, not {game}")
+        raise InputError(f"{path} was trained for {trained_for}, not {game}")
     if env != game.env_id:
-        raise ValueError(f"{path} was trained on {env}, not {game.env_id}")
+        raise InputError(f"{path} was trained on {env}, not {game.env_id}")
     if name == "user":
         return _users_network(path, encoded, acts_by, sizes.get("class"), spec, tensors).eval(), acts_by
     with _as_damage(path):
@@ -87,19 +87,19 @@ def _users_network(
     path: Path, game: Game, acts_by: ActsBy, name: Any, spec: Any, tensors: Mapping[str, Tensor]
 ) -> Network:
     if spec is None:
-        raise ValueError(
+        raise InputError(
             f"{path} holds the weights of the network {brief(name)}, whose class you must name: "
             "give --network file.py:Class, or network= in Python"
         )
     with GLOBAL_RNG_LOCK, torch.random.fork_rng([]):
         network = wrap(game, acts_by, make_module(game, spec))
     if network.name != name:
-        raise ValueError(f"{path} holds the weights of the network {brief(name)}, not {brief(network.name)}")
+        raise InputError(f"{path} holds the weights of the network {brief(name)}, not {brief(network.name)}")
     try:
         network.load_state_dict(tensors)
     except RuntimeError as error:
         cause = " ".join(str(error).partition("\n")[2].split())
-        raise ValueError(f"{path} does not fit {name} as it is now written: {cause:.200}") from None
+        raise InputError(f"{path} does not fit {name} as it is now written: {cause:.200}") from None
     return network
 
 
@@ -108,7 +108,7 @@ def _as_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise ValueError(f"{path} is damaged: its metadata does not describe its weights ({error!r:.80})") from None
+        raise InputError(f"{path} is damaged: its metadata does not describe its weights ({error!r:.80})") from None
 
 
 def _checksum(tensors: Mapping[str, Tensor]) -> str:

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.jit import Array, kernel
+from ..core.arrays import Array
+from ..core.jit import kernel
 
 # Once a block this large has been freed, glibc keeps smaller ones for reuse. Until then it returns each forward pass's
 # activations to the system, and the page faults that follow can take a fifth of the time.

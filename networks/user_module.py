@@ -12,9 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..core.checks import brief, whole_number
+from ..core.arrays import Array
+from ..core.checks import InputError, brief, whole_number
 from ..core.importing import find
-from ..core.jit import Array
 from ..envs.game import Game
 from .architectures import ActsBy
 from .base import MAX_LAYERS, MAX_WIDTH, SLICE, Network, PolicyValueNetwork, inference
@@ -112,26 +112,26 @@ def make_module(game: Game, spec: Any, width: int = 128, layers: int = 2) -> nn.
         return MLP(game.observation_size, game.actions, width, layers)
     make = find_class(spec, "network", "mlp") if isinstance(spec, str) else spec
     if not callable(make):
-        raise ValueError(f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}")
+        raise InputError(f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}")
     name = getattr(make, "__name__", type(make).__name__)
     try:
         module = copy.deepcopy(make).cpu() if isinstance(make, nn.Module) else make(game.observation_size, game.actions)
         with torch.no_grad():
             outputs = module.eval()(torch.from_numpy(game.observe(game.initial(3, seed=0))))
     except Exception as error:
-        raise ValueError(
+        raise InputError(
             f"the network {name} must be a torch module, made by {name}(observation_size, actions), that reads "
             f"observations [batch, {game.observation_size}]: {type(error).__name__}: {error}"
         ) from error
     parts = outputs if isinstance(outputs, tuple | list) else [outputs]
     shapes = [list(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
     if shapes not in ([[3, game.actions], [3]], [[3, game.actions], [3, 1]]):
-        raise ValueError(
+        raise InputError(
             f"the network {name} must return logits [batch, {game.actions}] and values [batch], "
             f"but for a batch of 3 it returned {', '.join(map(str, shapes))}"
         )
     if next(module.parameters(), None) is None:
-        raise ValueError(f"the network {name} has no parameters to train")
+        raise InputError(f"the network {name} has no parameters to train")
     return module
 
 
@@ -139,5 +139,5 @@ def find_class(spec: str, what: str, others: str) -> Any:
     """Import `file.py:Class` or `module:Class`. The error for other text says that `what` may also be `others`."""
     place, _, name = spec.rpartition(":")
     if not place or not name:
-        raise ValueError(f"{what} must be {others} or file.py:Class, not {brief(spec)}")
+        raise InputError(f"{what} must be {others} or file.py:Class, not {brief(spec)}")
     return find(place, name)

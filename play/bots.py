@@ -4,7 +4,7 @@ import logging
 import secrets
 from typing import Any
 
-from ..core.checks import printable, whole_number
+from ..core.checks import InputError, printable, whole_number
 from ..entrants.entrant import Entrant, Fault, check_move_time
 from ..entrants.entries import Entry
 from ..envs.game import Game
@@ -15,7 +15,7 @@ _LONGEST_CAUSE = 240  # characters; the traceback goes to the log
 log = logging.getLogger("blackhole_rl")
 
 
-class BotError(ValueError):
+class BotError(InputError):
     """An agent could not be loaded, failed, overran its time, or made an illegal move."""
 
     def __init__(self, name: str, fault: Fault, failed_to: str = "move") -> None:
@@ -41,7 +41,7 @@ class Bot:
     def load(self, game: Game) -> Entrant:
         """Load the agent for these rules, unless it is ready. Raises `BotError` if it cannot be."""
         if self._closed:
-            raise ValueError(f"{self.name} has been stopped")
+            raise InputError(f"{self.name} has been stopped")
         if game not in self._entrants or self._entrants[game].retired:
             entrant = self._entrants[game] = Entrant(game, self._entry, self._move_time, retires=False)
             if fault := entrant.prepare(secrets.randbits(32) if self._seed is None else self._seed):

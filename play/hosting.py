@@ -11,7 +11,7 @@ import psutil
 import uvicorn
 from fastapi import FastAPI
 
-from ..core.checks import brief, whole_number
+from ..core.checks import InputError, brief, whole_number
 from .levels import LEVELS, USUAL_GAMES
 from .server import MOVE_TIME, create_app
 from .tables import table_for
@@ -65,13 +65,13 @@ def _page_address(host: str, port: int) -> str:
 
 def _listen(host: str, port: int) -> socket.socket:
     if not re.fullmatch(r"[\w.:%-]{1,253}", host, re.ASCII):  # an empty one would let in the whole network
-        raise ValueError(f"host must be an address such as 127.0.0.1, not {brief(host)}")
+        raise InputError(f"host must be an address such as 127.0.0.1, not {brief(host)}")
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise ValueError(f"port {port} is already in use: choose another with --port") from None
-        raise ValueError(f"cannot listen on {brief(host)}, port {port}: {error.strerror}") from None
+            raise InputError(f"port {port} is already in use: choose another with --port") from None
+        raise InputError(f"cannot listen on {brief(host)}, port {port}: {error.strerror}") from None
 
 
 def _warm_up() -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..core.checks import brief
+from ..core.checks import InputError, brief
 from ..entrants.entries import Entry
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
@@ -56,6 +56,6 @@ def find_level(levels: Iterable[Level], name: str, game: Game) -> Level:
     for level in offered:
         if name in (level.id, level.alias):
             return level
-    raise ValueError(
+    raise InputError(
         f"no bot called {brief(name)} plays {game}: choose from {', '.join(level.id for level in offered)}"
     )

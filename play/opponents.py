@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..agents.pencil.heuristics import HeuristicAgent
-from ..core.jit import Array
+from ..core.arrays import Array
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
 from ..solvers.pencil import book

@@ -5,6 +5,7 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from ..core.checks import InputError
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
 from ..envs.record import Record
@@ -60,7 +61,7 @@ SOLITAIRE_PUZZLES: Puzzles = {
 def pencil_puzzle(game: Pencil, grade: int, rng: random.Random) -> Record:
     """A position with exactly one winning move. Its moves so far are the record's opening."""
     if game.rows not in (5, 6):
-        raise ValueError("puzzles are set on 5 or 6 rows")
+        raise InputError("puzzles are set on 5 or 6 rows")
     (empty, subtle), solver = _PENCIL_GRADES[grade - 1], Solver(game.rows, _MEMORY_MB)
     while True:
         position = Position(rng.sample(range(game.actions), game.actions - empty), game.rows)
@@ -72,7 +73,7 @@ def pencil_puzzle(game: Pencil, grade: int, rng: random.Random) -> Record:
 def solitaire_puzzle(game: Solitaire, grade: int, rng: random.Random) -> Record:
     """The last cards of a won deal, where careless play loses."""
     if game.hidden or not game.wrap:
-        raise ValueError("puzzles are set with every card face up, and with wrap")
+        raise InputError("puzzles are set with every card face up, and with wrap")
     cards, most_by_chance = _SOLITAIRE_GRADES[grade - 1]
     while True:
         deal = Board.deal(rng.randrange(1, 2**63))

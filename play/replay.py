@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image
 
-from ..core.checks import brief, one_of, printable, whole_number
+from ..core.checks import InputError, brief, one_of, printable, whole_number
 from ..core.files import PathLike, as_path, replacing
 from ..envs.canvas import GOLD, PANEL, WHITE, Canvas
 from ..envs.record import Record
@@ -38,13 +38,13 @@ def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = 
         gif: a file to write the game to, in place of showing it.
     """
     if gif is not None and as_path(gif).suffix.lower() != ".gif":
-        raise ValueError(f"a GIF's name must end in .gif, not {brief(as_path(gif).name)}")
+        raise InputError(f"a GIF's name must end in .gif, not {brief(as_path(gif).name)}")
     document = read_game(source, game)
     record = Record.from_json(document, source)
     try:
         steps = _steps(record, document)
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise ValueError(f"{source} has damaged agents, mistakes or faults: {error}") from None
+        raise InputError(f"{source} has damaged agents, mistakes or faults: {error}") from None
     if gif is not None:
         _write_gif(record, steps, gif)
         return
@@ -68,7 +68,7 @@ def _steps(record: Record, document: dict[str, Any]) -> list[_Step]:
     game, seats, positions, count = record.game, record.game.seats, record.positions(), len(record.moves)
     agents = document.get("agents", list(seats))
     if not isinstance(agents, list) or [type(agent) for agent in agents] != [str] * len(seats):
-        raise ValueError(f"the agents are {brief(agents)}")
+        raise InputError(f"the agents are {brief(agents)}")
     names = [printable(agent) for agent in agents]
     steps = []
     for ply, move in enumerate(record.moves):

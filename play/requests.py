@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, PlainValidator, StrictBool, StrictInt, ValidationError
 
+from ..core.checks import InputError
 from ..envs.record import Record
 
 _MOST_BYTES = 2**17
@@ -23,8 +24,8 @@ class Body(BaseModel):
         except ValidationError as error:
             fault = error.errors()[0]
             if not fault["loc"]:
-                raise ValueError("the request must be a JSON object") from None
-            raise ValueError(fault.get("ctx", {}).get("error", f"{fault['loc'][0]}: {fault['msg']}")) from None
+                raise InputError("the request must be a JSON object") from None
+            raise InputError(fault.get("ctx", {}).get("error", f"{fault['loc'][0]}: {fault['msg']}")) from None
 
 
 class NewGame(Body):

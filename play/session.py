@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from ..core.checks import printable
+from ..core.checks import InputError, printable
 from ..envs.common import place_name
 from ..envs.record import Record
 from ..envs.terminal import show
@@ -37,7 +37,7 @@ class Session:
     def run(self) -> None:
         """Read and obey lines until the player leaves."""
         if sys.stdin is None:
-            raise ValueError("standard input is closed")
+            raise InputError("standard input is closed")
         self._help()
         if self.is_puzzle:
             print(self.table.puzzles["task"])
@@ -121,7 +121,7 @@ class Session:
         earlier = map(self.record.until, reversed(range(self.record.opening, len(self.record.moves))))
         target = next(filter(self._persons_turn, earlier), None)
         if target is None:
-            raise ValueError("there is nothing to undo")
+            raise InputError("there is nothing to undo")
         self._rewind(target)
 
     def _back(self) -> None:
@@ -133,7 +133,7 @@ class Session:
     def _retry(self) -> None:
         mistakes = self._own(self.table.coach.review(self.record)["mistakes"])
         if not mistakes:
-            raise ValueError("no move of yours changed the result")
+            raise InputError("no move of yours changed the result")
         self._rewind(self.record.until(mistakes[-1]["ply"]))
 
     def _rewind(self, record: Record) -> None:
@@ -145,7 +145,7 @@ class Session:
 
     def _redo(self) -> None:
         if not self.undone:
-            raise ValueError("there is nothing to redo")
+            raise InputError("there is nothing to redo")
         self.record = self.undone.pop()
 
     def _review(self) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, NotRequired, TypedDict
 
 from ..agents.base import SomeGame
-from ..core.checks import flag, whole_number
+from ..core.checks import InputError, flag, whole_number
 from ..envs.common import place_name
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
@@ -83,7 +83,7 @@ class Table(ABC, Generic[SomeGame]):
         """
         given = {name: value for name, value in {"deal": deal, "board": board}.items() if value is not None}
         if len(given) + flag("winnable", winnable) + (puzzle is not None) > 1:
-            raise ValueError("choose one of a deal number, a board, a winnable deal and a puzzle")
+            raise InputError("choose one of a deal number, a board, a winnable deal and a puzzle")
         rng = random.Random(seed if seed is None else whole_number("seed", seed, 0))
         if puzzle is not None:
             return self._puzzle(whole_number("a puzzle's grade", puzzle, 1, len(GRADES)), rng)
@@ -121,7 +121,7 @@ class PencilTable(Table[Pencil]):
 
     def _start(self, given: dict[str, Any], winnable: bool, rng: random.Random) -> Record:
         if given or winnable:
-            raise ValueError("the pencil game starts from the empty board")
+            raise InputError("the pencil game starts from the empty board")
         return Record(self.game)
 
     def _puzzle(self, grade: int, rng: random.Random) -> Record:
@@ -167,7 +167,7 @@ class SolitaireTable(Table[Solitaire]):
         if given:
             return Record(self.game, (), read_start(given))
         if winnable and not self.game.wrap:
-            raise ValueError("no deal can be won without wrap")
+            raise InputError("no deal can be won without wrap")
         while True:
             record = Record(self.game, (), rng.randint(1, _RANDOM_DEALS))
             if _can_be_won(record) if winnable else not record.is_over:
@@ -216,5 +216,5 @@ _TABLES: dict[str, type[Table[Any]]] = {"pencil": PencilTable, "solitaire": Soli
 def table_for(game: Game) -> Table[Any]:
     """The table for a game. Raises ValueError if the game has options that are only for training."""
     if game != game.standard:
-        raise ValueError("cards and encoding are options for training, and cannot be played")
+        raise InputError("cards and encoding are options for training, and cannot be played")
     return _TABLES[game.name](game)

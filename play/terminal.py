@@ -4,7 +4,7 @@ from contextlib import closing
 from typing import Any
 
 from ..agents.loading import name_of
-from ..core.checks import brief, one_of
+from ..core.checks import InputError, brief, one_of
 from ..core.files import PathLike
 from ..entrants.entries import one_entry
 from ..envs.pencil.game import Pencil
@@ -45,7 +45,7 @@ def play_pencil(
     """
     file, table = SaveFile(save, resume), table_for(Pencil(rows))
     if puzzle is not None and (resume is not None or seat is not None):
-        raise ValueError("a puzzle sets its own position and seat: give no resume or seat with it")
+        raise InputError("a puzzle sets its own position and seat: give no resume or seat with it")
     record, players = (table.start(puzzle=puzzle, seed=seed), []) if resume is None else file.read("pencil")
     own_seat = players.index(PERSON) if seat is None and PERSON in players else _seat_number(seat or "first")
     if against is None:
@@ -89,7 +89,7 @@ def play_solitaire(
         text = None if board is None else format_board(read_board(board))
         record = table.start(deal, text, winnable, puzzle, seed)
     elif deal is not None or board is not None or winnable or puzzle is not None:
-        raise ValueError("a resumed game keeps its deal: give no deal, board, winnable or puzzle with it")
+        raise InputError("a resumed game keeps its deal: give no deal, board, winnable or puzzle with it")
     else:
         record, _ = file.read("solitaire")
     if isinstance(record.start, int):
@@ -109,4 +109,4 @@ def _stored_opponent(players: list[str], record: Record) -> str:
     try:
         return name if name == PERSON else find_level(LEVELS, name, record.game).id
     except ValueError:
-        raise ValueError(f"this game was against {brief(name)}: name its opponent with --against") from None
+        raise InputError(f"this game was against {brief(name)}: name its opponent with --against") from None

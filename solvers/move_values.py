@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..core.checks import brief
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError, brief
 from ..core.progress import Progress, reporting
 from ..envs.game import Game
 from ..envs.pencil import rules
@@ -35,7 +35,7 @@ def action_values(game: Game, states: Array, *, progress: Progress | bool = Fals
         So a finished pencil game is all NaN, and a finished solitaire has its result under "no move".
     """
     if not isinstance(game, Game):
-        raise ValueError(f"game must come from make_game, not {brief(game)}")
+        raise InputError(f"game must come from make_game, not {brief(game)}")
     legal = game.legal(states)
     parents, actions = legal.nonzero()
     afterstates = game.step(states[parents], actions)[0]
@@ -54,7 +54,7 @@ def action_values(game: Game, states: Array, *, progress: Progress | bool = Fals
 def _pencil_values(game: Pencil, afterstates: Array) -> Iterator[int]:
     empty = game.actions - afterstates[:, rules.PLY].min(initial=game.actions) + 1
     if empty > MOST_EMPTY:
-        raise ValueError(f"a position with {empty} empty circles is too early to solve: the most is {MOST_EMPTY}")
+        raise InputError(f"a position with {empty} empty circles is too early to solve: the most is {MOST_EMPTY}")
     solver, value = PencilSolver(game.rows), WIN
     for state in afterstates:
         value = solver.value(state, guess=value)

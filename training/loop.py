@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..core.checks import brief
+from ..core.checks import InputError, brief
 from ..core.files import PathLike, as_path, is_used, locked
 from ..core.global_rngs import seeded
 from ..core.jobs import Workers
@@ -79,7 +79,7 @@ def train(
     """
     path, labellers = as_path(out), Workers(workers, ray)
     if callback is not None and not callable(callback):
-        raise ValueError(f"callback must be a function of a log row, not {brief(callback)}")
+        raise InputError(f"callback must be a function of a log row, not {brief(callback)}")
     given = read_options(config, {"algo": algo, "network": network, "seed": seed} | options)
     run_config = read_run_config(game, resumed_options(path, game, given) if resume else given)
     torch_device = _device(device)
@@ -89,7 +89,7 @@ def train(
         trainer = run_config.trainer_type(run_config.stages[0], run_config.settings, model)
     trainer.workers, plan = labellers, run_config.plan(model, device)
     if resume and (stored := read_plan(path).get("network")) != plan.get("network"):
-        raise ValueError(f"{path} was started with network {stored or 'built-in'}, not {plan.get('network')}")
+        raise InputError(f"{path} was started with network {stored or 'built-in'}, not {plan.get('network')}")
 
     with locked(path), closing(RunFolder(path, plan)) as folder, reporting(progress, "Training") as report:
         refuse_to_overwrite(path, resume)  # another run may have come and gone before we had the lock
@@ -144,9 +144,9 @@ def _iterate(trainer: Trainer) -> Row:
     before, figures = trainer.steps, trainer.train_iteration()
     trainer.steps = int(trainer.steps)  # a NumPy count would not go into JSON
     if trainer.steps <= before or not isinstance(figures, dict):
-        raise ValueError(f"{type(trainer).__name__}.train_iteration must add to self.steps, and return a dict")
+        raise InputError(f"{type(trainer).__name__}.train_iteration must add to self.steps, and return a dict")
     if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
-        raise ValueError(DIVERGED)
+        raise InputError(DIVERGED)
     return figures
 
 
@@ -162,7 +162,7 @@ def _means(iterations: list[Row]) -> Row:
 
 def refuse_to_overwrite(folder: Path, resume: bool) -> None:
     if not resume and is_used(folder):
-        raise ValueError(f"{folder} already exists and is not empty: use --resume to go on, or another --out")
+        raise InputError(f"{folder} already exists and is not empty: use --resume to go on, or another --out")
 
 
 def _device(name: str) -> torch.device:
@@ -170,5 +170,5 @@ def _device(name: str) -> torch.device:
         device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
         torch.ones(1, device=device).item()
     except Exception as error:  # each backend fails in its own way
-        raise ValueError(f"device {brief(name)} is not available: {str(error).splitlines()[0]:.100}") from None
+        raise InputError(f"device {brief(name)} is not available: {str(error).splitlines()[0]:.100}") from None
     return device

@@ -5,7 +5,7 @@ from inspect import isabstract
 from pathlib import Path
 from typing import Any
 
-from ..core.checks import brief, parse_value, whole_number
+from ..core.checks import InputError, brief, parse_value, whole_number
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan
@@ -85,19 +85,19 @@ def resumed_options(folder: Path, game: str, given: dict[str, Any]) -> dict[str,
     try:
         rules = asdict(described_game(plan))
     except ValueError as error:
-        raise ValueError(f"{folder / PLAN} is damaged: {error}") from None
+        raise InputError(f"{folder / PLAN} is damaged: {error}") from None
     ours = {"algo": plan["algo"]} if plan["algo"] in ALGORITHMS[game] else {}
     ours |= {"network": "mlp"} if plan.get("network") == "mlp" else {}
     for name in "algo", "network":
         if name in plan and name not in ours | given:
-            raise ValueError(
+            raise InputError(
                 f"{folder} was started with the {name} {brief(plan.get(name))}: name it again, as --{name}"
             )
     algo, trainer_type = _read_algo(game, (ours | given)["algo"])
     if algo != plan["algo"] and trainer_type is not ALGORITHMS[game].get(plan["algo"]):
         raise _changed(folder, "algo", plan["algo"], algo)
     if unknown := plan["settings"].keys() - map(stored_name, trainer_type.settings_type.model_fields):
-        raise ValueError(f"{folder / PLAN} has a setting that {algo} does not: {brief(min(unknown))}")
+        raise InputError(f"{folder / PLAN} has a setting that {algo} does not: {brief(min(unknown))}")
 
     stored = trainer_type.settings_type.before | rules | plan["settings"] | {"seed": plan["seed"]}
     stored["cards"] = plan.get("curriculum", [rules.get("cards")])
@@ -109,8 +109,8 @@ def resumed_options(folder: Path, game: str, given: dict[str, Any]) -> dict[str,
     return stored | ours | given
 
 
-def _changed(folder: Path, name: str, stored: Any, value: Any) -> ValueError:
-    return ValueError(f"{folder} was started with {name} {brief(stored)}, not {brief(value)}")
+def _changed(folder: Path, name: str, stored: Any, value: Any) -> InputError:
+    return InputError(f"{folder} was started with {name} {brief(stored)}, not {brief(value)}")
 
 
 def _read_algo(game: str, algo: Any) -> tuple[str, type[Trainer]]:
@@ -119,7 +119,7 @@ def _read_algo(game: str, algo: Any) -> tuple[str, type[Trainer]]:
     names = ", ".join(ALGORITHMS[game])
     found = find_class(algo, "algo", names) if isinstance(algo, str) else algo
     if not isinstance(found, type) or not issubclass(found, Trainer) or isabstract(found):
-        raise ValueError(f"algo must be {names} or a subclass of Trainer with a train_iteration, not {brief(algo)}")
+        raise InputError(f"algo must be {names} or a subclass of Trainer with a train_iteration, not {brief(algo)}")
     return found.__name__, found
 
 
@@ -129,6 +129,6 @@ def _read_schedule(cards: Any) -> list[Any]:
         cards = cards.split(",")
     parts = cards if isinstance(cards, list | tuple | range) else [cards]
     if not parts:
-        raise ValueError("cards must name at least one start, such as 18 or 18,33,all")
+        raise InputError("cards must name at least one start, such as 18 or 18,33,all")
     parts = [parse_value(part.strip()) if isinstance(part, str) else part for part in parts]
     return [None if isinstance(part, str) and part == "all" else part for part in parts]

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError
 from ..envs.pencil.game import Pencil
 from ..evaluation.pencil.holdout import kept_from_training
 from ..networks.base import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
@@ -89,7 +90,7 @@ class ReplayTrainer(Trainer):
         states, targets, values = (array[batch] for array in self.buffer.values())
         logits, predicted = self.network(states)
         if predicted.isnan().any():
-            raise ValueError(DIVERGED)
+            raise InputError(DIVERGED)
         legal = self.network.tensor(self.game.legal(states))
         value_targets = (self.network.tensor(values).float() + 1) / 2
         value_loss = torch.nn.functional.binary_cross_entropy(0.5 + 0.4999 * predicted, value_targets, reduction="sum")

@@ -9,6 +9,7 @@ from typing import Any
 
 from torch.utils.tensorboard import SummaryWriter
 
+from ..core.checks import InputError
 from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
@@ -35,7 +36,7 @@ class RunFolder:
         """Bring the trainer, the log and the other files to the last checkpoint, if there was one."""
         if not self.state_file.exists():
             if (self.path / LOG).exists():
-                raise ValueError(f"{self.state_file} is missing, so this run cannot go on")
+                raise InputError(f"{self.state_file} is missing, so this run cannot go on")
             return
         tensors, metadata = load_tensors(self.state_file, "training-state", VERSION)
         try:
@@ -47,11 +48,11 @@ class RunFolder:
         except (LookupError, TypeError, ValueError, RuntimeError):
             fits = False
         if not fits:
-            raise ValueError(
+            raise InputError(
                 f"{self.state_file} does not fit the run in {self.path / PLAN}: put back this run's own, or start again"
             )
         if not self.best.exists() and self.best_row() is not self.log[-1]:
-            raise ValueError(
+            raise InputError(
                 f"{self.best} is missing, and the state holds only later weights: put it back, or copy another "
                 f"checkpoint there, such as {self.latest.name}"
             )

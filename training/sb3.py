@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from ..core.checks import brief
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError, brief
 from ..envs.vector import BatchedEnv
 
 _RESULT_KEYS = ("is_success", "illegal_move", "cards_played", "margin")
@@ -24,7 +24,7 @@ class SB3VecEnv(VecEnv):
 
     def __init__(self, env: VectorEnv[Any, Any, Any]) -> None:
         if not isinstance(env, BatchedEnv):
-            raise ValueError(
+            raise InputError(
                 f"SB3VecEnv wraps one of our batched envs, not {brief(env)}; add SB3's wrappers outside it"
             )
         self.env = env
@@ -33,7 +33,7 @@ class SB3VecEnv(VecEnv):
 
     def reset(self) -> Array:
         if any(options != self._options[0] for options in self._options):
-            raise ValueError("the envs of a batch all take the same reset options")
+            raise InputError("the envs of a batch all take the same reset options")
         observations, info = self.env.reset(seed=self._seeds[0], options=self._options[0])
         self.reset_infos = _unbatched(info, _RESET_KEYS, np.arange(self.num_envs))
         self._reset_seeds()
@@ -80,7 +80,7 @@ class SB3VecEnv(VecEnv):
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         if set(self._get_indices(indices)) != set(range(self.num_envs)):
-            raise ValueError("the envs of a batch share their attributes, so set them for all")
+            raise InputError("the envs of a batch share their attributes, so set them for all")
         setattr(self.env, attr_name, value)
 
     def env_is_wrapped(

@@ -7,7 +7,7 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, TypedDict
 
-from ..core.checks import brief, whole_number
+from ..core.checks import InputError, brief, whole_number
 from ..core.files import PathLike, as_path, locked
 from ..core.jobs import Workers, run_chunks
 from ..core.progress import Progress, reporting, silent
@@ -54,16 +54,16 @@ def train_seeds(
     """
     numbers, pool, folder = _read_seeds(seeds), Workers(workers, ray), as_path(out)
     if "seed" in options:
-        raise ValueError("give seed or seeds, not both")
+        raise InputError("give seed or seeds, not both")
     configured = read_options(config, {})
     if arguments := sorted(configured.keys() & signature(train).parameters.keys() - {"algo", "network", "seed"}):
-        raise ValueError(f"unknown setting {arguments[0]!r} in {config}")
+        raise InputError(f"unknown setting {arguments[0]!r} in {config}")
     given = read_options(config, options | {"algo": algo})
     given.pop("seed", None)
     if resume:
         begun = sorted(folder.glob(f"seed-*/{PLAN}"))
         if not begun:
-            raise ValueError(f"{folder} holds no seeds to resume")
+            raise InputError(f"{folder} holds no seeds to resume")
         plans = [resumed_options(plan.parent, game, given) for plan in begun]
         given = max(plans, key=lambda plan: plan.get("steps", 0))  # a kill may have left only some lengthened
         del given["seed"]
@@ -82,7 +82,7 @@ def train_seeds(
 
 def _train_seed(game: str, folder: Path, options: dict[str, Any], progress: Progress, seed: int) -> TrainingResult:
     if not folder.is_dir():
-        raise ValueError(f"a worker cannot see {folder}: every machine of the cluster must share that folder")
+        raise InputError(f"a worker cannot see {folder}: every machine of the cluster must share that folder")
     run = folder / f"seed-{seed}"
     return train(game, out=run, seed=seed, resume=(run / PLAN).exists(), progress=progress, **options)
 
@@ -94,5 +94,5 @@ def _read_seeds(seeds: Any) -> list[int]:
         spans = [range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1) for part in seeds.split(",")]
         numbers = [seed for span in spans for seed in span[: _MOST_SEEDS + 1]] if all(spans) else []
     if not isinstance(numbers, list | tuple | range) or not numbers or numbers[_MOST_SEEDS:]:
-        raise ValueError(f"seeds must be 1 to {_MOST_SEEDS:,} numbers, such as 0-4 or 1,5,9, not {brief(seeds)}")
+        raise InputError(f"seeds must be 1 to {_MOST_SEEDS:,} numbers, such as 0-4 or 1,5,9, not {brief(seeds)}")
     return list(dict.fromkeys(whole_number("a seed", seed, 0, 2**63 - 1) for seed in numbers))

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, ValidationError, model_validator
 
-from ..core.checks import brief
+from ..core.checks import InputError, brief
 from ..core.files import PathLike, as_path
 from ..networks.base import MAX_LAYERS, MAX_WIDTH
 
@@ -58,7 +58,7 @@ class Settings(BaseModel):
         for names, most in _MOST_TOGETHER.items():
             values = [getattr(self, name, 0) for name in names]
             if math.prod(values) > most:
-                raise ValueError(f"{' x '.join(names)} must be at most {most:,}, not {' x '.join(map(str, values))}")
+                raise InputError(f"{' x '.join(names)} must be at most {most:,}, not {' x '.join(map(str, values))}")
         return self
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
@@ -74,8 +74,8 @@ class Settings(BaseModel):
         name, cause = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
         if error["type"] == "extra_forbidden":
             name = next((new for new, old in _STORED_AS.items() if old == name), name)
-            raise ValueError(f"unknown setting {brief(name)}; the settings are {', '.join(type(self).model_fields)}")
-        raise ValueError(
+            raise InputError(f"unknown setting {brief(name)}; the settings are {', '.join(type(self).model_fields)}")
+        raise InputError(
             f"{name} {cause.replace('Input should', 'must')}, not {brief(error['input'])}" if name else cause
         )
 
@@ -88,12 +88,12 @@ def read_options(config: PathLike | None, options: Mapping[str, Any]) -> dict[st
             with as_path(config).open(encoding="utf-8-sig") as file:
                 text = file.read(_LONGEST_CONFIG + 1)
         if len(text) > _LONGEST_CONFIG:
-            raise ValueError(f"it is over {_LONGEST_CONFIG // 1024} KB")
+            raise InputError(f"it is over {_LONGEST_CONFIG // 1024} KB")
         configured = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"{config} is not valid TOML: {error}") from None
+        raise InputError(f"{config} is not valid TOML: {error}") from None
     for name in ("algo", "network"):
         if ":" in str(configured.get(name)):
-            raise ValueError(f"{config} names code to import, which a settings file may not: give --{name} instead")
+            raise InputError(f"{config} names code to import, which a settings file may not: give --{name} instead")
     chosen = {name: value for name, value in options.items() if value is not None or name not in _OPTIONAL}
     return {stored_name(name.replace("-", "_")): value for name, value in [*configured.items(), *chosen.items()]}

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..agents.base import Agent
 from ..agents.learned import network_agent
-from ..core.jit import Array
+from ..core.arrays import Array
 from ..core.jobs import Workers
 from ..envs.game import Game
 from ..networks.architectures import BUILT_IN, ActsBy

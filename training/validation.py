@@ -8,7 +8,8 @@ import numpy as np
 
 from ..agents.base import Agent
 from ..agents.loading import load_for
-from ..core.jit import Array
+from ..core.arrays import Array
+from ..core.checks import InputError
 from ..entrants.entrant import Entrant
 from ..entrants.entries import one_entry
 from ..envs.pencil.game import Pencil
@@ -73,7 +74,7 @@ class SolitaireValidation:
         states = play_games(game, [player], self.starts, records)
         faults = [played["fault"] for played in records if "fault" in played]
         if errors := [fault["message"] for fault in faults if fault["kind"] != "illegal"]:
-            raise ValueError(f"the trained agent failed in validation: {errors[0]}")
+            raise InputError(f"the trained agent failed in validation: {errors[0]}")
         wins, cards = int((states[:, LEFT] == 0).sum()), float((self.starts[:, LEFT] - states[:, LEFT]).mean())
         win_rate = wins / len(states)
         # Without wrap no deal can be won, so cards are the measure.

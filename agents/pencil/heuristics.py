@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ...envs.pencil import rules
 from ...envs.pencil.game import Pencil
 from ..base import ScoringAgent

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ..base import ScoringAgent
 from ..search import gumbel

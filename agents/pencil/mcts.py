@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array, kernel
+from ...core.jit import kernel
 from ...envs.pencil import rules
 from ...envs.pencil.game import Pencil
 from ..base import ScoringAgent

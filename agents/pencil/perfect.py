@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import number
-from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
 from ...solvers.pencil import book

@@ -4,7 +4,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 
 
 class PolicyValueEvaluator(Protocol):
@@ -24,7 +25,7 @@ class ValueEvaluator(Protocol):
 def finite(outputs: Array) -> Array:
     """A network's `outputs`, checked: an agent that ranked NaNs would play on, at random, with no sign of why."""
     if not np.isfinite(outputs).all():
-        raise ValueError("the network gave a logit or a value that is not finite: its training may have diverged")
+        raise InputError("the network gave a logit or a value that is not finite: its training may have diverged")
     return outputs
 
 

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from .evaluator import PolicyValueEvaluator, masked_prediction
 
 _C_VISIT, _C_SCALE = 50.0, 0.1

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, inline
+from ...core.arrays import Array
+from ...core.jit import inline
 from ...core.rng import below
 
 MAX_SIMULATIONS = 1_000_000

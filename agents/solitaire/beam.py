@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.solitaire.rules import LEFT, SIZE
 from ..search.evaluator import ValueEvaluator, finite
 from .values import candidates, settled_values

@@ -9,7 +9,8 @@ import math
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ...envs.solitaire.rules import CARDS, COUNTS, FACE_DOWN, FANS, RANKS
 from ..search.evaluator import ValueEvaluator, finite
 from .values import candidates, settled_values, value_if_stuck, value_moves

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.afterstates import expand
 from ...envs.solitaire.budgets import possible_ends

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array
 from ...envs.solitaire import rules
 from ...envs.solitaire.afterstates import MOST_MOVES
 from ...envs.solitaire.game import Solitaire

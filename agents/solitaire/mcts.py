@@ -6,8 +6,9 @@ Carlo tree search" (2012), but a node is a sequence of fans, and availability is
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array, kernel
+from ...core.jit import kernel
 from ...core.rng import pick
 from ...envs.solitaire import rules
 from ...envs.solitaire.determinize import determinize

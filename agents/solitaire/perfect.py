@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 from ...envs.solitaire import rules
 from ...envs.solitaire.game import Solitaire
 from ...solvers.solitaire.solver import Solver
@@ -21,7 +22,7 @@ class PerfectAgent(BaseAgent[Solitaire]):
 
     def __init__(self, game: Solitaire, memory_mb: float = 256) -> None:
         if game.hidden:
-            raise ValueError(
+            raise InputError(
                 "perfect cannot play the hidden solitaire: it needs every card, and an agent sees only the top ones"
             )
         super().__init__(game)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.afterstates import Afterstates, expand
 from ...envs.solitaire.budgets import possible_ends

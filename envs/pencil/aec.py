@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from ...core.checks import one_of, whole_number
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError, one_of, whole_number
 from ..common import METADATA, IllegalMoveError, check_options, check_render_mode, draw, place_name, raises_on_illegal
 from . import observation, rules
 from .position import Position, read_start
@@ -102,7 +102,7 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  #
             raise ResetNeeded("no game is in progress: call reset()")
         if not self._moves_left:
             if action is not None:
-                raise ValueError("the game is over: step each player with None, or call reset()")
+                raise InputError("the game is over: step each player with None, or call reset()")
             self._was_dead_step(action)
             return
         if type(action) is not int or not 0 <= action < self._circles:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from . import rules
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array
 from ..common import METADATA
 from ..vector import Info
 from .vector import PencilVectorEnv

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import count_bits
 from ...core.checks import one_of
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import mix
 from ..common import draw

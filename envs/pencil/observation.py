@@ -8,7 +8,9 @@ Numbers and sums are divided by the highest number (10 on the usual board).
 import gymnasium
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.checks import InputError
+from ...core.jit import kernel
 from ...core.lanes import copy_scaled
 from . import rules
 from .rules import EMPTY, MAX_NEIGHBOURS, PLANES, PLY
@@ -54,7 +56,7 @@ def decode(observations: Array, rows: int) -> Array:
     """The states behind a batch of observations, which come from outside and so are checked."""
     states = rules.new_states(rows, len(observations))
     if observations.shape != states.shape or not _decode(observations, rules.neighbour_table(rows), states):
-        raise ValueError(f"not an observation of the pencil game with {rows} rows")
+        raise InputError(f"not an observation of the pencil game with {rows} rows")
     return states
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ..canvas import GOLD, HIGHLIGHT, LINE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
 from ..common import place_name
 from . import rules

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.checks import brief, one_of, whole_number
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, one_of, whole_number
 from ..common import PLACE_NAMES, Drawable, IllegalMoveError, place_name
 from . import observation, rules
 
@@ -23,7 +23,7 @@ def parse_circle(move: Any, rows: int) -> int:
         return PLACE_NAMES.index(word)
     if re.fullmatch("[0-9]{1,3}", word) and int(word) < circles:
         return int(word)
-    raise ValueError(f"{brief(move)} is not a circle: use a to {PLACE_NAMES[circles - 1]}, or 0 to {circles - 1}")
+    raise InputError(f"{brief(move)} is not a circle: use a to {PLACE_NAMES[circles - 1]}, or 0 to {circles - 1}")
 
 
 @dataclass(frozen=True, init=False)
@@ -46,7 +46,7 @@ class Position(Drawable):
         if isinstance(moves, str):
             moves = moves.replace(",", " ").split()
         elif not isinstance(moves, Iterable) or isinstance(moves, bytes | dict | set):
-            raise ValueError(f"moves must be a list of circles, not {brief(moves)}")
+            raise InputError(f"moves must be a list of circles, not {brief(moves)}")
         played = tuple(parse_circle(move, rows) for move in moves)
         state = rules.new_states(rows, 1)[0]
         if len(played) >= rules.circle_count(rows):
@@ -129,5 +129,5 @@ def read_start(options: Any, rows: int, moves_needed: int = 1) -> Array:
     """The state that the reset option `moves` asks for."""
     position = Position(options.get("moves", ()), rows)
     if len(position.empty) <= moves_needed:
-        raise ValueError(f"after these {len(position.moves)} moves there is no move left for the player")
+        raise InputError(f"after these {len(position.moves)} moves there is no move left for the player")
     return position.state()

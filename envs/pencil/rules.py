@@ -9,8 +9,9 @@ from functools import cache
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import lowest_bit
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import pick_bit
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ...core.checks import InputError
 from ..common import place_name
 from . import rules
 from .position import Position, parse_circle
@@ -17,7 +18,7 @@ def mark(seat: int, number: int | None) -> str:
 def result(position: Position) -> str:
     """How a finished game ended."""
     if position.hole is None:
-        raise ValueError("the game is not over")
+        raise InputError("the game is not over")
     low, high = sorted(position.sums(position.hole))
     if position.winner is None:
         return f"A draw, {low} each"

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from ...core.checks import brief, one_of
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, one_of
+from ...core.jit import inline, kernel
 from ...core.rng import below, pick_bit
 from ..common import IllegalMoveError, draw
 from ..vector import BatchedEnv, Info, Seeds
@@ -114,9 +115,9 @@ class PencilVectorEnv(PencilSelfPlayEnv):
             try:  # by name, as Gymnasium finds envs, since agents are built on envs and not the other way round
                 agent = resolve_name("blackhole_rl.agents:load")("pencil", spec, rows=self.rows)
             except ValueError as error:
-                raise ValueError(f"opponent: {error}") from error
+                raise InputError(f"opponent: {error}") from error
         if hasattr(agent, "start_game") and self.num_envs > 1:
-            raise ValueError(f"opponent {brief(spec)} remembers its game, so it cannot play {self.num_envs} at once")
+            raise InputError(f"opponent {brief(spec)} remembers its game, so it cannot play {self.num_envs} at once")
         self._opponent, self._owns_opponent = agent, not is_agent
         self._seeded(on_purpose=False)  # so that a seeded env stays repeatable
 
@@ -189,7 +190,7 @@ class PencilVectorEnv(PencilSelfPlayEnv):
             or replies.min() < 0
             or replies.max() >= circles
         ):
-            raise ValueError(f"the opponent must choose circles from 0 to {circles - 1}, not {brief(replies.tolist())}")
+            raise InputError(f"the opponent must choose circles from 0 to {circles - 1}, not {brief(replies.tolist())}")
         return replies
 
 

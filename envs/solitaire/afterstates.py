@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from . import rules
 
 MOST_MOVES = 2 * rules.SUITS

@@ -10,8 +10,9 @@ from pysol_cards.cards import CardRenderer
 from pysol_cards.deal_game import Game
 from pysol_cards.random_base import RandomBase
 
-from ...core.checks import brief, flag, whole_number
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, flag, whole_number
+from ...core.jit import kernel
 from ...core.rng import shuffle
 from ..common import Drawable, IllegalMoveError
 from ..terminal import SUIT_SYMBOLS
@@ -52,21 +53,21 @@ class Board(Drawable):
         try:
             piles = tuple(tuple(fan) for fan in fans)
         except TypeError:
-            raise ValueError(f"fans must be lists of cards, such as [['QD', 'TC']], not {brief(fans)}") from None
+            raise InputError(f"fans must be lists of cards, such as [['QD', 'TC']], not {brief(fans)}") from None
         if len(piles) > FANS or any(len(fan) > DEPTH for fan in piles):
-            raise ValueError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
+            raise InputError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
         cards = [hole, *(card for fan in piles for card in fan)]
         for card in cards:
             if not isinstance(card, str) or card not in _RANK_OF:
-                raise ValueError(f"unknown card {brief(card)}")
+                raise InputError(f"unknown card {brief(card)}")
         if UNKNOWN in (hole, *(fan[-1] for fan in piles if fan)):
-            raise ValueError("a top card cannot be face down")
+            raise InputError("a top card cannot be face down")
         for name, count in Counter(cards).items():
             if count > 1 and "?" not in name:
-                raise ValueError(f"duplicate card {name}")
+                raise InputError(f"duplicate card {name}")
         for rank, count in Counter(card[0] for card in cards).items():
             if count > rules.SUITS and rank != "?":
-                raise ValueError(f"more than four cards of rank {rank}")
+                raise InputError(f"more than four cards of rank {rank}")
         vars(self).update(fans=piles + ((),) * (FANS - len(piles)), hole=hole)
 
     @classmethod
@@ -90,7 +91,7 @@ class Board(Drawable):
             _RANK_OF[fan[-depth]] if depth <= len(fan) else rules.NO_CARD for depth in (1, 2, 3) for fan in self.fans
         ]
         if rules.FACE_DOWN in ranks:
-            raise ValueError("this needs every card, but some are face down")
+            raise InputError("this needs every card, but some are face down")
         counts = [ranks.count(rank) for rank in range(rules.RANKS)]
         return np.array([*ranks, *counts, _RANK_OF[self.hole], sum(counts)], np.int8)
 

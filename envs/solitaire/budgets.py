@@ -5,7 +5,8 @@ rank once for each of its cards. Once the walk's end is fixed, so is the number 
 cycle those 13 equations have one solution: how often each edge must still be crossed.
 """
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from . import rules
 from .rules import COUNTS, FACE_DOWN, FANS, HOLE, LEFT, RANKS
 

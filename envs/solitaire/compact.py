@@ -9,7 +9,8 @@ Action 8 is "no move".
 import gymnasium
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from ...core.lanes import LANES
 from . import observation, rules
 from .rules import CARDS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, RANKS, SUITS

@@ -4,7 +4,8 @@ import random
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from .rules import CARDS, COUNTS, DEPTH, FANS, LEFT, RANKS, SIZE
 
 # A card is 13 * suit + rank, with the suits in the order clubs, spades, hearts, diamonds.

@@ -1,6 +1,7 @@
 """Determinization: guessing the face-down cards."""
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ...core.rng import shuffle
 from .rules import CARDS, COUNTS, FACE_DOWN, RANKS
 

@@ -9,8 +9,9 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ...core.checks import brief, one_of, whole_number
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, one_of, whole_number
+from ...core.jit import kernel
 from ...core.rng import new_rngs
 from ..common import (
     METADATA,
@@ -49,17 +50,17 @@ class SolitaireOptions:
     def _read_start(self, options: Mapping[str, Any]) -> Board | Solitaire:
         """The board that the reset options ask for, or the game to deal from."""
         if len(given := [name for name in ("deal", "board", "cards") if name in options]) > 1:
-            raise ValueError(f"give {given[0]} or {given[1]}, not both")
+            raise InputError(f"give {given[0]} or {given[1]}, not both")
         if "deal" in options:
             return Board.deal(options["deal"])
         if "board" not in options:
             return replace(self.game, cards=options["cards"]) if given else self.game
         board = options["board"]
         if not isinstance(board, str | Board):
-            raise ValueError(f"board must be text or a Board, not {brief(board)}")
+            raise InputError(f"board must be text or a Board, not {brief(board)}")
         board = parse_board(board) if isinstance(board, str) else board
         if not board.state()[LEFT]:
-            raise ValueError("this board has no cards left to play")
+            raise InputError("this board has no cards left to play")
         return board
 
 

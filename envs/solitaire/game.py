@@ -6,9 +6,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import count_bits
-from ...core.checks import brief, flag, one_of, whole_number
-from ...core.jit import Array, inline, kernel
+from ...core.checks import InputError, brief, flag, one_of, whole_number
+from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import mix
 from ..common import draw
@@ -42,7 +43,7 @@ class Solitaire(Game):
             encoding=one_of("encoding", self.encoding, ENCODINGS),
         )
         if self.cards and not self.wrap:
-            raise ValueError("cards needs wrap: it starts in a game that can be won, and without wrap none can")
+            raise InputError("cards needs wrap: it starts in a game that can be won, and without wrap none can")
 
     def __str__(self) -> str:
         name = f"the {'hidden' if self.hidden else 'open'} solitaire{'' if self.wrap else ' without wrap'}"
@@ -129,7 +130,7 @@ class Solitaire(Game):
 
     def parse_move(self, word: str) -> int:
         if (letter := str(word).strip().lower()) not in list(FAN_NAMES):
-            raise ValueError(f"{brief(word)} is not a fan: use a to q")
+            raise InputError(f"{brief(word)} is not a fan: use a to q")
         return FAN_NAMES.index(letter)
 
     def describe_move(self, position: Board, move: int) -> str:

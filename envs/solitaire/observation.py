@@ -9,7 +9,9 @@ run in the same order, and are divided by 4. The hole's own rank runs from 0 for
 import gymnasium
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.checks import InputError
+from ...core.jit import kernel
 from . import rules
 from .rules import ACTIONS, CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS
 
@@ -53,9 +55,9 @@ def decode(observations: Array) -> Array:
     """The states behind a batch of observations, which come from outside and so are checked."""
     states = np.empty((len(observations), rules.SIZE), np.int8)
     if observations.shape[1:] != (SIZE,) or not (np.abs(observations) <= 1).all():
-        raise ValueError("not an observation of the solitaire")
+        raise InputError("not an observation of the solitaire")
     if not _decode(observations, states, np.empty(RANKS, np.int64)):
-        raise ValueError("not an observation of the solitaire: its cards do not add up")
+        raise InputError("not an observation of the solitaire: its cards do not add up")
     return states
 
 

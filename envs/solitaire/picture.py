@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ..canvas import GOLD, HIGHLIGHT, LINE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
 from .board import RANK_NAMES, UNKNOWN, Board, rank_label
 from .rules import adjacent

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import NamedTuple
 
-from ...core.checks import flag
+from ...core.checks import InputError, flag
 from .board import CARD_NAMES, RANK_NAMES, Board
 from .rules import RANKS
 
@@ -25,7 +25,7 @@ def played_cards(board: Board, wrap: bool = True) -> PlayedCards:
     """
     on_table = {card for fan in board.fans for card in fan}
     if any("?" in card for card in (board.hole, *on_table)):
-        raise ValueError("this needs the rank and suit of every card")
+        raise InputError("this needs the rank and suit of every card")
     if not board.cards_played:
         return PlayedCards((), None)
     in_hole = [card for card in CARD_NAMES if card not in on_table]

@@ -2,7 +2,7 @@
 
 import re
 
-from ...core.checks import brief
+from ...core.checks import InputError, brief
 
 MOST_DEALS = 1_000_000_000
 
@@ -12,9 +12,9 @@ def deal_range(deals: str | range) -> range:
     found = re.fullmatch(r"\s*([0-9]{1,4300})\s*(?:-\s*([0-9]{1,4300})\s*)?", deals) if isinstance(deals, str) else None
     numbers = range(int(found[1]), int(found[2] or found[1]) + 1) if found else deals
     if not isinstance(numbers, range) or numbers.step != 1 or not 1 <= numbers.start < numbers.stop:
-        raise ValueError(f"deals must be a rising range of numbers from 1 up, such as 1-1000, not {brief(deals)}")
+        raise InputError(f"deals must be a rising range of numbers from 1 up, such as 1-1000, not {brief(deals)}")
     if numbers.stop - numbers.start > MOST_DEALS:
-        raise ValueError(f"deals must span at most {MOST_DEALS:,} numbers")
+        raise InputError(f"deals must span at most {MOST_DEALS:,} numbers")
     return numbers
 
 

@@ -7,7 +7,8 @@ Suits never matter, so a state is one flat int8 array of ranks (ace 0 to king 12
 
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from ...core.lanes import LANES, bits_equal, spread
 from ...core.rng import shuffle
 

@@ -7,8 +7,9 @@ towards the ace of spades, and each card goes back on a fan with room. So a real
 Benchmarks name starts by their seeds, so what a seed gives must never change.
 """
 
+from ...core.arrays import Array
 from ...core.bits import count_bits
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import below, pick_bit
 from . import rules

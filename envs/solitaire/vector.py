@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ..vector import BatchedEnv, Info
 from . import compact, observation, rules, starts
 from .board import Board

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ...agents.loading import is_built_in
-from ...core.checks import one_of
+from ...core.arrays import Array
+from ...core.checks import InputError, one_of
 from ...core.files import PathLike
-from ...core.jit import Array
 from ...core.jobs import Workers, job_folder
 from ...core.progress import Progress, reporting, silent
 from ...core.versions import library_versions
@@ -82,14 +82,14 @@ def _seeds(methods: Any, network: Any) -> dict[str, list[Entry]]:
         name, own = method.name, [method]
         if isinstance(method.spec, list | tuple):
             if not (own := entries(method.spec, network)):
-                raise ValueError("a method's list of agents is empty")
+                raise InputError("a method's list of agents is empty")
             name = name if method.labelled else own[0].name
         elif _is_folder(method.spec) and not Path(method.spec, "best.safetensors").exists():
             own = entries(runs.run_folders(method.spec), network)
         unused = unused_name(name, seeds)
         seeds.setdefault(names.setdefault(name, unused) if method.labelled else unused, []).extend(own)
     if not seeds:
-        raise ValueError("give at least one method")
+        raise InputError("give at least one method")
     return seeds
 
 

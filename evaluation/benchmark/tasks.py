@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.chunks import Chunks
 from ...core.files import parse_document
-from ...core.jit import Array
 from ...core.progress import Progress
 from ...envs.game import Game
 from ...envs.pencil.game import Pencil

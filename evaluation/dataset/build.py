@@ -13,10 +13,10 @@ import numpy as np
 
 from ...agents.base import Agent
 from ...agents.loading import load_for, name_of
-from ...core.checks import brief, number, one_of, whole_number
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, number, one_of, whole_number
 from ...core.chunks import Chunks
 from ...core.files import PathLike, as_path, parse_document, replacing, stamp
-from ...core.jit import Array
 from ...core.jobs import Workers, job_folder, run_chunks
 from ...core.progress import Progress, reporting
 from ...entrants.entries import one_entry
@@ -66,7 +66,7 @@ class _Sampler:
             found += list(rng.permutation(states[self.split.admits(states)]))
             if len(found) >= len(chunk):
                 return np.array(found[: len(chunk)])
-        raise ValueError(
+        raise InputError(
             f"{name_of(self.policy)} reaches too few of this split's positions at stage {_stage_text(self.plies)}: "
             "choose a stronger policy, or a wider or earlier stage"
         )
@@ -81,7 +81,7 @@ class _Sampler:
             try:
                 actions = agent.act_batch(observations, masks.copy())
             except Exception as error:  # users' agents fail in their own ways
-                raise ValueError(f"{name_of(self.policy)} failed: {type(error).__name__}: {error}") from error
+                raise InputError(f"{name_of(self.policy)} failed: {type(error).__name__}: {error}") from error
             random_actions = (masks + rng.random(masks.shape)).argmax(axis=1)
             exploring = rng.random(len(states)) < self.epsilon
             states = game.step(states, np.where(exploring, random_actions, actions))[0]
@@ -180,9 +180,9 @@ def _writable(out: PathLike) -> Path:
     """The path, unless writing there would replace something other than an earlier data set."""
     path = as_path(out)
     if path.suffix != ".npz":
-        raise ValueError(f"the data set's file name must end in .npz, not {brief(path.name)}")
+        raise InputError(f"the data set's file name must end in .npz, not {brief(path.name)}")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_dataset(path))):
-        raise ValueError(f"{path} exists, and is not a data set that may be replaced: choose another name")
+        raise InputError(f"{path} exists, and is not a data set that may be replaced: choose another name")
     return path
 
 
@@ -199,7 +199,7 @@ def _plies(stage: Any, allowed: range) -> range:
     plies = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else stage
     if not (isinstance(plies, range) and plies and plies.step == 1 and plies[0] in allowed and plies[-1] in allowed):
         span = _stage_text(allowed)
-        raise ValueError(f"stage must be a number of moves made, or a range of them, within {span}, not {brief(stage)}")
+        raise InputError(f"stage must be a number of moves made, or a range of them, within {span}, not {brief(stage)}")
     return plies
 
 

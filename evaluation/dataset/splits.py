@@ -8,7 +8,8 @@ from itertools import permutations
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 from ...envs.game import Game
 from ...envs.pencil import rules as pencil
 from ...envs.pencil.game import Pencil
@@ -55,7 +56,7 @@ class PencilSplit(Split):
         self.plies = range(max(self._OPENING, circles - MOST_EMPTY), circles - 1)
         self.default_plies = range(max(self._OPENING, circles - self._DEFAULT_EMPTY), circles - 1)
         if not self.plies:
-            raise ValueError(f"{game} is too short to split into train and test positions")
+            raise InputError(f"{game} is too short to split into train and test positions")
         openings = {moves: canonical(moves, game.rows)[0] for moves in permutations(range(circles), self._OPENING)}
         tested = set(sorted(set(openings.values()))[:: self._TEST_EVERY])
         own = [moves for moves, opening in openings.items() if (opening in tested) == (side == _TEST)]
@@ -78,7 +79,7 @@ class SolitaireSplit(Split):
 
     def __init__(self, game: Solitaire, side: int) -> None:
         if not game.wrap:
-            raise ValueError("no deal can be won without wrap, so every move would be labelled a loss")
+            raise InputError("no deal can be won without wrap, so every move would be labelled a loss")
         self._game, self.side = game, side
         self.plies = self.default_plies = range(int(self.ply(game.initial(1, 0))[0]), solitaire.CARDS)
         self.default_policy = "heuristic" if game.hidden else "perfect"

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ...core.checks import InputError
 from ...core.jobs import Workers
 from ...core.progress import Progress, reporting, silent
 from ...entrants.entries import entries, one_entry
@@ -54,7 +55,7 @@ def evaluate_pencil(
     """
     game, entered = Pencil(rows), [one_entry(agent, network), *entries(against, network)]
     if len(entered) < 2:
-        raise ValueError("against must name at least one opponent")
+        raise InputError("against must name at least one opponent")
     referee = PencilReferee(game, seed, games, opening, positions, judge_from)
     contest = Contest(game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going)
     pairings: list[Match] = [(0, other) for other in range(1, len(entered))]

@@ -5,7 +5,7 @@ A hash decides, so trainers can leave them out without ever reading the suite.
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.pencil import rules
 
 FIRST_PLY = 4

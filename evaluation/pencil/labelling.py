@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ...agents.loading import load_for
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...core.jobs import Workers, run_chunks
 from ...envs.pencil import observation, rules
 from ...envs.pencil.afterstates import after, random_moves

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array
 from ...envs.pencil import rules
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position

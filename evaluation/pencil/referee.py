@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
 from ...core.chunks import Chunks
-from ...core.jit import Array
 from ...envs.pencil.game import Pencil
 from ...solvers.pencil.solver import Solver
 from ..contest import Contest

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.files import PathLike, as_path, parse_document, stamp, write_file
-from ...core.jit import Array
 from ...core.jobs import Workers, job_folder
 from ...core.progress import Progress, reporting
 from ...envs.common import place_name

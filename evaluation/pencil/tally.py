@@ -4,8 +4,8 @@ from collections import Counter
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.intervals import mean_interval
-from ...core.jit import Array
 from ...envs.pencil import rules as pencil_rules
 from ...envs.pencil.game import Pencil
 from ..results import Played

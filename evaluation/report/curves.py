@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from ...core.checks import brief, one_of, printable
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, one_of, printable
 from ...core.files import PathLike, as_path, replacing
-from ...core.jit import Array
 from ...envs.game import Game
 from ...envs.registry import described_game
 from ..runs import SCORE, measure, read_log, read_plan, run_folders
@@ -59,7 +59,7 @@ def plot_curves(runs: PathLike | Sequence[PathLike], out: PathLike | None = None
         run = _read_run(folder, metric)
         panels[run.game][json.dumps([run.algo, run.settings], sort_keys=True)].append(run)
     if not panels:
-        raise ValueError("there are no runs to plot")
+        raise InputError("there are no runs to plot")
     columns = min(len(panels), 2)
     rows = math.ceil(len(panels) / columns)
     figure = Figure(figsize=(6.4 * columns, 4.4 * rows), dpi=150, layout="constrained")
@@ -96,7 +96,7 @@ def _read_run(folder: Path, metric: str) -> _Run:
     names = list({name: None for row in rows for name in row if name != "steps"})
     column = next((name for name in names if metric in (name, name.partition("/")[2])), None)
     if column is None:
-        raise ValueError(f"{folder} has no values of {brief(metric)}; its metrics are {', '.join(names) or 'missing'}")
+        raise InputError(f"{folder} has no values of {brief(metric)}; its metrics are {', '.join(names) or 'missing'}")
     points = np.array([(row["steps"], row[column]) for row in rows if column in row])
     rules = dict(plan["rules"])
     method = {"network": plan.get("network", "built-in"), "encoding": rules.pop("encoding", "default")}

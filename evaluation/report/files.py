@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ...core.checks import printable, whole_number
+from ...core.checks import InputError, printable, whole_number
 from ...core.files import PathLike, check_stamp, replacing, stamp, write_file
 from ..results import Played, StoredTournament, Tournament, TournamentGame
 from .page import report_page
@@ -53,25 +53,25 @@ def read_game(source: PathLike, number: int | None = None) -> Any:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
-        raise ValueError(f"{path} is damaged, or is neither a saved game nor a tournament's results") from None
+        raise InputError(f"{path} is damaged, or is neither a saved game nor a tournament's results") from None
     if not isinstance(document, dict) or document.get("format") != stamp("tournament", VERSION)["format"]:
         if number not in (None, 1):
-            raise ValueError(f"{path} is not a tournament, so it has no game {number}")
+            raise InputError(f"{path} is not a tournament, so it has no game {number}")
         return document
     games = check_stamp(document, "tournament", VERSION, path).get("games")
     if not isinstance(games, list):
-        raise ValueError(f"{path} is damaged: its games are missing")
+        raise InputError(f"{path} is damaged: its games are missing")
     for game in games:
         if isinstance(game, dict) and game.get("number") == wanted:
             return game
-    raise ValueError(f"{path} has no game {wanted}: it holds {len(games)}")
+    raise InputError(f"{path} has no game {wanted}: it holds {len(games)}")
 
 
 def _find_line(lines: Iterable[bytes], wanted: int, path: Path) -> Any:
     """The game, if the file is still laid out as it was written."""
     for count, line in enumerate(lines):
         if line.rstrip() == b"]," and count < wanted:
-            raise ValueError(f"{path} has no game {wanted}: it holds {count}")
+            raise InputError(f"{path} has no game {wanted}: it holds {count}")
         if not line.startswith(b'{"format"'):
             break
         if f'"number": {wanted}'.encode() in line:

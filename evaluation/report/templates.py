@@ -7,8 +7,8 @@ from typing import Any
 
 from PIL import Image
 
+from ...core.arrays import Array
 from ...core.checks import printable
-from ...core.jit import Array
 
 
 def render(template: str, /, **values: Any) -> str:

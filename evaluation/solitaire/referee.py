@@ -3,9 +3,9 @@
 import bisect
 from typing import Any
 
-from ...core.checks import whole_number
+from ...core.arrays import Array
+from ...core.checks import InputError, whole_number
 from ...core.chunks import Chunks
-from ...core.jit import Array
 from ...envs.solitaire import rules
 from ...envs.solitaire.deals import deal_states
 from ...envs.solitaire.game import Solitaire
@@ -26,7 +26,7 @@ class SolitaireReferee(Referee):
 
     def __init__(self, game: Solitaire, seed: int, games: int | None = None, deals: str | range | None = None) -> None:
         if games is not None and deals is not None:
-            raise ValueError("give games or deals, not both")
+            raise InputError("give games or deals, not both")
         count = whole_number("games", 1000 if games is None else games, 1, MOST_GAMES)
         numbers = deal_range(range(1, count + 1) if deals is None else deals)
         self.game, self.games, self.settings = game, len(numbers), {"deals": range_text(numbers)}

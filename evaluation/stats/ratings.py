@@ -5,8 +5,8 @@ import math
 import numpy as np
 import scipy
 
+from ...core.arrays import Array
 from ...core.intervals import Interval
-from ...core.jit import Array
 
 _ELO = 400 / math.log(10)
 

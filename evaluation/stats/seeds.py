@@ -13,8 +13,8 @@ import math
 import numpy as np
 import scipy
 
+from ...core.arrays import Array
 from ...core.intervals import Interval, share_interval
-from ...core.jit import Array
 
 FEWEST_SEEDS = 3  # below this, the spread between seeds is all but unknown
 _TRIMMED = 0.25  # from each end, for the interquartile mean

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, kernel
+from ...core.arrays import Array
+from ...core.jit import kernel
 from ...envs.pencil import rules
 
 _SIDES = np.arange(rules.MAX_NEIGHBOURS + 1)[:, None]

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.pencil import rules
 from ...envs.pencil.game import Pencil
 from ..base import PolicyValueNetwork

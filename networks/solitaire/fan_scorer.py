@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.solitaire.afterstates import expand
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import ACTIONS, LEFT, RANKS

@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.budgets import possible_ends
 from ...envs.solitaire.rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, RANKS, SIZE, SUITS

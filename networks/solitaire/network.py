@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import DEPTH, FANS, RANKS
 from ..base import Network, inference, perceptron

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from ...core.jit import Array, inline, kernel
+from ...core.arrays import Array
+from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.rules import COUNTS, FACE_DOWN, FANS, RANKS, SUITS
 

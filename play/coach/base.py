@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
 from typing import NamedTuple, TypedDict
 
+from ...core.checks import InputError
 from ...envs.record import Record
 
 
@@ -72,7 +73,7 @@ class Coach(ABC):
 
     def winnable(self, record: Record) -> Winnable:
         """Whether the record's last position can be won."""
-        raise ValueError("only the solitaire can be asked whether it can still be won")
+        raise InputError("only the solitaire can be asked whether it can still be won")
 
 
 def sound_question(questions: Iterable[Question], mistakes: Collection[int]) -> Question:

@@ -13,7 +13,8 @@ from typing import cast
 
 from ...agents.base import Agent
 from ...agents.loading import load_for
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 from ...envs.record import Record
 from ...envs.solitaire.board import UNKNOWN, Board
 from ...envs.solitaire.game import Solitaire
@@ -78,7 +79,7 @@ class _Analysis:
     @classmethod
     def in_hindsight(cls, record: Record) -> "_Analysis":
         if record.game.rules["hidden"] and not record.is_over:
-            raise ValueError("that would give away the face-down cards: ask again when the game is over")
+            raise InputError("that would give away the face-down cards: ask again when the game is over")
         return cls(record)
 
     def best_lines(self, board: Board) -> dict[int, tuple[int, ...]]:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from .solver import DRAW, LOSS, WIN, Solver
 
 _TRAP_NODES = 20_000_000  # about two seconds, and nearly always enough to weigh every move

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.pencil import rules
 
 

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import count_bits, lowest_bit
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...envs.pencil import rules
 from .outlook import Outlook
 from .table import NO, OPEN, YES, Table, expect, look_up, remember

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from ...core.arrays import Array
 from ...core.checks import flag, number
-from ...core.jit import Array
 from ...envs.pencil.position import Position
 from ...envs.pencil.rules import PLY
 from .book import PLIES, ROWS, Book

@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.checks import whole_number
-from ...core.jit import Array
 from ...envs.pencil import rules
 from ...envs.pencil.position import Position
 from . import proof, table

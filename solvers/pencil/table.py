@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.jit import Array, inline
+from ...core.arrays import Array
+from ...core.jit import inline
 from .vectors import Vector, load, prefetch, store, where
 
 NO, YES, OPEN = 0, 1, 2  # can the mover force a good hole?

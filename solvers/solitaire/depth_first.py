@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import count_bits, lowest_bit
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...core.rng import below
 from ...envs.solitaire.rules import RANKS, SUITS
 from .layout import Workspace, of_rank

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...core.arrays import Array
 from ...core.bits import count_bits, lowest_bit
-from ...core.jit import Array, inline, kernel
+from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.budgets import ALL_RANKS, possible_ends
 from ...envs.solitaire.rules import CARDS, COUNTS, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS

@@ -7,8 +7,8 @@ from typing import Literal
 
 import numpy as np
 
-from ...core.checks import brief, flag, number, whole_number
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError, brief, flag, number, whole_number
 from ...envs.solitaire.board import Board
 from ...envs.solitaire.boardfile.reader import parse_board
 from ...envs.solitaire.rules import LEFT, SIZE
@@ -136,7 +136,7 @@ class Solver:
 def _cards_left(state: Array) -> int:
     is_state = isinstance(state, np.ndarray) and state.shape == (SIZE,) and state.dtype == np.int8
     if not is_state or not is_open_position(state):
-        raise ValueError(f"the solver needs a state with every card face up, as Board.state gives, not {brief(state)}")
+        raise InputError(f"the solver needs a state with every card face up, as Board.state gives, not {brief(state)}")
     return int(state[LEFT])
 
 

@@ -19,7 +19,8 @@ from scipy.special import expit
 from torch import Tensor
 
 from ...agents.pencil.learned import NetAgent
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
 from ...evaluation.pencil.labelling import label, sample_positions
@@ -60,7 +61,7 @@ class DistillTrainer(ReplayTrainer):
     def __init__(self, game: Pencil, settings: DistillSettings, network: PolicyValueNetwork) -> None:
         super().__init__(game, settings, network)
         if settings.opening_lines and game.actions > MOST_EMPTY:
-            raise ValueError(f"opening_lines needs a board that can be solved from the start, not {game.rows} rows")
+            raise InputError(f"opening_lines needs a board that can be solved from the start, not {game.rows} rows")
         self._solver = Solver(game.rows)  # the same lines come again, and its table has their answers
 
     def train_iteration(self) -> dict[str, float]:

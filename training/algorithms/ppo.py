@@ -20,7 +20,8 @@ from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from ...agents.base import Agent
 from ...agents.learned import PolicyAgent
 from ...agents.loading import load_for
-from ...core.jit import Array
+from ...core.arrays import Array
+from ...core.checks import InputError
 from ...envs.game import Game
 from ...envs.solitaire.rules import CARDS
 from ...evaluation.pencil.holdout import kept_from_training
@@ -51,7 +52,7 @@ class PPOSettings(Settings):
     @model_validator(mode="after")
     def _no_batch_of_one(self) -> Self:
         if self.envs * self.rollout_steps % self.batch_size == 1:
-            raise ValueError(
+            raise InputError(
                 f"batch_size {self.batch_size} leaves a last batch of one step out of {self.envs} envs x "
                 f"{self.rollout_steps} rollout_steps, and PPO cannot normalize its advantage: choose another size"
             )
@@ -98,7 +99,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
             logits = logits.masked_fill(torch.as_tensor(masks, device=logits.device) == 0, -torch.inf)
         log_probs = logits.log_softmax(1)
         if log_probs.isnan().any():
-            raise ValueError(DIVERGED)
+            raise InputError(DIVERGED)
         return log_probs, values[:, None]
 
 

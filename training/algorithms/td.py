@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from ...agents.solitaire.values import as_seen, best_moves, candidates, settled_values, value_if_stuck
-from ...core.jit import Array
+from ...core.arrays import Array
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
 from ...envs.solitaire.vector import step_batch

@@ -10,7 +10,7 @@ import re
 import unicodedata
 from dataclasses import dataclass, replace
 
-from ....core.checks import brief
+from ....core.checks import InputError, brief
 from ..board import RANK_NAMES
 
 SPELLING = "write a card as QD, 10♦ or queen of diamonds"
@@ -89,11 +89,11 @@ class Line:
             raise self.refusal(self.unknown[0])
         return tuple(card.upper().replace("10", "T") for card in _CARD.findall(" ".join(self.words)))
 
-    def refusal(self, word: str) -> ValueError:
+    def refusal(self, word: str) -> InputError:
         """The error for a word of this line that is no card."""
         may_be_note = self.has_text and not (self.may_be_cards or self.is_hole)
         advice = ", or put '# ' before a note" if may_be_note else ""
-        return ValueError(f"line {self.number}: unknown card {brief(word)}; {SPELLING}{advice}")
+        return InputError(f"line {self.number}: unknown card {brief(word)}; {SPELLING}{advice}")
 
 
 def normalize(text: str) -> str:
@@ -110,7 +110,7 @@ def read_lines(text: str) -> list[Line]:
         whole = normalize(written)
         for layout, cause in _OTHER_LAYOUTS.items():
             if re.search(layout, whole, re.I):
-                raise ValueError(f"line {number}: {cause}")
+                raise InputError(f"line {number}: {cause}")
         line = _COMMENT.split(whole, maxsplit=1)[0].strip()
         if line or not whole:
             parts = re.split(r" >?(?=[a-q]:)", line) if re.match(r">?[a-q]:", line) else [line]
@@ -132,7 +132,7 @@ def _read_hole(number: int, text: str) -> Line | None:
         return None  # a title, such as "Black Hole, deal 2"
     if len((line := replace(line, is_hole=True)).cards()) != 1:
         cause = "; an empty one belongs to Golf or All in a Row" if rest.strip() == "-" else ""
-        raise ValueError(f"line {number}: the hole must show one card, as in 'Foundations: AS'{cause}")
+        raise InputError(f"line {number}: the hole must show one card, as in 'Foundations: AS'{cause}")
     return line
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import charset_normalizer
 
-from ....core.checks import brief, one_of
+from ....core.checks import InputError, brief, one_of
 from ....core.files import PathLike, as_path
 from ..board import CARD_NAMES, RANK_NAMES, Board
 from ..rules import DEPTH, FANS, RANKS
@@ -37,7 +37,7 @@ def read_board(path: PathLike) -> Board:
     # One byte too many is enough to refuse a file, even an endless one.
     if path == "-":
         if sys.stdin is None:
-            raise ValueError("standard input is closed")
+            raise InputError("standard input is closed")
         source, contents = "standard input", getattr(sys.stdin, "buffer", sys.stdin).read(LARGEST_FILE + 1)
     else:
         with as_path(path).open("rb") as file:
@@ -45,7 +45,7 @@ def read_board(path: PathLike) -> Board:
     try:
         return parse_board(contents)
     except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
+        raise InputError(f"{source}: {error}") from None
 
 
 def parse_board(text: str | bytes) -> Board:
@@ -58,13 +58,13 @@ def parse_board(text: str | bytes) -> Board:
         A whole deal, or a position in progress, in which the cards that are not listed count as played.
     """
     if not isinstance(text, str | bytes):
-        raise ValueError(f"a board must be text or bytes, not {brief(text)}")
+        raise InputError(f"a board must be text or bytes, not {brief(text)}")
     if len(text) > LARGEST_FILE:
-        raise ValueError(f"too large for a board: over {LARGEST_FILE // 1024} KB")
+        raise InputError(f"too large for a board: over {LARGEST_FILE // 1024} KB")
     text = (_decode(text) if isinstance(text, bytes) else text).lstrip("\ufeff").rstrip("\x1a")
     text = _PASTED.sub("", text)
     if _CONTROL.search(text):
-        raise ValueError("this is binary data, or text in an unknown encoding: save it as plain text in UTF-8")
+        raise InputError("this is binary data, or text in an unknown encoding: save it as plain text in UTF-8")
     document = _COMMENT_LINE.sub("", text)
     is_json = re.match(r'\s*(\{|\[\s*\[\s*["\]])', document)
     return _assemble(*(_read_json(document) if is_json else read_table(text)))
@@ -81,9 +81,9 @@ def format_board(board: Board, style: str = "fish") -> str:
         Text that `parse_board` reads back as the same board.
     """
     if not isinstance(board, Board):
-        raise ValueError(f"board must be a Board, not {brief(board)}")
+        raise InputError(f"board must be a Board, not {brief(board)}")
     if any("?" in card for cards in (*board.fans, [board.hole]) for card in cards):
-        raise ValueError("a board file needs the rank and suit of every card")
+        raise InputError("a board file needs the rank and suit of every card")
     if one_of("style", style, STYLES) == "fish":
         return "".join(f"{line}\n" for line in (f"Foundations: {board.hole}", *map(" ".join, board.fans)))
     piles = [[card.replace("T", "10") for card in fan] for fan in board.fans]
@@ -102,16 +102,16 @@ def _read_json(text: str) -> tuple[Pile | None, dict[int, Pile]]:
     try:
         document = json.loads(text, object_pairs_hook=_fields, parse_int=float)
     except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
     except RecursionError:
-        raise ValueError("the JSON is nested too deeply for a board") from None
+        raise InputError("the JSON is nested too deeply for a board") from None
     if isinstance(document, list):
         document = {"tableau piles": document}
     piles = document.get("tableau piles")
     if not isinstance(piles, list):
-        raise ValueError("a board in JSON must hold 'tableau piles', a list of lists of cards")
+        raise InputError("a board in JSON must hold 'tableau piles', a list of lists of cards")
     if len(piles) > FANS:
-        raise ValueError(f"fan {FANS + 1}: more than {FANS} fans")
+        raise InputError(f"fan {FANS + 1}: more than {FANS} fans")
     hole = _json_pile("the hole", [document["hole"]]) if "hole" in document else None
     return hole, {index: _json_pile(f"fan {index + 1}", pile) for index, pile in enumerate(piles)}
 
@@ -121,41 +121,41 @@ def _fields(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     for key, value in pairs:
         name = key.strip().lower().replace("_", " ")
         if name in fields:
-            raise ValueError(f"the JSON gives {brief(name)} twice")
+            raise InputError(f"the JSON gives {brief(name)} twice")
         fields[name] = value
     return fields
 
 
 def _json_pile(where: str, words: Any) -> Pile:
     if not isinstance(words, list):
-        raise ValueError(f"{where} must be a list of cards, not {brief(words)}")
+        raise InputError(f"{where} must be a list of cards, not {brief(words)}")
     cards = []
     for word in words:
         spelt = normalize(word).upper() if isinstance(word, str) else ""
         cards.append(_RANK_NUMBERED.get(spelt[:-1], spelt[:-1]) + spelt[-1:])
         if cards[-1] not in CARD_NAMES:
-            raise ValueError(f'{where}: unknown card {brief(word)}; write a card as "QD", "10D" or "12D"')
+            raise InputError(f'{where}: unknown card {brief(word)}; write a card as "QD", "10D" or "12D"')
     return Pile(where, tuple(cards))
 
 
 def _assemble(hole: Pile | None, given: dict[int, Pile]) -> Board:
     fans = [given.get(index, Pile("", ())) for index in range(FANS)]
     if not any(fan.cards for fan in fans) and not (hole and len(given) == FANS):  # a won game lists its emptied fans
-        raise ValueError("the board is empty: write one fan a line, top card last, as in 'QD JC 10C'")
+        raise InputError("the board is empty: write one fan a line, top card last, as in 'QD JC 10C'")
     top = hole or Pile("the hole, since no 'Foundations:' line names another card", ("AS",))
     seen = dict[str, str]()
     for pile in (top, *fans):
         if len(pile.cards) > DEPTH:
-            raise ValueError(f"{pile.where}: {len(pile.cards)} cards in a fan, which holds at most {DEPTH}")
+            raise InputError(f"{pile.where}: {len(pile.cards)} cards in a fan, which holds at most {DEPTH}")
         for card in pile.cards:
             if card in seen:
-                raise ValueError(f"{pile.where}: duplicate card {card} (also on {seen[card]})")
+                raise InputError(f"{pile.where}: duplicate card {card} (also on {seen[card]})")
             seen[card] = pile.where
     board = Board((fan.cards for fan in fans), top.cards[0])
     missing = [card for card in CARD_NAMES if card not in seen]
     if missing and (reason := _why_unplayed(board, missing)):
         advice = "" if hole else "; a position in progress must name the card on its hole"
-        raise ValueError(f"missing cards: {' '.join(missing)} ({reason}, so nothing has been played{advice})")
+        raise InputError(f"missing cards: {' '.join(missing)} ({reason}, so nothing has been played{advice})")
     return board
 
 

@@ -3,6 +3,7 @@
 from difflib import get_close_matches
 from typing import NamedTuple
 
+from ....core.checks import InputError
 from ..rules import CARDS, FANS
 from ..text import FAN_NAMES
 from .lines import Line, read_lines
@@ -20,7 +21,7 @@ def read_table(text: str) -> tuple[Pile | None, dict[int, Pile]]:
     lines = read_lines(text)
     holes = [line for line in lines if line.is_hole]
     if len(holes) > 1:
-        raise ValueError(f"line {holes[1].number}: a second hole, after line {holes[0].number}; a file holds one board")
+        raise InputError(f"line {holes[1].number}: a second hole, after line {holes[0].number}; a file holds one board")
     hole = holes[0] if holes else None
     rows = [line for line in lines if not line.unknown and not line.is_hole]
     fans = [line for line in rows if not line.is_blank]
@@ -29,7 +30,7 @@ def read_table(text: str) -> tuple[Pile | None, dict[int, Pile]]:
     if not hole and len(fans) == FANS + 1 and len(fans[0].cards()) == 1:
         hole = fans.pop(0)
     if hole and len(fans) > 1 and fans[0].number < hole.number < fans[1].number and len(fans[0].cards()) == 1:
-        raise ValueError(f"line {fans[0].number}: if this is a fan, put it with the others; if a title, put '# ' first")
+        raise InputError(f"line {fans[0].number}: if this is a fan, put it with the others; if a title, put '# ' first")
     _check_notes([line for line in lines if line.unknown], fans, hole)
     below = [line for line in rows if hole and line.number > hole.number][:FANS]
     if len(below) == FANS and set(fans) <= set(below) and not any(line.label for line in fans):
@@ -47,7 +48,7 @@ def _check_notes(notes: list[Line], fans: list[Line], hole: Line | None) -> None
     for line in notes:
         before_a_card = line.words[0].lower() if len(line.words) == 2 and len(line.unknown) == 1 else ""
         if get_close_matches(before_a_card, ["foundations", "hole"]):
-            raise ValueError(f"line {line.number}: write the hole as in 'Foundations: AS'")
+            raise InputError(f"line {line.number}: write the hole as in 'Foundations: AS'")
         if whole_deal:
             passes = not line.is_mostly_cards
         elif line.may_be_cards or (fans and fans[0].number <= line.number <= fans[-1].number):
@@ -74,8 +75,8 @@ def _place(fans: list[Line]) -> dict[int, Pile]:
         else:
             raise line.refusal(line.label.upper())
         if not 0 <= index < FANS:
-            raise ValueError(f"line {line.number}: more than {FANS} fans")
+            raise InputError(f"line {line.number}: more than {FANS} fans")
         if index in placed:
-            raise ValueError(f"line {line.number}: this fan was already given on {placed[index].where}")
+            raise InputError(f"line {line.number}: this fan was already given on {placed[index].where}")
         placed[index] = _pile(line)
     return placed
