@@ -6,7 +6,9 @@ import pettingzoo
 __version__ = "0.2.0"
 __all__ = ["__version__"]
 
-pettingzoo.register("aec", "BlackHole/Pencil-v0", entry_point="blackhole_rl.envs.pencil.aec:PencilAECEnv")
+pettingzoo.register(
+    "aec", "BlackHole/Pencil-v0", entry_point="blackhole_rl.envs.pencil.aec:PencilAECEnv"
+)
 gymnasium.register(
     "BlackHole/Pencil-v0",
     entry_point="blackhole_rl.envs.pencil.env:PencilEnv",

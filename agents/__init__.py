@@ -10,8 +10,22 @@ if TYPE_CHECKING:
     from .base import Agent
     from .loading import load
 
-__all__ = ["Agent", "PencilSolution", "SolitaireSolution", "action_values", "load", "solve_pencil", "solve_solitaire"]
-_HOMES = (".base", ".loading", "..solvers.move_values", "..solvers.pencil.solution", "..solvers.solitaire.solver")
+__all__ = [
+    "Agent",
+    "PencilSolution",
+    "SolitaireSolution",
+    "action_values",
+    "load",
+    "solve_pencil",
+    "solve_solitaire",
+]
+_HOMES = (
+    ".base",
+    ".loading",
+    "..solvers.move_values",
+    "..solvers.pencil.solution",
+    "..solvers.solitaire.solver",
+)
 
 
 def __getattr__(name: str) -> Any:

@@ -20,7 +20,9 @@ class FunctionAgent:
     def __init__(self, function: Callable[..., Any], owner: Any = None) -> None:
         self.function = function
         owner = getattr(function, "__self__", None) if owner is None else owner
-        vars(self).update({name: getattr(owner, name) for name in _OPTIONAL if hasattr(owner, name)})
+        vars(self).update(
+            {name: getattr(owner, name) for name in _OPTIONAL if hasattr(owner, name)}
+        )
 
     def act(self, observation: NDArray[Any], action_mask: NDArray[Any]) -> Any:
         move = self.function(observation, action_mask)
@@ -39,7 +41,9 @@ def portable(spec: Any) -> Any:
     """The spec as workers need it: an SB3 model goes without its envs, buffers and open logs."""
     if not _is_sb3(spec) or isinstance(spec, SB3Parts):
         return spec
-    return SB3Parts(getattr(spec, "policy", spec), getattr(spec, "get_vec_normalize_env", lambda: None)())
+    return SB3Parts(
+        getattr(spec, "policy", spec), getattr(spec, "get_vec_normalize_env", lambda: None)()
+    )
 
 
 def _is_sb3(thing: Any) -> bool:
@@ -52,9 +56,17 @@ def adapt(thing: Any, description: Mapping[str, Any], seed: int | None) -> Any:
     if is_factory(thing, description):
         offered = {"game": description["game"], "seed": seed, **description["rules"]}
         try:
-            made = thing(**{key: offered[key] for key in offered if key in inspect.signature(thing).parameters})
+            made = thing(
+                **{
+                    key: offered[key]
+                    for key in offered
+                    if key in inspect.signature(thing).parameters
+                }
+            )
         except (Exception, SystemExit) as error:
-            raise InputError(f"making the agent {name} failed: {type(error).__name__}: {error}") from error
+            raise InputError(
+                f"making the agent {name} failed: {type(error).__name__}: {error}"
+            ) from error
         if made is None:
             raise InputError(f"{name} returned None, not an agent")
         return adapt(made, description, seed)
@@ -69,16 +81,26 @@ def adapt(thing: Any, description: Mapping[str, Any], seed: int | None) -> Any:
         return sb3_agent(portable(thing), _game(description))
     if not callable(thing):
         raise InputError(f"{brief(thing)} is not an agent")
-    if len(_needed(thing)) in (1, 2) and len(inspect.signature(thing).parameters) >= 2 and not isinstance(thing, type):
+    if (
+        len(_needed(thing)) in (1, 2)
+        and len(inspect.signature(thing).parameters) >= 2
+        and not isinstance(thing, type)
+    ):
         return FunctionAgent(thing)
     offered_names = ", ".join(["game", "seed", *description["rules"]])
-    raise InputError(f"{name} must take (observation, action_mask), or make an agent from any of {offered_names}")
+    raise InputError(
+        f"{name} must take (observation, action_mask), or make an agent from any of {offered_names}"
+    )
 
 
 def is_factory(thing: Any, description: Mapping[str, Any]) -> bool:
     """Whether it is a class or function that needs only what we can offer."""
     is_agent = _has_act(thing) or _is_sb3(thing)
-    return callable(thing) and not is_agent and _needed(thing) <= {"game", "seed", *description["rules"]}
+    return (
+        callable(thing)
+        and not is_agent
+        and _needed(thing) <= {"game", "seed", *description["rules"]}
+    )
 
 
 def takes_seed(factory: Any) -> bool:

@@ -45,7 +45,10 @@ class BaseAgent(ABC, Generic[SomeGame]):
         return int(self.act_batch(np.asarray(observation)[None], np.asarray(action_mask)[None])[0])
 
     def act_batch(self, observations: Array, action_masks: Array) -> Array:
-        observations, masks = np.ascontiguousarray(observations, np.float32), np.asarray(action_masks) != 0
+        observations, masks = (
+            np.ascontiguousarray(observations, np.float32),
+            np.asarray(action_masks) != 0,
+        )
         size, actions = self.game.observation_size, self.game.actions
         if observations.shape[1:] != (size,) or masks.shape != (len(observations), actions):
             raise InputError(
@@ -53,7 +56,9 @@ class BaseAgent(ABC, Generic[SomeGame]):
                 f"not {observations.shape[1:]} and {masks.shape[1:]}"
             )
         if not masks.any(axis=1).all():
-            raise InputError("the mask allows no action: the game is over, or it is the other player's turn")
+            raise InputError(
+                "the mask allows no action: the game is over, or it is the other player's turn"
+            )
         return self._choose(observations, masks)
 
     @abstractmethod

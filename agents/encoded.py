@@ -12,7 +12,9 @@ from .base import Agent
 
 def encoded_for(game: Game, observation_shape: Any) -> Game | None:
     """`game.standard` in the encoding whose observations have this shape, or None if there is none."""
-    return next((each for each in game.encodings() if observation_shape == (each.observation_size,)), None)
+    return next(
+        (each for each in game.encodings() if observation_shape == (each.observation_size,)), None
+    )
 
 
 class EncodedAgent:
@@ -27,7 +29,9 @@ class EncodedAgent:
 
     def __init__(self, agent: Agent, game: Game) -> None:
         self.agent, self.game, self._encoded = agent, game.standard, game
-        if hasattr(agent, "start_game"):  # only then, since having it means playing one game at a time
+        if hasattr(
+            agent, "start_game"
+        ):  # only then, since having it means playing one game at a time
             self.start_game = agent.start_game
 
     def reseed(self, seed: int | None) -> None:
@@ -42,8 +46,12 @@ class EncodedAgent:
         states, encoded = shown.decode_visible(observations), self._encoded
         actions = np.asarray(self.agent.act_batch(*encoded.view(states)))
         if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
-            raise InputError(f"the agent must return a whole number for each game, not {brief(actions.tolist())}")
+            raise InputError(
+                f"the agent must return a whole number for each game, not {brief(actions.tolist())}"
+            )
         chosen = (np.arange(encoded.actions) == actions[:, None]) & encoded.legal(states)
         moves = (encoded.standard_actions(states) * chosen).sum(axis=1, keepdims=True)
         matching = (shown.standard_actions(states) == moves).argmax(axis=1)
-        return np.where(chosen.any(axis=1), matching, np.argmin(action_masks, axis=1))  # illegal stays illegal
+        return np.where(
+            chosen.any(axis=1), matching, np.argmin(action_masks, axis=1)
+        )  # illegal stays illegal

@@ -19,7 +19,11 @@ from .search.evaluator import masked_prediction
 from .solitaire import learned as solitaire
 
 WEIGHTS = Path(__file__).with_name("weights")
-_BUNDLED: dict[Game, str] = {Pencil(): "pencil", Solitaire(): "solitaire", Solitaire(hidden=True): "hidden"}
+_BUNDLED: dict[Game, str] = {
+    Pencil(): "pencil",
+    Solitaire(): "solitaire",
+    Solitaire(hidden=True): "hidden",
+}
 
 
 class PolicyAgent(ScoringAgent[Game]):
@@ -35,7 +39,9 @@ class PolicyAgent(ScoringAgent[Game]):
 
 
 def _solitaire_search(network: Any, **budget: int) -> Agent:
-    return (solitaire.ExpectimaxAgent if network.game.hidden else solitaire.BeamAgent)(network, **budget)
+    return (solitaire.ExpectimaxAgent if network.game.hidden else solitaire.BeamAgent)(
+        network, **budget
+    )
 
 
 _AGENTS: dict[str, dict[str, Callable[..., Agent]]] = {
@@ -59,7 +65,9 @@ def net(game: Game, weights: str | None = None, network: Any = None) -> Agent:
     return network_agent(_network(game, weights, network, "net", "value"), "value")
 
 
-def search(game: Game, weights: str | None = None, evaluations: int | None = None, network: Any = None) -> Agent:
+def search(
+    game: Game, weights: str | None = None, evaluations: int | None = None, network: Any = None
+) -> Agent:
     """`evaluations` is the budget: of a move, or in the open solitaire of a whole deal."""
     budget = {} if evaluations is None else {"evaluations": evaluations}
     return _AGENTS[game.name]["search"](_network(game, weights, network, "net", "value"), **budget)
@@ -76,10 +84,18 @@ def _network(game: Game, weights: str | None, spec: Any, default: str, acts_by: 
     bundled = WEIGHTS / f"{_BUNDLED.get(game)}-{name}.safetensors"
     is_bundled = bundled in WEIGHTS.glob("*.safetensors")
     if weights is None and not is_bundled:
-        raise InputError(f"no {default} weights are bundled for {game}: train some, and give weights=PATH")
+        raise InputError(
+            f"no {default} weights are bundled for {game}: train some, and give weights=PATH"
+        )
     network, trained_by = load_network(bundled if is_bundled else Path(name), game, spec)
-    if isinstance(network, PlainNetwork) and acts_by == "value":  # it has a value, however it was trained
+    if (
+        isinstance(network, PlainNetwork) and acts_by == "value"
+    ):  # it has a value, however it was trained
         return wrap(network.encoded, acts_by, network.module)
-    if isinstance(network, PolicyValueNetwork) != issubclass(BUILT_IN[game.name][acts_by], PolicyValueNetwork):
-        raise InputError(f"{name} was trained to act by {trained_by}, and its network does not suit this agent")
+    if isinstance(network, PolicyValueNetwork) != issubclass(
+        BUILT_IN[game.name][acts_by], PolicyValueNetwork
+    ):
+        raise InputError(
+            f"{name} was trained to act by {trained_by}, and its network does not suit this agent"
+        )
     return network

@@ -36,7 +36,9 @@ _NOT_SPECS = {
 }
 
 
-def load(game: str, spec: Any, seed: int | None = None, *, network: Any = None, **rules: Any) -> Agent:
+def load(
+    game: str, spec: Any, seed: int | None = None, *, network: Any = None, **rules: Any
+) -> Agent:
     """Make an agent, in this process.
 
     Args:
@@ -80,7 +82,9 @@ def build(game: Game, spec: Any, seed: int | None, network: Any = None) -> Any:
 
         return from_checkpoint(game, Path(spec), network)
     choices = ", ".join(_BUILT_IN)
-    raise InputError(f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable")
+    raise InputError(
+        f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable"
+    )
 
 
 def is_built_in(spec: Any) -> bool:
@@ -89,7 +93,11 @@ def is_built_in(spec: Any) -> bool:
 
 def name_of(spec: Any) -> str:
     """What to call an agent in results."""
-    return os.fspath(spec) if isinstance(spec, str | Path) else getattr(spec, "__name__", type(spec).__name__)
+    return (
+        os.fspath(spec)
+        if isinstance(spec, str | Path)
+        else getattr(spec, "__name__", type(spec).__name__)
+    )
 
 
 def split_label(spec: Any) -> tuple[str | None, Any]:
@@ -104,21 +112,31 @@ def code_named_by(spec: Any) -> tuple[str, str] | None:
     """The file or module that a spec names, and the name in it, if another process could import that."""
     named = _place_and_name(spec)
     module = sys.modules.get(named[0]) if named else None
-    return None if module and (module.__name__ == "__main__" or not getattr(module, "__file__", None)) else named
+    return (
+        None
+        if module and (module.__name__ == "__main__" or not getattr(module, "__file__", None))
+        else named
+    )
 
 
 def _place_and_name(spec: Any) -> tuple[str, str] | None:
     if not isinstance(spec, str | Path) or os.path.exists(spec):  # noqa: PTH110
         return None
     place, _, name = str(spec).rpartition(":")
-    return (place, name) if place and not is_built_in(spec) and all(map(str.isidentifier, name.split("."))) else None
+    return (
+        (place, name)
+        if place and not is_built_in(spec) and all(map(str.isidentifier, name.split(".")))
+        else None
+    )
 
 
 def _in_encoding(agent: Any, game: Game) -> Agent:
     """Our own agents, and SB3 models, already know what they are to be shown."""
     if isinstance(agent, EncodedAgent):
         return agent
-    return EncodedAgent(agent, game.standard if isinstance(agent, BaseAgent) or hasattr(agent, "policy") else game)
+    return EncodedAgent(
+        agent, game.standard if isinstance(agent, BaseAgent) or hasattr(agent, "policy") else game
+    )
 
 
 def _built_in(game: Game, name: str, options: str, network: Any) -> Any:
@@ -129,6 +147,10 @@ def _built_in(game: Game, name: str, options: str, network: Any) -> Any:
     for option in filter(None, options.split(",")):
         key, value = option.partition("=")[0].strip(), option.partition("=")[2]
         if key not in known:
-            raise InputError(f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}")
-        given[key] = value if key in ("weights", "network") else parse_value(value)  # a folder may be called 007
+            raise InputError(
+                f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}"
+            )
+        given[key] = (
+            value if key in ("weights", "network") else parse_value(value)
+        )  # a folder may be called 007
     return make(game, **given)

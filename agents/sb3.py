@@ -17,7 +17,10 @@ from .encoded import EncodedAgent
 
 def sb3_agent(parts: SB3Parts, game: Game) -> Any:
     """The model's spaces say which encoding it was trained on, and how many frames it stacks."""
-    shape, actions = parts.policy.observation_space.shape or (), getattr(parts.policy.action_space, "n", None)
+    shape, actions = (
+        parts.policy.observation_space.shape or (),
+        getattr(parts.policy.action_space, "n", None),
+    )
     for encoded in game.encodings():
         frames, rest = divmod(math.prod(shape), encoded.observation_size)
         if actions == encoded.actions and frames and not rest:
@@ -45,7 +48,10 @@ class SB3Agent:
 
     def _normalized(self, observations: Array) -> Array:
         """A normalizer may sit inside a frame stack or outside it, and its shape says which."""
-        fits = self.normalizer is not None and self.normalizer.observation_space.shape == observations.shape[1:]
+        fits = (
+            self.normalizer is not None
+            and self.normalizer.observation_space.shape == observations.shape[1:]
+        )
         return self.normalizer.normalize_obs(observations) if fits else observations
 
     def _scores(self, seen: torch.Tensor) -> torch.Tensor:
@@ -55,7 +61,9 @@ class SB3Agent:
             return self.policy.quantile_net(seen).mean(dim=1)
         if hasattr(self.policy, "get_distribution"):  # the actor-critics
             return self.policy.get_distribution(seen).distribution.logits
-        return self.policy.action_net(self.policy.extract_features(seen, self.policy.features_extractor))  # ARS
+        return self.policy.action_net(
+            self.policy.extract_features(seen, self.policy.features_extractor)
+        )  # ARS
 
 
 class StatefulSB3Agent(SB3Agent):
@@ -77,7 +85,9 @@ class StatefulSB3Agent(SB3Agent):
         if self._depth == 1:
             return super()._inputs(observations)
         frame = self._normalized(observations)
-        if not self._frames:  # SB3's stack is flat and starts with zeros; Gymnasium's repeats the first frame
+        if (
+            not self._frames
+        ):  # SB3's stack is flat and starts with zeros; Gymnasium's repeats the first frame
             flat = len(self.policy.observation_space.shape) == 1
             self._frames.extend([np.zeros_like(frame) if flat else frame] * self._depth)
         self._frames.append(frame)

@@ -26,7 +26,11 @@ for count, placed in enumerate(PLACED, 1):
         states = position.state()[None]
         if held_out(states, game.rows)[0] and (key := game.key(states)[0]) not in seen:
             seen.add(key)
-            results = "".join(LETTERS.get(value, ".") for value in action_values(game, states)[0].tolist())
+            results = "".join(
+                LETTERS.get(value, ".") for value in action_values(game, states)[0].tolist()
+            )
             if len(set(results) - {"."}) > 1:
                 rows.append((" ".join(map(place_name, position.moves)), results))
-write_file(sys.argv[1], json.dumps(stamp("suite", 1) | {"positions": rows}).replace("], ", "],\n") + "\n")
+write_file(
+    sys.argv[1], json.dumps(stamp("suite", 1) | {"positions": rows}).replace("], ", "],\n") + "\n"
+)

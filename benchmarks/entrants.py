@@ -18,7 +18,9 @@ from blackhole_rl.entrants.entrant import Entrant
 from blackhole_rl.entrants.entries import Entry
 from blackhole_rl.envs import make_game
 
-SOUND = [f"legal[{step} * int(mask.sum()) // 7 % len(legal)]" for step in range(23)] + ["random.choice(legal)"]
+SOUND = [f"legal[{step} * int(mask.sum()) // 7 % len(legal)]" for step in range(23)] + [
+    "random.choice(legal)"
+]
 BROKEN = {
     "hangs": "time.sleep(600)",
     "exits": "os._exit(0)",
@@ -39,13 +41,26 @@ def write_agents(folder, bodies):
 
 def round_robin(folder, agents, out, *flags):
     """The games, the seconds, and the peak memory of all the job's processes, with shared pages counted in each."""
-    command = [sys.executable, "-m", "blackhole_rl", "tournament", "pencil", *agents, "--games", "20", "--out", out]
+    command = [
+        sys.executable,
+        "-m",
+        "blackhole_rl",
+        "tournament",
+        "pencil",
+        *agents,
+        "--games",
+        "20",
+        "--out",
+        out,
+    ]
     started, peak = time.monotonic(), 0
     with (folder / f"{out}.log").open("w") as log:
         job = psutil.Popen([*command, *flags], cwd=folder, stdout=subprocess.DEVNULL, stderr=log)
     while job.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, sum(each.memory_info().rss for each in [job, *job.children(recursive=True)]))
+            peak = max(
+                peak, sum(each.memory_info().rss for each in [job, *job.children(recursive=True)])
+            )
         time.sleep(1)
     seconds = time.monotonic() - started
     if job.returncode:
@@ -77,18 +92,28 @@ def main():
     workers = parser.parse_args().workers
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sound = write_agents(folder, {f"student{number}": body for number, body in enumerate(SOUND)})
+        sound = write_agents(
+            folder, {f"student{number}": body for number, body in enumerate(SOUND)}
+        )
         everyone = list(sound)
         for place, agent in enumerate(write_agents(folder, BROKEN)):
             everyone.insert(5 * place, agent)
         games, seconds, peak = round_robin(
             folder, everyone, "all", "--move-time=1", "--keep-going", "--workers", workers
         )
-        print(f"{len(everyone)} agents, {len(games):,} games with analysis: {seconds:.0f} s, {peak / 1e9:.1f} GB")
+        print(
+            f"{len(everyone)} agents, {len(games):,} games with analysis: {seconds:.0f} s, {peak / 1e9:.1f} GB"
+        )
         alone, _, _ = round_robin(folder, sound, "sound", "--no-analysis")
-        among = [(game["agents"], game["moves"]) for game in games if not set(game["agents"]) & set(BROKEN)]
+        among = [
+            (game["agents"], game["moves"])
+            for game in games
+            if not set(game["agents"]) & set(BROKEN)
+        ]
         same = among == [(game["agents"], game["moves"]) for game in alone]
-        print(f"The {len(among):,} games between sound agents are {'the same' if same else 'NOT the same'} alone")
+        print(
+            f"The {len(among):,} games between sound agents are {'the same' if same else 'NOT the same'} alone"
+        )
         start, move = overheads(folder)
         print(f"An agent's process starts in {start:.2f} s, and adds {1e6 * move:.0f} µs to a move")
 

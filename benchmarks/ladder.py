@@ -24,7 +24,9 @@ def pencil(folder, **run):
     agents = [*BASELINES, "ppo", "net", "search:weights=selfplay", "search", "perfect"]
     result = tournament("pencil", agents, games=100, opening=6, out=folder / "pencil", **run)
     names = [row["agent"] for row in result["standings"]]
-    scores = {(cell["agent"], cell["opponent"]): f"{cell['score']:.0%}" for cell in result["cross_table"]}
+    scores = {
+        (cell["agent"], cell["opponent"]): f"{cell['score']:.0%}" for cell in result["cross_table"]
+    }
     standings = [
         (
             f"`{row['agent']}`",
@@ -40,8 +42,19 @@ def pencil(folder, **run):
         (f"{place} `{name}`", *(scores.get((name, other), "") for other in names))
         for place, name in enumerate(names, 1)
     ]
-    headings = "Agent", "Rating", "Accuracy", "Early / middle / late", "Won starts converted", "ms a move"
-    return table(headings, standings) + "\n\n" + table(["Score against", *range(1, len(names) + 1)], cross)
+    headings = (
+        "Agent",
+        "Rating",
+        "Accuracy",
+        "Early / middle / late",
+        "Won starts converted",
+        "ms a move",
+    )
+    return (
+        table(headings, standings)
+        + "\n\n"
+        + table(["Score against", *range(1, len(names) + 1)], cross)
+    )
 
 
 def lone_moves(progress, **_):
@@ -60,7 +73,9 @@ def lone_moves(progress, **_):
 
 
 def solitaire(folder, hidden=False, **run):
-    unlearned = ["walk_count"] if hidden else ["walk_count", "walk_count_beam", "constant", "constant_beam"]
+    unlearned = (
+        ["walk_count"] if hidden else ["walk_count", "walk_count_beam", "constant", "constant_beam"]
+    )
     agents = [*BASELINES, "net", "search", *(() if hidden else ("ppo", "perfect"))]
     agents += [f"{name}={Path(__file__).with_name('no_learning.py')}:{name}" for name in unlearned]
     out = folder / ("hidden" if hidden else "solitaire")
@@ -75,16 +90,35 @@ def solitaire(folder, hidden=False, **run):
         )
         for row in result["standings"]
     ]
-    (gain,) = [cell for cell in result["cross_table"] if (cell["agent"], cell["opponent"]) == ("search", "net")]
-    points = (100 * value for value in (gain["win_rate_difference"], *gain["win_rate_difference_interval"]))
-    note = "Deal for deal, `search` wins {:.1f} points more than `net` ({:.1f} to {:.1f}).".format(*points)
-    return table(("Agent", "Win rate", "Of winnable deals", "Mean cards", "ms a move"), rows) + "\n\n" + note
+    (gain,) = [
+        cell
+        for cell in result["cross_table"]
+        if (cell["agent"], cell["opponent"]) == ("search", "net")
+    ]
+    points = (
+        100 * value
+        for value in (gain["win_rate_difference"], *gain["win_rate_difference_interval"])
+    )
+    note = "Deal for deal, `search` wins {:.1f} points more than `net` ({:.1f} to {:.1f}).".format(
+        *points
+    )
+    return (
+        table(("Agent", "Win rate", "Of winnable deals", "Mean cards", "ms a move"), rows)
+        + "\n\n"
+        + note
+    )
 
 
 def guest(spec, **run):
-    result = evaluate_pencil(spec, ["heuristic", "net", "search", "perfect"], games=60, opening=6, positions=400, **run)
+    result = evaluate_pencil(
+        spec, ["heuristic", "net", "search", "perfect"], games=60, opening=6, positions=400, **run
+    )
     rows = [
-        (f"`{row['opponent']}`", "{wins}-{draws}-{losses}".format(**row), percent(row["score"], row["score_interval"]))
+        (
+            f"`{row['opponent']}`",
+            "{wins}-{draws}-{losses}".format(**row),
+            percent(row["score"], row["score_interval"]),
+        )
         for row in result["opponents"]
     ]
     note = f"Its accuracy on 400 suite positions is {share(result['accuracy'])}, at {milliseconds(result)} ms a move."

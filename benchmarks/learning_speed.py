@@ -52,14 +52,21 @@ def strength(game, weights):
     agent = f"net:weights={weights}"
     if game == "pencil":
         accuracy = evaluate_pencil(agent, "random", games=2, opening=10)["accuracy"]
-        return "{:.1%} ({:.1%} to {:.1%}) of the suite".format(accuracy["rate"], *accuracy["interval"])
+        return "{:.1%} ({:.1%} to {:.1%}) of the suite".format(
+            accuracy["rate"], *accuracy["interval"]
+        )
     result = evaluate_solitaire(agent, "1-10000", beside=(), analysis=False)
-    return "{:.1%} ({:.1%} to {:.1%}) of deals".format(result["win_rate"], *result["win_rate_interval"])
+    return "{:.1%} ({:.1%} to {:.1%}) of deals".format(
+        result["win_rate"], *result["win_rate_interval"]
+    )
 
 
 def compare(game, other, folder, sample):
     runs = {"other": (other, sample), "this": (Path(__file__).parents[1], 1)}
-    processes = {name: start_training(checkout, game, folder / name, share) for name, (checkout, share) in runs.items()}
+    processes = {
+        name: start_training(checkout, game, folder / name, share)
+        for name, (checkout, share) in runs.items()
+    }
     seconds = {}
     for name, (checkout, share) in runs.items():
         output = processes[name].communicate()[0]
@@ -68,12 +75,19 @@ def compare(game, other, folder, sample):
         steps, seconds[name] = map(float, output.split())
         bundled = checkout / f"agents/weights/{BUNDLED[game]}.safetensors"
         result = strength(game, bundled if share < 1 else folder / name / "run/latest.safetensors")
-        print(f"{game}, {name}: {steps:,.0f} steps, {'about ' * (share < 1)}{seconds[name]:.0f} s of CPU; {result}")
-    print(f"{game}: this checkout takes {seconds['this'] / seconds['other']:.0%} of the other's time", flush=True)
+        print(
+            f"{game}, {name}: {steps:,.0f} steps, {'about ' * (share < 1)}{seconds[name]:.0f} s of CPU; {result}"
+        )
+    print(
+        f"{game}: this checkout takes {seconds['this'] / seconds['other']:.0%} of the other's time",
+        flush=True,
+    )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("other", type=Path, help="the root of the other checkout")
     parser.add_argument("--only", choices=BUNDLED)
     parser.add_argument("--out", type=Path, help="keep the runs in this new folder")
@@ -86,7 +100,9 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for game in [options.only] if options.only else BUNDLED:
-            compare(game, options.other, (options.out or Path(scratch)).resolve() / game, options.sample)
+            compare(
+                game, options.other, (options.out or Path(scratch)).resolve() / game, options.sample
+            )
 
 
 if __name__ == "__main__":

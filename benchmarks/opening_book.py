@@ -24,7 +24,9 @@ def for_first_player(moves: tuple[int, ...]) -> int:
 
 
 def results_by_ply() -> None:
-    print("| Numbers placed | Positions, up to symmetry | First player wins | Draw | Second player wins |")
+    print(
+        "| Numbers placed | Positions, up to symmetry | First player wins | Draw | Second player wins |"
+    )
     print("| --- | --- | --- | --- | --- |")
     for ply in range(PLIES):
         games = list(permutations(CIRCLES, ply))
@@ -34,7 +36,9 @@ def results_by_ply() -> None:
 
 
 def best_replies() -> None:
-    print("| Opening | Best replies | Third moves that then keep the win, of 19 | After the worst reply |")
+    print(
+        "| Opening | Best replies | Third moves that then keep the win, of 19 | After the worst reply |"
+    )
     print("| --- | --- | --- | --- |")
     for name in sorted({canonical((circle,), 6)[0] for circle in CIRCLES}):
         opening = Position(name)
@@ -60,7 +64,9 @@ def check(count: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", type=int, default=0, metavar="N", help="how many positions to prove again")
+    parser.add_argument(
+        "--check", type=int, default=0, metavar="N", help="how many positions to prove again"
+    )
     positions = parser.parse_args().check
     results_by_ply()
     print()

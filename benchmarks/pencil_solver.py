@@ -31,22 +31,31 @@ def solve(moves: list[int]) -> tuple[float, list[list[int]]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--placed", type=int, nargs="+", default=list(range(11)))
     parser.add_argument("--positions", type=int, default=20, help="at each stage")
     parser.add_argument("--against", metavar="OLD")
     options = parser.parse_args()
     with ExitStack() as stack:
         versions = [
-            stack.enter_context(ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), use_version, (folder,)))
+            stack.enter_context(
+                ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), use_version, (folder,))
+            )
             for folder in [None, *filter(None, [options.against])]
         ]
-        print("placed  mean CPU s  longest" + ("  the other's mean  speed-up" if options.against else ""))
+        print(
+            "placed  mean CPU s  longest"
+            + ("  the other's mean  speed-up" if options.against else "")
+        )
         for placed in options.placed:
             rng, seconds = random.Random(placed), np.empty((options.positions, len(versions)))
             for times in seconds:
                 moves = rng.sample(range(21), placed)
-                times[:], answers = zip(*(version.submit(solve, moves).result() for version in versions), strict=True)
+                times[:], answers = zip(
+                    *(version.submit(solve, moves).result() for version in versions), strict=True
+                )
                 if answers[0] != answers[-1]:
                     sys.exit(f"the two versions disagree after {moves}")
             ours, theirs = seconds[:, 0].mean(), seconds[:, -1].mean()

@@ -19,13 +19,20 @@ def pairs():
     for game in (Pencil(), Solitaire()):
         trainer_type = ALGORITHMS[game.name]["ppo"]
         settings = trainer_type.defaults(game)
-        stock = {"n_steps": settings.rollout_steps, "batch_size": settings.batch_size, "n_epochs": settings.epochs}
+        stock = {
+            "n_steps": settings.rollout_steps,
+            "batch_size": settings.batch_size,
+            "n_epochs": settings.epochs,
+        }
         networks = [trainer_type.built_in_network(game, settings) for _ in range(2)]
         ours = [trainer_type(game, settings, network).model for network in networks]
         for model, env in zip(ours, both_kinds(game, settings.envs), strict=True):
             model.set_env(env)
         yield f"{game.name}, our policy", ours
-        models = [MaskablePPO("MlpPolicy", env, device="cpu", **stock) for env in both_kinds(game, settings.envs)]
+        models = [
+            MaskablePPO("MlpPolicy", env, device="cpu", **stock)
+            for env in both_kinds(game, settings.envs)
+        ]
         yield f"{game.name}, stock `MlpPolicy`", models
 
 

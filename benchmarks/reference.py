@@ -45,7 +45,11 @@ TASKS = {
 }
 # With our network, and with the MLP, which gets more as it is faster. Unlike seconds, steps make a run repeatable.
 STEPS = {
-    "pencil": {"ppo": (600_000, 2_400_000), "alphazero": (132_000, 204_000), "distill": (24_000, 48_000)},
+    "pencil": {
+        "ppo": (600_000, 2_400_000),
+        "alphazero": (132_000, 204_000),
+        "distill": (24_000, 48_000),
+    },
     "solitaire": {"ppo": (600_000, 2_400_000), "td": (1_200_000, 3_600_000)},
 }
 NETWORKS = {
@@ -58,9 +62,15 @@ def methods(task):
     """Each method's name, and its options for `train`. All other settings are the defaults."""
     rules, share = TASKS[task]
     for algo, budgets in STEPS[rules["game"]].items():
-        for (network, options), budget in zip(NETWORKS[rules["game"]].items(), budgets, strict=True):
+        for (network, options), budget in zip(
+            NETWORKS[rules["game"]].items(), budgets, strict=True
+        ):
             steps = round(budget * share)
-            schedule = {"steps": steps, "checkpoint_every": steps // CHECKPOINTS, "evaluation_games": VALIDATION_GAMES}
+            schedule = {
+                "steps": steps,
+                "checkpoint_every": steps // CHECKPOINTS,
+                "evaluation_games": VALIDATION_GAMES,
+            }
             yield f"{algo}-{network}", {"algo": algo, **rules, **options, **schedule}
 
 
@@ -70,7 +80,9 @@ def run_task(task, folder, workers):
         trained[name] = out = folder / name
         with working(f"{task} {name}") as progress:
             resume = any(out.glob("seed-*/run.json"))
-            train_seeds(**options, seeds=SEEDS, out=out, resume=resume, workers=workers, progress=progress)
+            train_seeds(
+                **options, seeds=SEEDS, out=out, resume=resume, workers=workers, progress=progress
+            )
     with working(task) as progress:
         entered = trained | {name: name for name in BASELINES}
         bench(task, entered, out=folder / "bench", workers=workers, progress=progress)
@@ -98,7 +110,9 @@ def scores_table(result):
         )
         for row in result["methods"]
     ]
-    return table((f"`{result['task']}`", "Mean", "IQM", "Steps", "Seconds a run", "ms a move"), rows)
+    return table(
+        (f"`{result['task']}`", "Mean", "IQM", "Steps", "Seconds a run", "ms a move"), rows
+    )
 
 
 def exploits_table(exploits):
@@ -108,7 +122,10 @@ def exploits_table(exploits):
         return f"`{' '.join(map(place_name, found['line']))}`", found["mistake"]["after"]
 
     rows = [(f"`{found['agent']}`", found["safe_depth"], *line(found)) for found in exploits]
-    return table(("Bot", f"Safe moves, of {EXPLOIT_DEPTH}", "A line that gives the win away", "It leaves a"), rows)
+    return table(
+        ("Bot", f"Safe moves, of {EXPLOIT_DEPTH}", "A line that gives the win away", "It leaves a"),
+        rows,
+    )
 
 
 def plot(results):
@@ -119,7 +136,14 @@ def plot(results):
         for place, row in enumerate(rows):
             colour = COLOURS.get(row["name"].partition("-")[2], "gray")
             axes.barh(place, row["score"], color=colour, alpha=0.45)
-            axes.plot(row["seed_scores"], [place] * row["seeds"], "|", color="black", markersize=7, alpha=0.6)
+            axes.plot(
+                row["seed_scores"],
+                [place] * row["seeds"],
+                "|",
+                color="black",
+                markersize=7,
+                alpha=0.6,
+            )
             axes.text(1.03, place, f"{row['score']:.3f}", va="center", fontsize="small")
         axes.set(title=result["task"], xlim=(0, 1.01), axisbelow=True)
         axes.set_yticks(range(len(rows)), [row["name"] for row in rows])
@@ -138,10 +162,14 @@ def publish():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("runs/reference"))
-    parser.add_argument("--only", nargs="*", choices=[*TASKS, "exploit"], default=[*TASKS, "exploit"])
+    parser.add_argument(
+        "--only", nargs="*", choices=[*TASKS, "exploit"], default=[*TASKS, "exploit"]
+    )
     options = parser.parse_args()
     for part in options.only:
         run_exploits() if part == "exploit" else run_task(part, options.out / part, options.workers)

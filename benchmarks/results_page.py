@@ -9,7 +9,10 @@ PAGE = Path(__file__).parents[1] / "docs" / "results.md"
 
 
 def table(headings, rows):
-    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [headings, ["---"] * len(headings), *rows])
+    return "\n".join(
+        "| " + " | ".join(map(str, row)) + " |"
+        for row in [headings, ["---"] * len(headings), *rows]
+    )
 
 
 def milliseconds(row):
@@ -20,4 +23,6 @@ def milliseconds(row):
 def rewrite(part, text):
     """Replace what stands between the comments `part` and `end`."""
     between = f"(?<=<!-- {part} -->\n).*?(?=<!-- end -->)"
-    write_file(PAGE, re.sub(between, lambda _: text + "\n", PAGE.read_text(), count=1, flags=re.DOTALL))
+    write_file(
+        PAGE, re.sub(between, lambda _: text + "\n", PAGE.read_text(), count=1, flags=re.DOTALL)
+    )

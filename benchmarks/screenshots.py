@@ -19,10 +19,15 @@ IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
 
 def main() -> None:
-    finished = Record(make_game("pencil"), Position("e m h a p j n s c k u f q d b o t g l r").moves)
+    finished = Record(
+        make_game("pencil"), Position("e m h a p j n s c k u f q d b o t g l r").moves
+    )
     begun = Record(make_game("solitaire"), solve_solitaire(2).moves[:8], 2)
     scenes = {
-        "pencil": (link_fragment(finished, ["person", "heuristic"]), ["Review the game", *["Key move"] * 7]),
+        "pencil": (
+            link_fragment(finished, ["person", "heuristic"]),
+            ["Review the game", *["Key move"] * 7],
+        ),
         "solitaire": (link_fragment(begun), ["Hint", "Show me"]),
     }
     addresses: queue.Queue[str] = queue.Queue()
@@ -32,7 +37,9 @@ def main() -> None:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         for name, (link, buttons) in scenes.items():
             page = browser.new_page(
-                viewport={"width": 1200, "height": 780}, color_scheme="dark", reduced_motion="reduce"
+                viewport={"width": 1200, "height": 780},
+                color_scheme="dark",
+                reduced_motion="reduce",
             )
             page.goto(address + link)
             for button in buttons:

@@ -27,7 +27,12 @@ NO_FIRST_MOVE = 27  # the peer's time on this deal is all start-up
 def clocks():
     """Wall time, and the processor time of this process and its finished children."""
     children = os.times()
-    return np.array([time.perf_counter(), time.process_time() + children.children_user + children.children_system])
+    return np.array(
+        [
+            time.perf_counter(),
+            time.process_time() + children.children_user + children.children_system,
+        ]
+    )
 
 
 def timed(solve, items):
@@ -69,9 +74,15 @@ def main():
         their_time += seconds
 
     print(f"{len(boards)} deals, {our_verdicts.count('winnable')} winnable")
-    for clock, our, their in zip(("wall", "CPU"), np.median(our_times, axis=0), their_time, strict=True):
+    for clock, our, their in zip(
+        ("wall", "CPU"), np.median(our_times, axis=0), their_time, strict=True
+    ):
         print(f"{clock:>4}: ours {our:.3f} s, peer {their:.1f} s, {their / our:.0f} times as fast")
-    differing = [deal for deal, a, b in zip(options.deals, our_verdicts, their_verdicts, strict=True) if a != b]
+    differing = [
+        deal
+        for deal, a, b in zip(options.deals, our_verdicts, their_verdicts, strict=True)
+        if a != b
+    ]
     if differing:
         sys.exit(f"the verdicts differ on deals {differing}")
     print("the verdicts agree")

@@ -46,7 +46,10 @@ def rates(*loops, repeats=60, clock=time.process_time):
 
 def row(*cells):
     print(
-        "| " + " | ".join(f"{cell:,.0f}" if isinstance(cell, float) else str(cell) for cell in cells) + " |", flush=True
+        "| "
+        + " | ".join(f"{cell:,.0f}" if isinstance(cell, float) else str(cell) for cell in cells)
+        + " |",
+        flush=True,
     )
 
 
@@ -65,7 +68,12 @@ def beside_peers():
 
     heading("Work", "Steps a second", "Peer", "Its steps a second", "Ratio")
     for work, ours, peer, make_theirs in [
-        ("pencil AEC env", stepping.aec(PENCIL), "PettingZoo tictactoe", lambda: stepping.aec("classic/tictactoe-v3")),
+        (
+            "pencil AEC env",
+            stepping.aec(PENCIL),
+            "PettingZoo tictactoe",
+            lambda: stepping.aec("classic/tictactoe-v3"),
+        ),
         (
             "solitaire, `gymnasium.make`",
             stepping.single(SOLITAIRE),
@@ -74,7 +82,11 @@ def beside_peers():
         ),
         (*batch("solitaire vector env"), "CartPole-v1's vector env", cart_poles),
         (*batch("pencil vector env"), "CartPole-v1's vector env", cart_poles),
-        (*batch("pencil self-play batch"), "Pgx tic_tac_toe", lambda: stepping.pgx_tic_tac_toe(1024)),
+        (
+            *batch("pencil self-play batch"),
+            "Pgx tic_tac_toe",
+            lambda: stepping.pgx_tic_tac_toe(1024),
+        ),
     ]:
         try:
             our_rate, their_rate = rates(ours, make_theirs())
@@ -95,9 +107,17 @@ def forward_model():
 
 def solitaire_options():
     heading("Solitaire vector env, 1,024 envs", "Steps a second", "Share of the default's")
-    options = {"default": {}, "`cards=18`": {"cards": 18}, '`encoding="compact"`': {"encoding": "compact"}}
+    options = {
+        "default": {},
+        "`cards=18`": {"cards": 18},
+        '`encoding="compact"`': {"encoding": "compact"},
+    }
     found = rates(
-        *(stepping.batched(gymnasium.make_vec(SOLITAIRE, 1024, **each)) for each in options.values()), repeats=10
+        *(
+            stepping.batched(gymnasium.make_vec(SOLITAIRE, 1024, **each))
+            for each in options.values()
+        ),
+        repeats=10,
     )
     for title, rate in zip(options, found, strict=True):
         row(title, rate, f"{rate / found[0]:.2f}")
@@ -120,7 +140,10 @@ def scaling():
     with Manager() as manager, ProcessPoolExecutor(2) as pool:
         for count in (1, 2):
             barrier = manager.Barrier(count)
-            runs = ([pool.submit(batch_rate, name, 1024, core, barrier) for core in range(count)] for name in BATCHES)
+            runs = (
+                [pool.submit(batch_rate, name, 1024, core, barrier) for core in range(count)]
+                for name in BATCHES
+            )
             row(count, *(sum(run.result() for run in together) for together in runs))
 
 
@@ -130,7 +153,14 @@ def start_up():
     for title, arguments in {
         "`blackhole --help`": ["-m", "blackhole_rl", "--help"],
         "an env's first step": ["-c", first_step],
-        "`blackhole solve solitaire --deal 2`": ["-m", "blackhole_rl", "solve", "solitaire", "--deal", "2"],
+        "`blackhole solve solitaire --deal 2`": [
+            "-m",
+            "blackhole_rl",
+            "solve",
+            "solitaire",
+            "--deal",
+            "2",
+        ],
     }.items():
         command = [sys.executable, *arguments]
         (rate,) = rates(

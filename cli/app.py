@@ -10,18 +10,43 @@ import typer
 
 from .. import __version__
 from ..core.checks import InputError, printable
-from . import bench, deal, evaluate, play, plot, rebuild, replay, solve, solve_solitaire, tournament, train
+from . import (
+    bench,
+    deal,
+    evaluate,
+    play,
+    plot,
+    rebuild,
+    replay,
+    solve,
+    solve_solitaire,
+    tournament,
+    train,
+)
 
 _LONGEST_WORD = 300  # in an error: room for a path, but not for a number of a thousand digits
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (train, evaluate, tournament, bench, solve, solve_solitaire, rebuild, deal, play, replay, plot):
+for module in (
+    train,
+    evaluate,
+    tournament,
+    bench,
+    solve,
+    solve_solitaire,
+    rebuild,
+    deal,
+    play,
+    replay,
+    plot,
+):
     app.add_typer(module.commands)
 
 
 @app.callback(invoke_without_command=True)
 def _root(
-    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Train, measure and play agents for the two Black Hole games."""
     if version or context.invoked_subcommand is None:
@@ -42,7 +67,11 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except MemoryError:
         _fail("not enough memory for these settings")
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+        _fail(
+            f"{error.filename}: {error.strerror}"
+            if error.filename
+            else error.strerror or str(error)
+        )
     except InputError as error:
         _fail(str(error))
     except typer.TyperException as error:
@@ -52,7 +81,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 def _prepare_streams() -> None:
     """Closed output is thrown away, and what the terminal's encoding cannot hold is escaped."""
-    sys.stdout, sys.stderr = (stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr))  # noqa: PTH123, SIM115
+    sys.stdout, sys.stderr = (
+        stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr)
+    )
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             with suppress(io.UnsupportedOperation):  # input that has been read from
@@ -69,7 +100,10 @@ def _flush_or_drop() -> None:
 
 
 def _fail(cause: str) -> NoReturn:
-    cause = " ".join(word if len(word) <= _LONGEST_WORD else f"{word[:30]}...{word[-30:]}" for word in cause.split())
+    cause = " ".join(
+        word if len(word) <= _LONGEST_WORD else f"{word[:30]}...{word[-30:]}"
+        for word in cause.split()
+    )
     with suppress(OSError):
         print(f"error: {printable(cause)}", file=sys.stderr)
     _flush_or_drop()

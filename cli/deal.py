@@ -23,11 +23,16 @@ def deal(
     number: Annotated[int, Argument(help="A PySolFC deal number, of any size.")],
     style: Annotated[
         str | None,
-        Option("--format", help="fish, solvitaire, text or png. Default: fish, unless --out ends in .json or .png."),
+        Option(
+            "--format",
+            help="fish, solvitaire, text or png. Default: fish, unless --out ends in .json or .png.",
+        ),
     ] = None,
     out: Annotated[Path | None, Option(help="Write to this file.")] = None,
     as_json: Json = False,
-    force: Annotated[bool, Option("--force", help="Replace --out even if it is not a board or a picture.")] = False,
+    force: Annotated[
+        bool, Option("--force", help="Replace --out even if it is not a board or a picture.")
+    ] = False,
 ) -> None:
     """Write a solitaire deal as a board file, or draw it."""
     from ..core.files import write_file
@@ -47,7 +52,9 @@ def deal(
     if style == "png" and not out:
         raise InputError("a picture needs a file: add --out deal.png")
     if out and not force and not _may_replace(out):
-        raise InputError(f"{out} exists, and is not a board file or a picture: add --force to replace it")
+        raise InputError(
+            f"{out} exists, and is not a board file or a picture: add --force to replace it"
+        )
     board = Board.deal(number)
     contents: str | bytes
     if style == "png":
@@ -63,8 +70,16 @@ def deal(
     if out:
         write_file(out, contents)
     # We read this back as a board file. Solvitaire itself refuses the two added keys.
-    result = {"deal": number, **json.loads(format_board(board, "solvitaire")), "out": str(out) if out else None}
-    report(result, as_json, lambda _: say(f"Wrote deal {number} to {out}") if out else print(contents, end=""))
+    result = {
+        "deal": number,
+        **json.loads(format_board(board, "solvitaire")),
+        "out": str(out) if out else None,
+    }
+    report(
+        result,
+        as_json,
+        lambda _: say(f"Wrote deal {number} to {out}") if out else print(contents, end=""),
+    )
 
 
 def _may_replace(path: Path) -> bool:

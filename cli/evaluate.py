@@ -56,11 +56,19 @@ def pencil(
     """Play varied openings, each from both sides."""
     from ..evaluation import evaluate_pencil
 
-    options = given(games=games, opening=opening, rows=rows, analysis=analysis, positions=positions, seed=seed)
+    options = given(
+        games=games, opening=opening, rows=rows, analysis=analysis, positions=positions, seed=seed
+    )
     options |= given(move_time=move_time, keep_going=keep_going, network=network)
     with working("Evaluating") as progress:
         result = evaluate_pencil(
-            agent, against, judge_from=judge_from, workers=workers, ray=ray, progress=progress, **options
+            agent,
+            against,
+            judge_from=judge_from,
+            workers=workers,
+            ray=ray,
+            progress=progress,
+            **options,
         )
     report(result, as_json, show_pencil)
 
@@ -69,7 +77,9 @@ def pencil(
 def solitaire(
     agent: AgentSpec,
     deals: Deals = "1-1000",
-    baselines: Annotated[bool, typer.Option(help="Whether the baselines play the same deals.")] = True,
+    baselines: Annotated[
+        bool, typer.Option(help="Whether the baselines play the same deals.")
+    ] = True,
     hidden: Hidden = False,
     wrap: Wrap = True,
     analysis: Analysis = True,
@@ -84,10 +94,14 @@ def solitaire(
     """Play numbered deals, beside the baselines."""
     from ..evaluation import evaluate_solitaire
 
-    options = given(beside=None if baselines else (), hidden=hidden, wrap=wrap, analysis=analysis, seed=seed)
+    options = given(
+        beside=None if baselines else (), hidden=hidden, wrap=wrap, analysis=analysis, seed=seed
+    )
     options |= given(move_time=move_time, keep_going=keep_going, network=network)
     with working("Evaluating") as progress:
-        result = evaluate_solitaire(agent, deals, workers=workers, ray=ray, progress=progress, **options)
+        result = evaluate_solitaire(
+            agent, deals, workers=workers, ray=ray, progress=progress, **options
+        )
     report(result, as_json, show_solitaire)
 
 
@@ -95,13 +109,25 @@ def show_pencil(result: Mapping[str, Any]) -> None:
     """A line for each seat, since columns for them would not fit a terminal of 80."""
 
     def line(name: str, row: Mapping[str, Any]) -> tuple[object, ...]:
-        results, score = "{wins}-{draws}-{losses}".format(**row), percent(row["score"], row["score_interval"])
-        return name, results, score, f"{row['mean_margin']:+.1f}", row["distinct_games"], row.get("illegal_moves", "")
+        results, score = (
+            "{wins}-{draws}-{losses}".format(**row),
+            percent(row["score"], row["score_interval"]),
+        )
+        return (
+            name,
+            results,
+            score,
+            f"{row['mean_margin']:+.1f}",
+            row["distinct_games"],
+            row.get("illegal_moves", ""),
+        )
 
     lines = []
     for row in result["opponents"]:
         lines.append(line(row["opponent"], row))
-        lines += [line(f"  as {seat}", part) for seat, part in row["seats"].items() if part["games"]]
+        lines += [
+            line(f"  as {seat}", part) for seat, part in row["seats"].items() if part["games"]
+        ]
     say(f"{result['agent']} at the pencil game (wins-draws-losses; 95% intervals in brackets)")
     table(("against", "results", "score", "margin", "distinct", "illegal"), lines)
     show_times(
@@ -114,8 +140,12 @@ def show_pencil(result: Mapping[str, Any]) -> None:
         say(f"Given up by blunders, from move {result['judged_from'] + 1} on: {counts}")
     if accuracy := result["accuracy"]:
         say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
-        say("  " + ", ".join(f"{stage} {share(part)}" for stage, part in accuracy["stages"].items()))
-        say(f"Won starts converted against perfect: {share(result['conversion'])} of {result['conversion']['of']}")
+        say(
+            "  " + ", ".join(f"{stage} {share(part)}" for stage, part in accuracy["stages"].items())
+        )
+        say(
+            f"Won starts converted against perfect: {share(result['conversion'])} of {result['conversion']['of']}"
+        )
     for row in result["opponents"]:
         show_faults(result["agent"], row)
         show_faults(row["opponent"], row["opponent_faults"])
@@ -138,18 +168,29 @@ def show_solitaire_rows(rows: list[Mapping[str, Any]]) -> None:
     def line(row: Mapping[str, Any]) -> tuple[object, ...]:
         cards = "{:.1f} ({:.1f}-{:.1f})".format(row["mean_cards"], *row["mean_cards_interval"])
         wins = row["wins"], percent(row["win_rate"], row["win_rate_interval"])
-        return row["agent"], *wins, share(row["of_winnable"], interval=False), cards, row["illegal_moves"]
+        return (
+            row["agent"],
+            *wins,
+            share(row["of_winnable"], interval=False),
+            cards,
+            row["illegal_moves"],
+        )
 
     table(("agent", "wins", "win rate", "of winnable", "mean cards", "illegal"), map(line, rows))
     if ceiling := rows[0]["ceiling"]:
-        say(f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) can be won with every card in view")
+        say(
+            f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) can be won with every card in view"
+        )
     show_times({row["agent"]: row["seconds_per_move"] for row in rows})
     for row in rows:
         show_faults(row["agent"], row)
 
 
 def show_times(seconds: dict[str, float]) -> None:
-    say("Milliseconds a move: " + ", ".join(f"{agent} {1000 * each:.3g}" for agent, each in seconds.items()))
+    say(
+        "Milliseconds a move: "
+        + ", ".join(f"{agent} {1000 * each:.3g}" for agent, each in seconds.items())
+    )
 
 
 def show_faults(name: str, faults: Mapping[str, Any]) -> None:

@@ -20,20 +20,42 @@ Hidden = Annotated[bool, Option("--hidden", help="Only each fan's top card is vi
 Wrap = Annotated[bool, Option(help="Whether king and ace are adjacent.")]
 Workers = Annotated[int, Option(help="Processes to share the work.")]
 Ray = Annotated[str | None, Option(help="The address of a Ray cluster to do the work on.")]
-Analysis = Annotated[bool, Option(help="Whether the solver measures the distance from perfect play.")]
-Opening = Annotated[int | None, Option(help="Pencil: random moves before the agents take over. Default: 4.")]
-Positions = Annotated[int | None, Option(help="Pencil: how many of the suite's positions to ask. Default: all 3,200.")]
-JudgeFrom = Annotated[
-    int | None, Option(help="Pencil: judge blunders from this many numbers placed, 0 for all. Default: 8 on 6 rows.")
+Analysis = Annotated[
+    bool, Option(help="Whether the solver measures the distance from perfect play.")
 ]
-MoveTime = Annotated[float | None, Option(help="Seconds for each move. An agent that takes longer forfeits that game.")]
-KeepGoing = Annotated[bool, Option("--keep-going", help="An agent that cannot be loaded forfeits its games.")]
-Network = Annotated[str | None, Option(help="For checkpoints of your own network: its class, as file.py:Class.")]
+Opening = Annotated[
+    int | None, Option(help="Pencil: random moves before the agents take over. Default: 4.")
+]
+Positions = Annotated[
+    int | None, Option(help="Pencil: how many of the suite's positions to ask. Default: all 3,200.")
+]
+JudgeFrom = Annotated[
+    int | None,
+    Option(
+        help="Pencil: judge blunders from this many numbers placed, 0 for all. Default: 8 on 6 rows."
+    ),
+]
+MoveTime = Annotated[
+    float | None,
+    Option(help="Seconds for each move. An agent that takes longer forfeits that game."),
+]
+KeepGoing = Annotated[
+    bool, Option("--keep-going", help="An agent that cannot be loaded forfeits its games.")
+]
+Network = Annotated[
+    str | None, Option(help="For checkpoints of your own network: its class, as file.py:Class.")
+]
 
 # For commands that take either game: None means "not given".
-MaybeRows = Annotated[int | None, Option(help="Pencil: rows in the triangle (2, 5, 6, 9 or 10; default 6).")]
-MaybeHidden = Annotated[bool | None, Option("--hidden", help="Solitaire: only each fan's top card is visible.")]
-MaybeWrap = Annotated[bool | None, Option("--wrap/--no-wrap", help="Solitaire: whether king and ace are adjacent.")]
+MaybeRows = Annotated[
+    int | None, Option(help="Pencil: rows in the triangle (2, 5, 6, 9 or 10; default 6).")
+]
+MaybeHidden = Annotated[
+    bool | None, Option("--hidden", help="Solitaire: only each fan's top card is visible.")
+]
+MaybeWrap = Annotated[
+    bool | None, Option("--wrap/--no-wrap", help="Solitaire: whether king and ace are adjacent.")
+]
 
 
 def given(**options: Any) -> dict[str, Any]:

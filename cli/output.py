@@ -35,29 +35,44 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for column, heading in enumerate(headings):
-        grid.add_column(Text(printable(heading)), justify="right" if column else "left", overflow="fold")
+        grid.add_column(
+            Text(printable(heading)), justify="right" if column else "left", overflow="fold"
+        )
     for row in rows:
         grid.add_row(*(Text(printable(str(cell))) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(grid)
 
 
 def percent(share: float, interval: Sequence[float] | None = None) -> str:
-    return f"{share:.1%}" + (f" ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})" if interval else "")
+    return f"{share:.1%}" + (
+        f" ({100 * interval[0]:.1f}-{100 * interval[1]:.1f})" if interval else ""
+    )
 
 
 def share(part: Mapping[str, Any] | None, interval: bool = True) -> str:
     """A share as evaluations give it, or a dash if it was not measured."""
-    return percent(part["rate"], part["interval"] if interval else None) if part and part["of"] else "-"
+    return (
+        percent(part["rate"], part["interval"] if interval else None)
+        if part and part["of"]
+        else "-"
+    )
 
 
 def new_folder(name: str) -> Path:
-    return next(path for count in itertools.count(1) if not (path := Path("runs", f"{name}-{count}")).exists())
+    return next(
+        path
+        for count in itertools.count(1)
+        if not (path := Path("runs", f"{name}-{count}")).exists()
+    )
 
 
 @contextmanager
 def working(title: str) -> Iterator[Progress]:
     """A progress bar on a terminal, or a line now and then in a log. Whatever agents print stays off the results."""
-    with redirect_stdout(sys.stderr), reporting(sys.stderr.isatty() or _progress_lines(title), title) as progress:
+    with (
+        redirect_stdout(sys.stderr),
+        reporting(sys.stderr.isatty() or _progress_lines(title), title) as progress,
+    ):
         yield progress
 
 

@@ -14,30 +14,50 @@ commands = Typer()
 commands.add_typer(app, name="play")
 Seed = Annotated[int | None, Option(help="Makes the deal or the bot repeatable.")]
 Resume = Annotated[Path | None, Option(help="A saved game to go on with, under its own rules.")]
-Save = Annotated[Path | None, Option(help="Where to save. Default: the resumed file, or a new one in this folder.")]
-Puzzle = Annotated[int | None, Option(help="Start from a puzzle of this grade, 1 (for a child) to 4.")]
+Save = Annotated[
+    Path | None,
+    Option(help="Where to save. Default: the resumed file, or a new one in this folder."),
+]
+Puzzle = Annotated[
+    int | None, Option(help="Start from a puzzle of this grade, 1 (for a child) to 4.")
+]
 
 
 @app.command()
 def pencil(
-    against: Annotated[str | None, Option(help="Any agent, or gentle, or person. Default: heuristic.")] = None,
+    against: Annotated[
+        str | None, Option(help="Any agent, or gentle, or person. Default: heuristic.")
+    ] = None,
     seat: Annotated[str | None, Option(help="first (the default) or second.")] = None,
     rows: Rows = 6,
     seed: Seed = None,
     resume: Resume = None,
     save: Save = None,
     puzzle: Puzzle = None,
-    move_time: Annotated[float | None, Option(help="Seconds that the agent has for a move. Default: no limit.")] = None,
+    move_time: Annotated[
+        float | None, Option(help="Seconds that the agent has for a move. Default: no limit.")
+    ] = None,
 ) -> None:
     """Play the pencil game."""
     from ..play import play_pencil
 
-    play_pencil(against, seat=seat, rows=rows, seed=seed, resume=resume, save=save, puzzle=puzzle, move_time=move_time)
+    play_pencil(
+        against,
+        seat=seat,
+        rows=rows,
+        seed=seed,
+        resume=resume,
+        save=save,
+        puzzle=puzzle,
+        move_time=move_time,
+    )
 
 
 @app.command()
 def solitaire(
-    deal: Annotated[int | None, Option(help="A PySolFC deal number. Default: a random deal.")] = None,
+    deal: Annotated[
+        int | None, Option(help="A PySolFC deal number. Default: a random deal.")
+    ] = None,
     board: Annotated[Path | None, Option(help="A board file.")] = None,
     winnable: Annotated[bool, Option("--winnable", help="A random deal that can be won.")] = False,
     hidden: Hidden = False,
@@ -66,12 +86,17 @@ def solitaire(
 @commands.command()
 def serve(
     port: Annotated[int, Option(help="0 takes any free port.")] = 8000,
-    host: Annotated[str, Option(help="The address to listen on. 0.0.0.0 lets in your whole network.")] = "127.0.0.1",
+    host: Annotated[
+        str, Option(help="The address to listen on. 0.0.0.0 lets in your whole network.")
+    ] = "127.0.0.1",
     agent: Annotated[
-        list[str] | None, Option(help="Another agent to offer, as SPEC or NAME=SPEC; may be repeated.")
+        list[str] | None,
+        Option(help="Another agent to offer, as SPEC or NAME=SPEC; may be repeated."),
     ] = None,
     move_time: Annotated[float, Option(help="Seconds that each of those has for a move.")] = 30,
-    browser: Annotated[bool, Option(help="Whether to open the page, when run from a terminal.")] = True,
+    browser: Annotated[
+        bool, Option(help="Whether to open the page, when run from a terminal.")
+    ] = True,
 ) -> None:
     """Play both games in a browser, with a coach."""
     import threading

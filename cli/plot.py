@@ -14,7 +14,9 @@ commands = Typer()
 def plot(
     runs: Annotated[list[Path], Argument(help="Run folders, or folders of seed-N run folders.")],
     out: Annotated[Path, Option(help="A .png, .svg or .pdf file.")] = Path("curves.png"),
-    metric: Annotated[str, Option(help="A column of progress.csv, such as accuracy.")] = "evaluation/score",
+    metric: Annotated[
+        str, Option(help="A column of progress.csv, such as accuracy.")
+    ] = "evaluation/score",
 ) -> None:
     """Draw learning curves, with a band across seeds."""
     from ..evaluation import plot_curves

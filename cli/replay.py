@@ -12,8 +12,12 @@ commands = Typer()
 
 @commands.command()
 def replay(
-    source: Annotated[Path, Argument(help="A saved game, or a tournament's folder or results.json.")],
-    game: Annotated[int | None, Option(help="A game's number, as in games.csv and the report. Default: 1.")] = None,
+    source: Annotated[
+        Path, Argument(help="A saved game, or a tournament's folder or results.json.")
+    ],
+    game: Annotated[
+        int | None, Option(help="A game's number, as in games.csv and the report. Default: 1.")
+    ] = None,
     gif: Annotated[Path | None, Option(help="Write the game to this GIF file instead.")] = None,
 ) -> None:
     """Step through a recorded game, or write it as a GIF."""

@@ -37,11 +37,17 @@ def tournament(
     game: GameName,
     agents: Annotated[list[str], Argument(help="Two or more agents. NAME=SPEC labels one.")],
     games: Annotated[
-        int | None, Option(help="Pencil: games for each pairing (200). Solitaire: deals 1 to this (1,000).")
+        int | None,
+        Option(help="Pencil: games for each pairing (200). Solitaire: deals 1 to this (1,000)."),
     ] = None,
-    deals: Annotated[str | None, Option(help="Solitaire: a range of deals, in place of --games.")] = None,
+    deals: Annotated[
+        str | None, Option(help="Solitaire: a range of deals, in place of --games.")
+    ] = None,
     out: Annotated[
-        Path | None, Option(help="The folder for results. Give it again to resume. Default: a new one under runs/.")
+        Path | None,
+        Option(
+            help="The folder for results. Give it again to resume. Default: a new one under runs/."
+        ),
     ] = None,
     opening: Opening = None,
     rows: MaybeRows = None,
@@ -49,8 +55,12 @@ def tournament(
     wrap: MaybeWrap = None,
     analysis: Analysis = True,
     positions: Positions = None,
-    gauntlet: Annotated[bool, Option("--gauntlet", help="Only the first agent meets each of the others.")] = False,
-    anchor: Annotated[str | None, Option(help="Pencil: the agent whose rating is 0. Default: the mean is.")] = None,
+    gauntlet: Annotated[
+        bool, Option("--gauntlet", help="Only the first agent meets each of the others.")
+    ] = False,
+    anchor: Annotated[
+        str | None, Option(help="Pencil: the agent whose rating is 0. Default: the mean is.")
+    ] = None,
     judge_from: JudgeFrom = None,
     move_time: MoveTime = None,
     keep_going: KeepGoing = False,
@@ -63,8 +73,18 @@ def tournament(
     """Rank agents on the same games, and write a report."""
     from .. import evaluation
 
-    options = given(games=games, deals=deals, opening=opening, positions=positions, rows=rows, hidden=hidden, wrap=wrap)
-    options |= given(analysis=analysis, seed=seed, workers=workers, ray=ray, out=out or new_folder("tournament"))
+    options = given(
+        games=games,
+        deals=deals,
+        opening=opening,
+        positions=positions,
+        rows=rows,
+        hidden=hidden,
+        wrap=wrap,
+    )
+    options |= given(
+        analysis=analysis, seed=seed, workers=workers, ray=ray, out=out or new_folder("tournament")
+    )
     options |= given(judge_from=judge_from, gauntlet=gauntlet, anchor=anchor)
     options |= given(move_time=move_time, keep_going=keep_going, network=network)
     try:
@@ -72,7 +92,10 @@ def tournament(
             result = evaluation.tournament(game, agents, progress=progress, **options)
     except KeyboardInterrupt:
         if (options["out"] / "job.json").exists():
-            print(printable(f"Stopped. To go on, give the same command with --out {options['out']}"), file=sys.stderr)
+            print(
+                printable(f"Stopped. To go on, give the same command with --out {options['out']}"),
+                file=sys.stderr,
+            )
         raise
     report(result, as_json, {"pencil": _show_pencil, "solitaire": _show_solitaire}[game])
     if not as_json:
@@ -111,7 +134,9 @@ def _show_solitaire(result: Mapping[str, Any]) -> None:
     measure, scale = ("win_rate", 100) if result["rules"]["wrap"] else ("mean_cards", 1)
     say(f"Standings on deals {result['settings']['deals']} (95% intervals in brackets)")
     show_solitaire_rows(result["standings"])
-    say(f"Each row's {measure.replace('_', ' ')} less each column's; * where the paired interval excludes zero")
+    say(
+        f"Each row's {measure.replace('_', ' ')} less each column's; * where the paired interval excludes zero"
+    )
     _cross_table(result, difference)
 
 

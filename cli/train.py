@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from ..training.loop import TrainingResult
     from ..training.seeds import SeedsResult
 
-_HEADLINES = {"evaluation/accuracy": "accuracy", "evaluation/of_winnable": "winnable won", "evaluation/score": "score"}
+_HEADLINES = {
+    "evaluation/accuracy": "accuracy",
+    "evaluation/of_winnable": "winnable won",
+    "evaluation/score": "score",
+}
 
 commands = typer.Typer()
 
@@ -28,13 +32,25 @@ commands = typer.Typer()
 def train(
     context: typer.Context,
     game: GameName,
-    algo: Annotated[str | None, Option(help="ppo (the default), alphazero, distill, td, or file.py:Class.")] = None,
-    network: Annotated[str | None, Option(help="mlp, or file.py:Class. Default: the algorithm's own.")] = None,
-    out: Annotated[Path | None, Option(help="The run folder. Default: a new one under runs/.")] = None,
-    resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint in --out.")] = False,
+    algo: Annotated[
+        str | None, Option(help="ppo (the default), alphazero, distill, td, or file.py:Class.")
+    ] = None,
+    network: Annotated[
+        str | None, Option(help="mlp, or file.py:Class. Default: the algorithm's own.")
+    ] = None,
+    out: Annotated[
+        Path | None, Option(help="The run folder. Default: a new one under runs/.")
+    ] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on from the last checkpoint in --out.")
+    ] = False,
     config: Annotated[Path | None, Option(help="A TOML file of settings.")] = None,
-    seed: Annotated[int | None, Option(help="The same seed gives the same run. Default: 0.")] = None,
-    seeds: Annotated[str | None, Option(help="Several seeds, such as 0-4, each into --out/seed-N.")] = None,
+    seed: Annotated[
+        int | None, Option(help="The same seed gives the same run. Default: 0.")
+    ] = None,
+    seeds: Annotated[
+        str | None, Option(help="Several seeds, such as 0-4, each into --out/seed-N.")
+    ] = None,
     workers: Workers = 1,
     ray: Ray = None,
     device: Annotated[str, Option(help="cpu, cuda, cuda:1, mps or auto.")] = "cpu",
@@ -42,48 +58,93 @@ def train(
     hidden: MaybeHidden = None,
     wrap: MaybeWrap = None,
     cards: Annotated[
-        str | None, Option(help="Solitaire: start this many cards from the end, or a curriculum such as 18,33,all.")
+        str | None,
+        Option(
+            help="Solitaire: start this many cards from the end, or a curriculum such as 18,33,all."
+        ),
     ] = None,
-    encoding: Annotated[str | None, Option(help="Solitaire: compact, for --network or else mlp to read.")] = None,
+    encoding: Annotated[
+        str | None, Option(help="Solitaire: compact, for --network or else mlp to read.")
+    ] = None,
     as_json: Json = False,
-    own: Annotated[list[str] | None, Option("--set", help="NAME=VALUE: a setting of your own algorithm.")] = None,
-    steps: Annotated[int | None, Option(help="Moves to learn from; for distill, positions to solve.")] = None,
-    checkpoint_every: Annotated[int | None, Option(help="Steps between evaluations and checkpoints.")] = None,
+    own: Annotated[
+        list[str] | None, Option("--set", help="NAME=VALUE: a setting of your own algorithm.")
+    ] = None,
+    steps: Annotated[
+        int | None, Option(help="Moves to learn from; for distill, positions to solve.")
+    ] = None,
+    checkpoint_every: Annotated[
+        int | None, Option(help="Steps between evaluations and checkpoints.")
+    ] = None,
     evaluation_games: Annotated[int | None, Option(help="Games in each evaluation.")] = None,
-    keep_checkpoints: Annotated[bool | None, Option("--keep-checkpoints", help="Keep every checkpoint.")] = None,
+    keep_checkpoints: Annotated[
+        bool | None, Option("--keep-checkpoints", help="Keep every checkpoint.")
+    ] = None,
     width: Annotated[int | None, Option(help="Units in a layer of the network.")] = None,
     layers: Annotated[int | None, Option(help="Layers of the network.")] = None,
     batch_size: Annotated[int | None, Option(help="Examples in a gradient step.")] = None,
-    learning_rate: Annotated[float | None, Option(help="At the start; it falls linearly to zero.")] = None,
+    learning_rate: Annotated[
+        float | None, Option(help="At the start; it falls linearly to zero.")
+    ] = None,
     optimizer: Annotated[str | None, Option(help="alphazero, distill, td: soap or adam.")] = None,
     features: Annotated[str | None, Option(help="alphazero, distill: chances or bounds.")] = None,
     threads: Annotated[int | None, Option(help="Torch's threads, for updates.")] = None,
     envs: Annotated[int | None, Option(help="ppo, td: games played at once.")] = None,
-    rollout_steps: Annotated[int | None, Option(help="ppo, td: steps in each env between updates.")] = None,
+    rollout_steps: Annotated[
+        int | None, Option(help="ppo, td: steps in each env between updates.")
+    ] = None,
     epochs: Annotated[int | None, Option(help="ppo: passes over each rollout.")] = None,
     gamma: Annotated[float | None, Option(help="ppo: the discount.")] = None,
     gae_lambda: Annotated[float | None, Option(help="ppo: GAE's lambda.")] = None,
-    clip_range: Annotated[float | None, Option(help="ppo: the clip on the probability ratio.")] = None,
+    clip_range: Annotated[
+        float | None, Option(help="ppo: the clip on the probability ratio.")
+    ] = None,
     entropy_weight: Annotated[float | None, Option(help="ppo: the entropy bonus.")] = None,
-    baseline_share: Annotated[float | None, Option(help="Pencil ppo: the share of rollouts against baselines.")] = None,
+    baseline_share: Annotated[
+        float | None, Option(help="Pencil ppo: the share of rollouts against baselines.")
+    ] = None,
     opponent_pool: Annotated[
         int | None, Option("--opponent-pool", "--past-selves", help="ppo: checkpoints in the pool.")
     ] = None,
-    td_lambda: Annotated[float | None, Option("--td-lambda", "--trace", help="alphazero, td: TD's lambda.")] = None,
+    td_lambda: Annotated[
+        float | None, Option("--td-lambda", "--trace", help="alphazero, td: TD's lambda.")
+    ] = None,
     exploration: Annotated[float | None, Option(help="td: noise on the choice of move.")] = None,
     games: Annotated[int | None, Option(help="alphazero: games in an iteration.")] = None,
-    simulations: Annotated[int | None, Option(help="alphazero: the search's budget for a move.")] = None,
+    simulations: Annotated[
+        int | None, Option(help="alphazero: the search's budget for a move.")
+    ] = None,
     considered: Annotated[int | None, Option(help="alphazero: moves sampled at the root.")] = None,
-    random_opening: Annotated[float | None, Option(help="alphazero: the most of a game played at random.")] = None,
-    buffer_size: Annotated[int | None, Option(help="alphazero, distill: examples in the replay buffer.")] = None,
-    replay_ratio: Annotated[float | None, Option("--replay-ratio", "--reuse", help="Replays for each step.")] = None,
-    weight_decay: Annotated[float | None, Option(help="alphazero, distill: decoupled weight decay.")] = None,
-    positions: Annotated[int | None, Option(help="distill: positions solved in an iteration.")] = None,
-    candidates: Annotated[int | None, Option(help="distill: positions sampled for each one solved.")] = None,
-    most_empty: Annotated[int | None, Option(help="distill: the most empty circles in a solved position.")] = None,
-    early_share: Annotated[float | None, Option(help="distill: bootstrapped positions for each solved one.")] = None,
-    child_share: Annotated[float | None, Option(help="distill: the share of successor positions kept too.")] = None,
-    opening_lines: Annotated[int | None, Option(help="distill: its own openings, solved in an iteration.")] = None,
+    random_opening: Annotated[
+        float | None, Option(help="alphazero: the most of a game played at random.")
+    ] = None,
+    buffer_size: Annotated[
+        int | None, Option(help="alphazero, distill: examples in the replay buffer.")
+    ] = None,
+    replay_ratio: Annotated[
+        float | None, Option("--replay-ratio", "--reuse", help="Replays for each step.")
+    ] = None,
+    weight_decay: Annotated[
+        float | None, Option(help="alphazero, distill: decoupled weight decay.")
+    ] = None,
+    positions: Annotated[
+        int | None, Option(help="distill: positions solved in an iteration.")
+    ] = None,
+    candidates: Annotated[
+        int | None, Option(help="distill: positions sampled for each one solved.")
+    ] = None,
+    most_empty: Annotated[
+        int | None, Option(help="distill: the most empty circles in a solved position.")
+    ] = None,
+    early_share: Annotated[
+        float | None, Option(help="distill: bootstrapped positions for each solved one.")
+    ] = None,
+    child_share: Annotated[
+        float | None, Option(help="distill: the share of successor positions kept too.")
+    ] = None,
+    opening_lines: Annotated[
+        int | None, Option(help="distill: its own openings, solved in an iteration.")
+    ] = None,
 ) -> None:
     """Train an agent.
 
@@ -97,7 +158,9 @@ def train(
     options = given(**context.params | {"out": out, "as_json": None, "own": None})
     for name, _, value in (setting.partition("=") for setting in own or ()):
         if name in context.params or name == "progress" or not value:
-            raise InputError(f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}")
+            raise InputError(
+                f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}"
+            )
         options[name] = parse_value(value)
     run: Any = training.train if seeds is None else training.train_seeds
     try:
@@ -117,7 +180,9 @@ def train(
 
 @commands.command()
 def demo(
-    out: Annotated[Path | None, Option(help="A folder for the two runs. Default: a new one under runs/.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A folder for the two runs. Default: a new one under runs/.")
+    ] = None,
     seed: Seed = 0,
     as_json: Json = False,
 ) -> None:
@@ -131,8 +196,12 @@ def demo(
 
 def _show_run(result: "TrainingResult") -> None:
     best = result["best"]
-    say(f"The run is complete: {result['steps']:,} steps, which took {result['seconds']:.0f} s in all.")
-    figures = ", ".join(f"{label} {best[name]:.1%}" for name, label in _HEADLINES.items() if name in best)
+    say(
+        f"The run is complete: {result['steps']:,} steps, which took {result['seconds']:.0f} s in all."
+    )
+    figures = ", ".join(
+        f"{label} {best[name]:.1%}" for name, label in _HEADLINES.items() if name in best
+    )
     say(f"Best checkpoint: {result['checkpoint']} ({figures} at step {best['steps']:,})")
 
 

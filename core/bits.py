@@ -12,14 +12,18 @@ from .jit import inline
 
 def _instruction(generate: Callable[[Any, Any], Any]) -> Callable[[int], int]:
     def typed(typing_context: Any, value: Any) -> Any:
-        return types.int64(types.int64), lambda context, builder, signature, arguments: generate(builder, arguments[0])
+        return types.int64(types.int64), lambda context, builder, signature, arguments: generate(
+            builder, arguments[0]
+        )
 
     declare: Any = intrinsic
     return declare(typed)
 
 
 count_bits = _instruction(lambda builder, bits: builder.ctpop(bits))
-lowest_bit = _instruction(lambda builder, bits: builder.cttz(bits, ir.IntType(1)(True)))  # its place; there must be one
+lowest_bit = _instruction(
+    lambda builder, bits: builder.cttz(bits, ir.IntType(1)(True))
+)  # its place; there must be one
 
 
 @inline

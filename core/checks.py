@@ -48,7 +48,9 @@ def whole_number(name: str, value: Any, lowest: int, highest: int | None = None)
 def number(name: str, value: Any, lowest: float, highest: float = math.inf) -> float:
     real = isinstance(value, numbers.Real) and not isinstance(value, bool)
     if not real or not lowest <= value <= highest:
-        span = f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+        span = (
+            f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+        )
         raise InputError(f"{name} must be a number {span}, not {brief(value)}")
     return float(min(value, 1e300))
 

@@ -7,7 +7,9 @@ from typing import Any
 class Chunks(Sequence[Any]):
     """`numbers` in ranges of `size`, each passed through `make`."""
 
-    def __init__(self, numbers: range, size: int, make: Callable[[range], Any] = lambda part: part) -> None:
+    def __init__(
+        self, numbers: range, size: int, make: Callable[[range], Any] = lambda part: part
+    ) -> None:
         self._numbers, self._size, self._make = numbers, size, make
         self._starts = range(0, len(numbers), size)
 

@@ -24,7 +24,9 @@ def check_cluster(address: str) -> None:
     """Fail in seconds where Ray would retry for minutes."""
     found = _ADDRESS.fullmatch(address) if isinstance(address, str) else None
     if address != "auto" and not (found and 0 < int(found[2]) < 2**16):
-        raise InputError(f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}")
+        raise InputError(
+            f"a Ray address is HOST:PORT, ray://HOST:PORT or auto, not {brief(address)}"
+        )
     if importlib.util.find_spec("ray") is None:
         raise InputError("Ray is not installed: pip install 'blackhole-rl[ray]'")
     if not found:
@@ -33,17 +35,26 @@ def check_cluster(address: str) -> None:
 
     try:
         socket.create_connection((found[1], int(found[2])), _SECONDS_TO_ANSWER).close()
-        if os.environ.get("RAY_USE_TLS", "0").lower() not in ("1", "true"):  # or only Ray has the certificates
-            with grpc.insecure_channel(address.removeprefix("ray://"), [("grpc.enable_http_proxy", 0)]) as channel:
+        if os.environ.get("RAY_USE_TLS", "0").lower() not in (
+            "1",
+            "true",
+        ):  # or only Ray has the certificates
+            with grpc.insecure_channel(
+                address.removeprefix("ray://"), [("grpc.enable_http_proxy", 0)]
+            ) as channel:
                 grpc.channel_ready_future(channel).result(_SECONDS_TO_ANSWER)
     except (OSError, UnicodeError) as error:
         raise InputError(f"no Ray cluster answers at {address}: {error}") from None
     except grpc.FutureTimeoutError:
-        raise InputError(f"no Ray cluster answers at {address}: something else is on that port") from None
+        raise InputError(
+            f"no Ray cluster answers at {address}: something else is on that port"
+        ) from None
 
 
 @contextmanager
-def on_cluster(address: str, function: Callable[..., Any]) -> Iterator[tuple[Callable[..., Any], int]]:
+def on_cluster(
+    address: str, function: Callable[..., Any]
+) -> Iterator[tuple[Callable[..., Any], int]]:
     """Yield a stand-in for `function` that runs on the cluster, and the cluster's CPUs. Leaving cancels its calls."""
     ray = _connect(address)
     remote, running = ray.remote(num_cpus=1)(function), set()

@@ -44,7 +44,9 @@ def with_filename(path: Path, *stand_ins: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        if error.errno is None or (error.filename and str(error.filename) not in map(str, stand_ins)):
+        if error.errno is None or (
+            error.filename and str(error.filename) not in map(str, stand_ins)
+        ):
             raise
         raise OSError(error.errno, error.strerror, str(path)) from error
 
@@ -66,7 +68,9 @@ def locked(folder: Path) -> Iterator[None]:
         raise InputError(f"{folder} is in use by another process") from None
     with lock:
         for scratch in [*folder.glob(_SCRATCH), *folder.glob(f"*/{_SCRATCH}")]:
-            if scratch.parent == folder or not (scratch.parent / _LOCK).exists():  # or it is another job's
+            if (
+                scratch.parent == folder or not (scratch.parent / _LOCK).exists()
+            ):  # or it is another job's
                 scratch.unlink(missing_ok=True)
         yield
 
@@ -103,5 +107,7 @@ def check_stamp(document: Any, kind: str, newest: int, source: object) -> dict[s
     if type(version) is not int or version < 1:
         raise InputError(f"{source} is damaged: its version is {brief(version)}")
     if version > newest:
-        raise InputError(f"{source} has {kind} format version {version}, newer than {newest}: upgrade blackhole-rl")
+        raise InputError(
+            f"{source} has {kind} format version {version}, newer than {newest}: upgrade blackhole-rl"
+        )
     return document

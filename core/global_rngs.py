@@ -19,20 +19,28 @@ def seed_globals(seed: int, torch_seed: int | None = None, device: Any = None) -
     np.random.seed(seed)
     if torch := _torch():
         # Not torch.manual_seed, which would also reseed every accelerator that is not in use.
-        torch.default_generator.manual_seed(torch_seed := seed if torch_seed is None else torch_seed)
+        torch.default_generator.manual_seed(
+            torch_seed := seed if torch_seed is None else torch_seed
+        )
         for each in _accelerators(device):
-            torch.get_device_module(each).set_rng_state(torch.Generator(each).manual_seed(torch_seed).get_state(), each)
+            torch.get_device_module(each).set_rng_state(
+                torch.Generator(each).manual_seed(torch_seed).get_state(), each
+            )
 
 
 @contextmanager
-def borrowed_globals(seed: int, torch_seed: int | None = None, device: Any = None) -> Iterator[None]:
+def borrowed_globals(
+    seed: int, torch_seed: int | None = None, device: Any = None
+) -> Iterator[None]:
     """As `seed_globals`, but the caller gets their own states back afterwards. Other threads wait their turn."""
     with GLOBAL_RNG_LOCK, ExitStack() as restore:
         restore.callback(random.setstate, random.getstate())
         restore.callback(np.random.set_state, np.random.get_state())
         if torch := _torch():
             restore.enter_context(
-                torch.random.fork_rng(_accelerators(device), device_type=getattr(device, "type", "cpu"))
+                torch.random.fork_rng(
+                    _accelerators(device), device_type=getattr(device, "type", "cpu")
+                )
             )
         seed_globals(seed, torch_seed, device)
         yield
@@ -49,7 +57,9 @@ def seeded(device: Any, *key: int) -> Iterator[np.random.Generator]:
 
 def _torch() -> Any:
     torch = sys.modules.get("torch")
-    return torch if hasattr(torch, "random") else None  # another thread may be halfway through importing it
+    return (
+        torch if hasattr(torch, "random") else None
+    )  # another thread may be halfway through importing it
 
 
 def _accelerators(device: Any) -> list[Any]:

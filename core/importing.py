@@ -34,7 +34,9 @@ def import_place(place: str) -> ModuleType:
         sys.path += {str(Path.cwd())} - set(sys.path)
         return importlib.import_module(place)
     except (Exception, SystemExit) as error:
-        raise InputError(f"cannot import {brief(place)}: {type(error).__name__}: {error}") from error
+        raise InputError(
+            f"cannot import {brief(place)}: {type(error).__name__}: {error}"
+        ) from error
 
 
 def digest(path: str | Path) -> str:
@@ -67,6 +69,8 @@ def _prefer(folder: Path) -> None:
         sys.path.insert(min(earlier, default=len(sys.path)), str(folder))
     for name, module in list(sys.modules.items()) if others else ():
         top, source = name.partition(".")[0], getattr(module, "__dict__", {}).get("__file__")
-        twins = [other / own for own in (top, f"{top}.py") if (folder / own).exists() for other in others]
+        twins = [
+            other / own for own in (top, f"{top}.py") if (folder / own).exists() for other in others
+        ]
         if source and any(map(Path(source).is_relative_to, twins)):
             del sys.modules[name]  # whoever imported it keeps it

@@ -27,7 +27,12 @@ def share_interval(successes: int, trials: int) -> Interval:
 def share(successes: int, trials: int) -> Share:
     """A share with its counts and interval."""
     rate = successes / trials if trials else None
-    return {"count": successes, "of": trials, "rate": rate, "interval": share_interval(successes, trials)}
+    return {
+        "count": successes,
+        "of": trials,
+        "rate": rate,
+        "interval": share_interval(successes, trials),
+    }
 
 
 def mean_of(counts: Mapping[float, int]) -> float:
@@ -46,7 +51,14 @@ def mean_interval(
     if not weights.sum():
         return [lowest, highest]
     size = weights.sum() if independent is None else independent
-    values, weights = np.array([*counts, lowest, highest]), np.append(weights * size / weights.sum(), [1, 1])
+    values, weights = (
+        np.array([*counts, lowest, highest]),
+        np.append(weights * size / weights.sum(), [1, 1]),
+    )
     mean = np.average(values, weights=weights)
     error = np.sqrt(np.average((values - mean) ** 2, weights=weights) / (size + 1))
-    return np.clip(scipy.stats.t.interval(0.95, size + 1, mean, error), lowest, highest).astype(float).tolist()
+    return (
+        np.clip(scipy.stats.t.interval(0.95, size + 1, mean, error), lowest, highest)
+        .astype(float)
+        .tolist()
+    )

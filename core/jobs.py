@@ -54,7 +54,9 @@ class Workers:
 
 
 @contextmanager
-def job_folder(out: PathLike | None, settings: dict[str, Any], newer: Collection[str] = ()) -> Iterator[Path | None]:
+def job_folder(
+    out: PathLike | None, settings: dict[str, Any], newer: Collection[str] = ()
+) -> Iterator[Path | None]:
     """Hold the folder of the job with these settings. A folder that holds anything else is refused.
 
     The settings named in `newer` are not held against a job that was stored before they existed.
@@ -64,8 +66,12 @@ def job_folder(out: PathLike | None, settings: dict[str, Any], newer: Collection
         return
     folder, settings = as_path(out), json.loads(json.dumps(settings))
     plan = folder / "job.json"
-    if is_used(folder) and not plan.exists():  # before the lock, which would leave a file among someone else's
-        raise InputError(f"{folder} is not empty, and holds no job to resume: choose another folder")
+    if (
+        is_used(folder) and not plan.exists()
+    ):  # before the lock, which would leave a file among someone else's
+        raise InputError(
+            f"{folder} is not empty, and holds no job to resume: choose another folder"
+        )
     with locked(folder):
         if plan.exists():
             stored = parse_document(plan.read_bytes(), "job", VERSION, plan)
@@ -106,7 +112,9 @@ def run_chunks(
             stored = {index for index in wave if folder and path(index).exists()}
             with joblib.parallel_config(**config):
                 parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
-            tasks = [joblib.delayed(call)(index, chunks[index]) for index in wave if index not in stored]
+            tasks = [
+                joblib.delayed(call)(index, chunks[index]) for index in wave if index not in stored
+            ]
             arriving, arrived = parallel(tasks), dict[int, Any]()
             try:
                 for index in wave:
@@ -119,16 +127,27 @@ def run_chunks(
                         if folder:
                             _write_chunk(path(finished), result)
                     yield arrived.pop(index)
-                next(arriving, None)  # closed short of its end, it would kill workers that the next wave can use
+                next(
+                    arriving, None
+                )  # closed short of its end, it would kill workers that the next wave can use
             except BrokenExecutor as error:
-                raise ChildProcessError("a worker died, perhaps for lack of memory or in an agent's code") from error
+                raise ChildProcessError(
+                    "a worker died, perhaps for lack of memory or in an agent's code"
+                ) from error
             finally:
-                with warnings.catch_warnings(action="ignore"):  # joblib warns of tasks left over after Ctrl-C
+                with warnings.catch_warnings(
+                    action="ignore"
+                ):  # joblib warns of tasks left over after Ctrl-C
                     arriving.close()
 
 
 def _write_chunk(path: Path, result: Any) -> None:
-    write_file(path, json.dumps(stamp("chunk", CHUNK_VERSION) | {"sha256": _checksum(path, result), "result": result}))
+    write_file(
+        path,
+        json.dumps(
+            stamp("chunk", CHUNK_VERSION) | {"sha256": _checksum(path, result), "result": result}
+        ),
+    )
 
 
 def _read_chunk(path: Path, fits: Callable[[Any], bool]) -> Any:
@@ -136,10 +155,16 @@ def _read_chunk(path: Path, fits: Callable[[Any], bool]) -> Any:
     try:
         document = parse_document(path.read_bytes(), "chunk", CHUNK_VERSION, path)
     except ValueError as error:
-        raise InputError(f"{error}; or {remedy}" if "upgrade" in str(error) else f"{error}: {remedy}") from None
+        raise InputError(
+            f"{error}; or {remedy}" if "upgrade" in str(error) else f"{error}: {remedy}"
+        ) from None
     with suppress(LookupError, TypeError, ValueError):
         result = document["result"]
-        if fits(result) if document["version"] == 1 else document["sha256"] == _checksum(path, result):
+        if (
+            fits(result)
+            if document["version"] == 1
+            else document["sha256"] == _checksum(path, result)
+        ):
             return result
     raise InputError(f"{path} is damaged, or belongs elsewhere: {remedy}")
 
@@ -151,7 +176,9 @@ def _checksum(path: Path, result: Any) -> str:
 
 
 @contextmanager
-def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Callable[..., Any], dict[str, Any]]]:
+def _backend(
+    work: Callable[[Any], Any], workers: Workers
+) -> Iterator[tuple[Callable[..., Any], dict[str, Any]]]:
     """What joblib is to call with each index and chunk, and its settings."""
     if workers.are_this_process:
         yield lambda index, chunk: (index, work(chunk)), {"backend": "sequential", "n_jobs": 1}
@@ -162,20 +189,29 @@ def _backend(work: Callable[[Any], Any], workers: Workers) -> Iterator[tuple[Cal
     try:
         parcel = cloudpickle.dumps(work), Path.cwd(), list(sys.path)
     except Exception as error:  # users' objects fail in their own ways
-        raise InputError(f"cannot send this job to workers ({error}): name agents as file.py:callable") from error
+        raise InputError(
+            f"cannot send this job to workers ({error}): name agents as file.py:callable"
+        ) from error
     with ExitStack() as stack:
         if workers.ray is None:
             call: Callable[..., Any] = _work_away
-            count = min(workers.count, max(joblib.cpu_count(), 2))  # more would only use up the memory
+            count = min(
+                workers.count, max(joblib.cpu_count(), 2)
+            )  # more would only use up the memory
             config = {"backend": "loky", "n_jobs": count, "inner_max_num_threads": 1}
             config |= {"initializer": _follow_parent, "initargs": (os.getpid(),)}
         else:
             call, cpus = stack.enter_context(on_cluster(workers.ray, _work_away))
-            config = {"backend": "threading", "n_jobs": workers.count if workers.count > 1 else max(cpus, 1)}
+            config = {
+                "backend": "threading",
+                "n_jobs": workers.count if workers.count > 1 else max(cpus, 1),
+            }
         yield partial(call, *parcel), config
 
 
-def _work_away(work: bytes, folder: Path, import_path: list[str], index: int, chunk: Any) -> tuple[int, Any]:
+def _work_away(
+    work: bytes, folder: Path, import_path: list[str], index: int, chunk: Any
+) -> tuple[int, Any]:
     """Workers outlast jobs, so each call brings the caller's folder and import path, before the work is unpacked."""
     with suppress(OSError):  # another machine may not have it
         os.chdir(folder)
@@ -192,7 +228,11 @@ def _follow_parent(parent: int) -> None:
             time.sleep(0.5)
         os._exit(1)
 
-    os.dup2(2, 1)  # what an agent's libraries and children print must stay out of the caller's JSON too
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the parent ends these quietly
+    os.dup2(
+        2, 1
+    )  # what an agent's libraries and children print must stay out of the caller's JSON too
+    signal.signal(
+        signal.SIGINT, signal.SIG_IGN
+    )  # Ctrl-C reaches every process, and the parent ends these quietly
     if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

@@ -28,14 +28,21 @@ def _repeated(builder: Any, value: Any) -> Any:
     return builder.shuffle_vector(one, empty, ir.VectorType(ir.IntType(32), LANES)([0] * LANES))
 
 
-def _scale_lanes(typing_context: Any, source: Any, start: Any, target: Any, place: Any, scale: Any) -> Any:
+def _scale_lanes(
+    typing_context: Any, source: Any, start: Any, target: Any, place: Any, scale: Any
+) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         loaded = builder.load(_address(context, builder, source, *values[:2])[0], align=1)
         destination, lanes = _address(context, builder, target, *values[2:4])
         scaled = builder.fmul(
-            builder.sitofp(loaded, ir.VectorType(ir.FloatType(), LANES)), _repeated(builder, values[4])
+            builder.sitofp(loaded, ir.VectorType(ir.FloatType(), LANES)),
+            _repeated(builder, values[4]),
         )
-        builder.store(scaled if target.dtype == types.float32 else builder.fptosi(scaled, lanes), destination, align=1)
+        builder.store(
+            scaled if target.dtype == types.float32 else builder.fptosi(scaled, lanes),
+            destination,
+            align=1,
+        )
 
     if source.layout == target.layout == "C":
         return types.void(source, types.int64, target, types.int64, types.float32), generate
@@ -48,13 +55,17 @@ def _match_lanes(typing_context: Any, source: Any, start: Any, value: Any) -> An
         equal = builder.icmp_signed("==", loaded, _repeated(builder, values[2]))
         return builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
 
-    return (types.int64(source, types.int64, source.dtype), generate) if source.layout == "C" else None
+    return (
+        (types.int64(source, types.int64, source.dtype), generate) if source.layout == "C" else None
+    )
 
 
 def _spread_lanes(typing_context: Any, bits: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         destination, lanes = _address(context, builder, target, values[1], ir.IntType(64)(0))
-        flags = builder.bitcast(builder.trunc(values[0], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES))
+        flags = builder.bitcast(
+            builder.trunc(values[0], ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
+        )
         builder.store(builder.zext(flags, lanes), destination, align=1)
 
     return (types.void(types.int64, target), generate) if target.layout == "C" else None
@@ -66,7 +77,9 @@ spread = _declare(_spread_lanes)  # spread(bits, array): the low 16 bits, as the
 
 
 @inline
-def copy_scaled(source: Array, start: int, target: Array, place: int, count: int, scale: Any) -> None:
+def copy_scaled(
+    source: Array, start: int, target: Array, place: int, count: int, scale: Any
+) -> None:
     """`target[place:][:count] = source[start:][:count] * scale`, from whole numbers."""
     if count < LANES:
         for offset in range(count):
@@ -74,7 +87,9 @@ def copy_scaled(source: Array, start: int, target: Array, place: int, count: int
         return
     for offset in range(0, count - LANES, LANES):
         _scale(source, start + offset, target, place + offset, scale)
-    _scale(source, start + count - LANES, target, place + count - LANES, scale)  # may overlap the last, harmlessly
+    _scale(
+        source, start + count - LANES, target, place + count - LANES, scale
+    )  # may overlap the last, harmlessly
 
 
 @inline

@@ -18,7 +18,9 @@ def reporting(progress: Progress | bool, title: str = "") -> Iterator[Progress]:
     if progress is True:
         from tqdm import tqdm
 
-        with tqdm(desc=title, leave=False, bar_format="{l_bar}{bar:16}| {remaining}{postfix}") as bar:
+        with tqdm(
+            desc=title, leave=False, bar_format="{l_bar}{bar:16}| {remaining}{postfix}"
+        ) as bar:
 
             def show(done: int, total: int, note: str) -> None:
                 if total != bar.total or done < bar.n:  # another stage of the job
@@ -30,4 +32,6 @@ def reporting(progress: Progress | bool, title: str = "") -> Iterator[Progress]:
     elif progress is False or callable(progress):
         yield progress or silent
     else:
-        raise InputError(f"progress must be True, False or a function of (done, total, note), not {brief(progress)}")
+        raise InputError(
+            f"progress must be True, False or a function of (done, total, note), not {brief(progress)}"
+        )

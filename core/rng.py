@@ -19,7 +19,11 @@ _SECOND_MIXER = np.uint64(0x94D049BB133111EB)
 
 def new_rngs(seed: int | None, count: int = 1) -> Array:
     """The RNGs of `seed`, `seed + 1` and so on: Gymnasium's way to seed a vector env."""
-    seed = int(np.random.default_rng().integers(2**63)) if seed is None else whole_number("seed", seed, 0)
+    seed = (
+        int(np.random.default_rng().integers(2**63))
+        if seed is None
+        else whole_number("seed", seed, 0)
+    )
     return (np.uint64(seed % 2**64) + np.arange(count, dtype=np.uint64)) * _FIRST_MIXER
 
 

@@ -13,7 +13,9 @@ HASH_LENGTH = 8
 
 # The package imports itself only in this form, and a kernel sees only its module's top level. A
 # pattern is used because parsing these files would slow every start.
-_RELATIVE_IMPORT = re.compile(r"^from (?P<dots>\.+)(?P<module>[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE)
+_RELATIVE_IMPORT = re.compile(
+    r"^from (?P<dots>\.+)(?P<module>[\w.]*) import (?P<names>\([^)]*\)|.*)", re.MULTILINE
+)
 
 
 @cache

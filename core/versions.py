@@ -5,7 +5,16 @@ from importlib.metadata import version
 
 from .. import __version__
 
-_LIBRARIES = ("numpy", "numba", "scipy", "torch", "gymnasium", "pettingzoo", "stable-baselines3", "sb3-contrib")
+_LIBRARIES = (
+    "numpy",
+    "numba",
+    "scipy",
+    "torch",
+    "gymnasium",
+    "pettingzoo",
+    "stable-baselines3",
+    "sb3-contrib",
+)
 
 
 def library_versions() -> dict[str, str]:

@@ -26,7 +26,10 @@ class _Clock(threading.local):
                 self.on_change(True)
 
     def resume(self) -> None:
-        self._depth, ending = max(self._depth - 1, 0), self._depth == 1  # it may have begun before we listened
+        self._depth, ending = (
+            max(self._depth - 1, 0),
+            self._depth == 1,
+        )  # it may have begun before we listened
         if ending:
             self._lost += time.perf_counter() - self._paused_at
             if self.on_change:

@@ -18,7 +18,10 @@ from .entries import Entry
 from .guard import Guard, Reply
 from .process import SECONDS_TO_LOAD, AgentProcess
 
-MOST_FAILURES_IN_A_ROW, MOST_FAILURES = 5, 20  # timeouts and crashes since `prepare`, at which an agent is retired
+MOST_FAILURES_IN_A_ROW, MOST_FAILURES = (
+    5,
+    20,
+)  # timeouts and crashes since `prepare`, at which an agent is retired
 _SLOW_MOVE, _SLOW_BATCH = 2.0, 10.0  # seconds, after which an agent with no time limit is named
 
 _log = logging.getLogger("blackhole_rl")
@@ -54,7 +57,9 @@ class Entrant:
     _unseeded: Fault | None = None  # how `reseed` failed
     _unstarted: Fault | None = None  # how `start_game` failed
 
-    def __init__(self, game: Game, entry: Entry, move_time: float | None = None, retires: bool = True) -> None:
+    def __init__(
+        self, game: Game, entry: Entry, move_time: float | None = None, retires: bool = True
+    ) -> None:
         self.game, self.entry, self.move_time = game, entry, check_move_time(move_time)
         self._retires = retires
         self._guard: Guard | AgentProcess | None = None
@@ -89,10 +94,17 @@ class Entrant:
         unproved, answers = self._unproved_moves(), list[Any]()
         if self._can_batch and self._batches and not self._blocking_fault():
             (reply,) = self._ask("act_batch", [[observations], [masks]], len(masks))
-            if reply.failure or len(reply.value) != len(masks):  # ask one by one, to find the games at fault
+            if reply.failure or len(reply.value) != len(
+                masks
+            ):  # ask one by one, to find the games at fault
                 if reply.failure in ("timeout", "crash"):
-                    self._batches = False  # for the rest of the chunk, since each try costs a restart
-                    self._say_once("batch", f"failed on a batch ({reply.message}), and is asked one move at a time")
+                    self._batches = (
+                        False  # for the rest of the chunk, since each try costs a restart
+                    )
+                    self._say_once(
+                        "batch",
+                        f"failed on a batch ({reply.message}), and is asked one move at a time",
+                    )
             else:
                 answers = reply.value
         while len(answers) < len(masks):
@@ -100,8 +112,12 @@ class Entrant:
                 answers += [fault] * (len(masks) - len(answers))
             else:
                 replies = self._ask("act", [observations[len(answers) :], masks[len(answers) :]])
-                answers += [self._fault(reply) if reply.failure else reply.value for reply in replies]
-        self._usage.update(moves=len(masks), unproved_moves=max(self._unproved_moves() - unproved, 0))
+                answers += [
+                    self._fault(reply) if reply.failure else reply.value for reply in replies
+                ]
+        self._usage.update(
+            moves=len(masks), unproved_moves=max(self._unproved_moves() - unproved, 0)
+        )
 
         actions, faults = np.full(len(masks), -1), dict[int, Fault]()
         for index, answer in enumerate(answers):
@@ -137,38 +153,63 @@ class Entrant:
         elif not self._guard:
             self._guard = AgentProcess(*entry.code, self.game.describe(), self._name_if_slow)
         self._warn_after = SECONDS_TO_LOAD / 2
-        (reply,) = self._guard.calls("load", [[self._seed]], self.move_time and SECONDS_TO_LOAD + self.move_time)
+        (reply,) = self._guard.calls(
+            "load", [[self._seed]], self.move_time and SECONDS_TO_LOAD + self.move_time
+        )
         loaded = reply.value or {}
-        sources = loaded.get("sources") or {path: digest(path) for path in entry.sources or entry.files()}
+        sources = loaded.get("sources") or {
+            path: digest(path) for path in entry.sources or entry.files()
+        }
         if entry.sources is not None and sources != entry.sources:
-            changed = next(path for path in entry.sources | sources if entry.sources.get(path) != sources.get(path))
+            changed = next(
+                path
+                for path in entry.sources | sources
+                if entry.sources.get(path) != sources.get(path)
+            )
             self.close()
-            raise ChangedError(f"{changed} has changed since {entry.name} was loaded: put it back, or start again")
+            raise ChangedError(
+                f"{changed} has changed since {entry.name} was loaded: put it back, or start again"
+            )
         if reply.failure:
             self.close()
             return _as_fault(reply)
-        entry.sources, self.stateful, self._can_batch = sources, loaded["stateful"], loaded["batches"]
+        entry.sources, self.stateful, self._can_batch = (
+            sources,
+            loaded["stateful"],
+            loaded["batches"],
+        )
         return None
 
     def _blocking_fault(self) -> Fault | None:
         """Why it cannot be asked for a move, even after being started again."""
         if not (self._guard or self.retired or self._unseeded):
             self.retired = self._load()
-            if self._seeds and not self.retired:  # other seeds, or one that fails by chance would fail again alike
-                self._unseeded = self._command("reseed", *((seed + self._failures) % 2**32 for seed in self._seeds))
+            if (
+                self._seeds and not self.retired
+            ):  # other seeds, or one that fails by chance would fail again alike
+                self._unseeded = self._command(
+                    "reseed", *((seed + self._failures) % 2**32 for seed in self._seeds)
+                )
         return self.retired or self._unseeded or self._unstarted
 
     def _command(self, method: str, *arguments: Any) -> Fault | None:
         """A call that is not a move, and is given as long as loading is."""
         assert self._guard
-        self._warn_after, seconds = SECONDS_TO_LOAD / 2, self.move_time and SECONDS_TO_LOAD + self.move_time
+        self._warn_after, seconds = (
+            SECONDS_TO_LOAD / 2,
+            self.move_time and SECONDS_TO_LOAD + self.move_time,
+        )
         (reply,) = self._guard.calls(method, [[argument] for argument in arguments], seconds)
         return self._fault(reply) if reply.failure else None
 
     def _ask(self, method: str, columns: Sequence[Any], moves: int = 1) -> list[Reply]:
         """Replies to calls that each make this many moves. The first timeout or crash ends them."""
         assert self._guard
-        self._warn_after, seconds, replies = min(_SLOW_MOVE * moves, _SLOW_BATCH), self.move_time, []
+        self._warn_after, seconds, replies = (
+            min(_SLOW_MOVE * moves, _SLOW_BATCH),
+            self.move_time,
+            [],
+        )
         for reply in self._guard.calls(method, columns, seconds and seconds * moves):
             self._usage["seconds"] += reply.seconds  # type: ignore[assignment]
             if seconds and reply.seconds > seconds * moves and not reply.failure:
@@ -185,11 +226,20 @@ class Entrant:
     def _fault(self, reply: Reply) -> Fault:
         fault = _as_fault(reply)
         if self.entry.code:
-            self._say_once(fault["kind"], f"forfeits by {fault['kind']}: {fault['message']}\n{reply.traceback}")
+            self._say_once(
+                fault["kind"], f"forfeits by {fault['kind']}: {fault['message']}\n{reply.traceback}"
+            )
         if fault["kind"] != "error":
             self._failures, self._in_a_row = self._failures + 1, self._in_a_row + 1
-            if self._retires and (self._failures >= MOST_FAILURES or self._in_a_row >= MOST_FAILURES_IN_A_ROW):
-                self.retire({"kind": fault["kind"], "message": f"retired after {self._failures} timeouts or crashes"})
+            if self._retires and (
+                self._failures >= MOST_FAILURES or self._in_a_row >= MOST_FAILURES_IN_A_ROW
+            ):
+                self.retire(
+                    {
+                        "kind": fault["kind"],
+                        "message": f"retired after {self._failures} timeouts or crashes",
+                    }
+                )
             elif self.entry.code:
                 self.close()
         return fault
@@ -211,12 +261,16 @@ class Entrant:
 
     def _name_if_slow(self, seconds: float) -> None:
         if self.move_time is None and seconds > self._warn_after:
-            self._say_once("slow", f"has taken over {self._warn_after:g} s to answer; --move-time sets a limit")
+            self._say_once(
+                "slow", f"has taken over {self._warn_after:g} s to answer; --move-time sets a limit"
+            )
 
     def _say_once(self, topic: str, text: str) -> None:
         if topic not in self._said:
             self._said.add(topic)
-            _log.warning("%s %s", printable(self.entry.name), "\n".join(map(printable, text.splitlines())))
+            _log.warning(
+                "%s %s", printable(self.entry.name), "\n".join(map(printable, text.splitlines()))
+            )
 
 
 def _as_fault(reply: Reply) -> Fault:

@@ -24,7 +24,9 @@ class Entry:
     network: Any = None  # the user's class, for a checkpoint that needs one
     labelled: bool = False
     sources: dict[str, str] | None = None  # a hash of each file that it was first loaded from
-    code: tuple[str, str] | None = field(init=False)  # the file or module, and the name in it, that it is named by
+    code: tuple[str, str] | None = field(
+        init=False
+    )  # the file or module, and the name in it, that it is named by
 
     def __post_init__(self) -> None:
         self.code = code_named_by(self.spec)
@@ -32,17 +34,28 @@ class Entry:
     def files(self) -> list[str]:
         """The checkpoints and code that the spec names by their paths."""
         spec = str(self.spec) if isinstance(self.spec, str | Path) else ""
-        networks = [*re.findall("network=([^,]*)", spec), self.network if isinstance(self.network, str) else ""]
+        networks = [
+            *re.findall("network=([^,]*)", spec),
+            self.network if isinstance(self.network, str) else "",
+        ]
         code = [each.rpartition(":")[0] for each in (spec, *networks)]
         named = [spec, code[0], *re.findall("weights=([^,]*)", spec), *code[1:]]
-        return [path for name in named if name for path in (name, f"{name}/best.safetensors") if os.path.isfile(path)]  # noqa: PTH113
+        return [
+            path
+            for name in named
+            if name
+            for path in (name, f"{name}/best.safetensors")
+            if os.path.isfile(path)
+        ]
 
     def fingerprint(self) -> str:
         """A hash of its file, weights or source, and settings, so that a job is not resumed with another agent."""
         if self.code and self.sources:
             return next(iter(self.sources.values()))
         return _hash(
-            [Path(path).read_bytes() for path in self.files()] + _traits(self.spec) + _traits(self.network or "")
+            [Path(path).read_bytes() for path in self.files()]
+            + _traits(self.spec)
+            + _traits(self.network or "")
         )
 
 
@@ -53,8 +66,13 @@ def entries(agents: Any, network: Any = None) -> list[Entry]:
             if not isinstance(name, str) or not name:
                 raise InputError(f"an agent's name must be some text, not {name!r:.60}")
         return [Entry(name, spec, network, True) for name, spec in agents.items()]
-    specs = BASELINES if agents is None else agents if isinstance(agents, list | tuple) else [agents]
-    return [Entry(label or name_of(spec), spec, network, bool(label)) for label, spec in map(split_label, specs)]
+    specs = (
+        BASELINES if agents is None else agents if isinstance(agents, list | tuple) else [agents]
+    )
+    return [
+        Entry(label or name_of(spec), spec, network, bool(label))
+        for label, spec in map(split_label, specs)
+    ]
 
 
 def one_entry(agent: Any, network: Any = None) -> Entry:
@@ -69,7 +87,8 @@ def identities(entered: list[Entry]) -> dict[str, Any]:
     return {
         "fingerprints": [entry.fingerprint() for entry in entered],
         "imported_files": [
-            list(entry.sources.values())[1:] if entry.code and entry.sources else [] for entry in entered
+            list(entry.sources.values())[1:] if entry.code and entry.sources else []
+            for entry in entered
         ],
         "labelled_specs": [name_of(entry.spec) for entry in entered if entry.labelled] or None,
     }
@@ -91,7 +110,10 @@ def _traits(spec: Any) -> list[bytes]:
     if isinstance(spec, EncodedAgent):
         parts = _traits(spec.agent)
     elif isinstance(spec, partial):
-        parts = [Entry("", spec.func).fingerprint().encode(), *_settings(dict(enumerate(spec.args)) | spec.keywords)]
+        parts = [
+            Entry("", spec.func).fingerprint().encode(),
+            *_settings(dict(enumerate(spec.args)) | spec.keywords),
+        ]
     elif not isinstance(spec, type) and hasattr(
         network := getattr(spec, "policy", getattr(spec, "network", spec)), "state_dict"
     ):
@@ -109,5 +131,7 @@ def _settings(values: Mapping[Any, Any]) -> list[bytes]:
     return sorted(
         repr((name, value)).encode()
         for name, value in values.items()
-        if isinstance(value, int | float | str) and not str(name).startswith("_") and name != "unproved_moves"
+        if isinstance(value, int | float | str)
+        and not str(name).startswith("_")
+        and name != "unproved_moves"
     )

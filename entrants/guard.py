@@ -12,7 +12,9 @@ from .clock import clock, pause_for_numba
 
 _LONGEST_MESSAGE, LONGEST_TRACEBACK = 500, 2000
 _PACKAGE = Path(__file__).parents[1]
-_OUR_FILES = tuple(str(_PACKAGE / part) for part in ("entrants", "agents/adapters.py", "core/importing.py"))
+_OUR_FILES = tuple(
+    str(_PACKAGE / part) for part in ("entrants", "agents/adapters.py", "core/importing.py")
+)
 
 
 class Reply(NamedTuple):
@@ -33,7 +35,9 @@ class Guard:
         self._make = make
         pause_for_numba()
 
-    def calls(self, method: str, columns: Sequence[Sequence[Any]], seconds: float | None = None) -> Iterator[Reply]:
+    def calls(
+        self, method: str, columns: Sequence[Sequence[Any]], seconds: float | None = None
+    ) -> Iterator[Reply]:
         """Call one of the methods below with each row of the columns. Nothing here can stop a call after `seconds`."""
         function, folder = getattr(self, method), self.shares_process and Path.cwd()
         try:
@@ -54,7 +58,10 @@ class Guard:
         """Make the agent as new, and say what it can do."""
         self.agent = self._make(seed)
         stateful = callable(getattr(self.agent, "start_game", None))
-        return {"stateful": stateful, "batches": not stateful and not isinstance(self.agent, FunctionAgent)}
+        return {
+            "stateful": stateful,
+            "batches": not stateful and not isinstance(self.agent, FunctionAgent),
+        }
 
     def reseed(self, seed: int, global_seed: int) -> None:
         if hasattr(self.agent, "reseed"):
@@ -77,15 +84,25 @@ class Guard:
 def _plain(move: Any) -> Any:
     """A small whole number or short text as it is, and anything else as a list that holds its description."""
     move = move.item() if hasattr(move, "item") else move
-    is_move = (type(move) is int and abs(move) < 2**63) or (isinstance(move, str) and len(move) < _LONGEST_MESSAGE)
+    is_move = (type(move) is int and abs(move) < 2**63) or (
+        isinstance(move, str) and len(move) < _LONGEST_MESSAGE
+    )
     return move if is_move else [brief(move)]
 
 
 def _failed(error: BaseException, seconds: float, loading: bool) -> Reply:
-    explained = loading and isinstance(error, ValueError)  # by us, with the user's own error as its cause
-    raised = traceback.TracebackException.from_exception(error.__cause__ or error if explained else error)
-    raised.stack[:] = [frame for frame in raised.stack if not frame.filename.startswith((*_OUR_FILES, "<frozen"))]
+    explained = loading and isinstance(
+        error, ValueError
+    )  # by us, with the user's own error as its cause
+    raised = traceback.TracebackException.from_exception(
+        error.__cause__ or error if explained else error
+    )
+    raised.stack[:] = [
+        frame for frame in raised.stack if not frame.filename.startswith((*_OUR_FILES, "<frozen"))
+    ]
     message = str(error) if explained else f"{type(error).__name__}: {raised}"
-    lines = (line[:_LONGEST_MESSAGE].rstrip("\n") for line in raised.format())  # or a long message would fill it
+    lines = (
+        line[:_LONGEST_MESSAGE].rstrip("\n") for line in raised.format()
+    )  # or a long message would fill it
     trace = "\n".join(lines)[-LONGEST_TRACEBACK:] if raised.stack else ""
     return Reply(None, seconds, "error", message[:_LONGEST_MESSAGE], trace)

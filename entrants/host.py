@@ -49,9 +49,19 @@ class _HostGuard(Guard):
 
     def _make_agent(self, seed: int) -> Any:
         """A class or factory may be slow, so it is called once if every chunk can still meet the agent as new."""
-        agent = adapt(self._found, self._description, seed) if self._pristine is None else self._pristine
-        is_closure = getattr(getattr(agent, "function", None), "__closure__", None)  # whose state no copy would reset
-        if is_factory(self._found, self._description) and not takes_seed(self._found) and not is_closure:
+        agent = (
+            adapt(self._found, self._description, seed)
+            if self._pristine is None
+            else self._pristine
+        )
+        is_closure = getattr(
+            getattr(agent, "function", None), "__closure__", None
+        )  # whose state no copy would reset
+        if (
+            is_factory(self._found, self._description)
+            and not takes_seed(self._found)
+            and not is_closure
+        ):
             with suppress(Exception):  # one that cannot be copied is made again each time
                 fresh = agent if hasattr(agent, "reseed") else copy.deepcopy(agent)
                 self._pristine = agent
@@ -66,13 +76,17 @@ def main() -> None:
     sys.stdout, sys.dont_write_bytecode = sys.stderr, True
     faulthandler.enable(replies, all_threads=False)
     if os.name == "posix":
-        faulthandler.register(signal.SIGTERM, replies, all_threads=False, chain=True)  # to show where it hung
+        faulthandler.register(
+            signal.SIGTERM, replies, all_threads=False, chain=True
+        )  # to show where it hung
     send = partial(_send, os.fdopen(replies, "w"))
     clock.on_change, builtins.__import__ = send, _off_the_clock(builtins.__import__)
 
     place, name, description = pickle.load(requests)
     folder = Path(place).resolve().parent if place.endswith(".py") else Path.cwd()
-    inherited = len(sys.argv) - 1  # the caller's import path, which the start-up command put at the end
+    inherited = (
+        len(sys.argv) - 1
+    )  # the caller's import path, which the start-up command put at the end
     sys.path.insert(len(sys.path) - inherited, str(folder))
     del sys.argv[1:]
     guard = _HostGuard(place, name, description)

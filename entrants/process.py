@@ -28,7 +28,9 @@ _REAPER = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
 class AgentProcess:
     """`on_wait` is told, now and then, for how many seconds the reply now due has been awaited."""
 
-    def __init__(self, place: str, name: str, description: Description, on_wait: Callable[[float], None]) -> None:
+    def __init__(
+        self, place: str, name: str, description: Description, on_wait: Callable[[float], None]
+    ) -> None:
         import_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100 (links are to stay as they are)
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _HOST, *import_path],
@@ -47,7 +49,9 @@ class AgentProcess:
         self._reader.start()
         self._send((place, name, description))
 
-    def calls(self, method: str, columns: Sequence[Sequence[Any]], seconds: float | None = None) -> Iterator[Reply]:
+    def calls(
+        self, method: str, columns: Sequence[Sequence[Any]], seconds: float | None = None
+    ) -> Iterator[Reply]:
         """As `Guard.calls`, but a timeout or a crash is the last reply, and the end of the process."""
         self._send((method, columns))
         for _ in columns[0]:
@@ -99,27 +103,45 @@ class AgentProcess:
                 self._lines.extend(self._arrivals.get(timeout=_SECONDS_BETWEEN_CHECKS))
             except queue.Empty:
                 if self._process.poll() is not None and self._arrivals.empty():
-                    return self._ended("crash", _cause(self._process.returncode), spent + time.monotonic() - since)
+                    return self._ended(
+                        "crash", _cause(self._process.returncode), spent + time.monotonic() - since
+                    )
                 if not paused or time.monotonic() - since > SECONDS_TO_LOAD:
                     self._on_wait(spent + time.monotonic() - since)
             late = seconds is not None and spent + time.monotonic() - since > seconds + (
                 SECONDS_TO_LOAD if paused else _SECONDS_TO_ARRIVE
             )
-            if late and not any(line.startswith(b"[") for line in self._lines) and self._arrivals.empty():
+            if (
+                late
+                and not any(line.startswith(b"[") for line in self._lines)
+                and self._arrivals.empty()
+            ):
                 self._process.terminate()
-                return self._ended("timeout", f"no answer within {seconds:g} s", time.monotonic() - started)
+                return self._ended(
+                    "timeout", f"no answer within {seconds:g} s", time.monotonic() - started
+                )
 
     def _ended(self, kind: str, message: str, seconds: float) -> Reply:
         self.close()
         self._reader.join(_SECONDS_TO_EXIT)
         while not self._arrivals.empty():
             self._dump += self._arrivals.get()
-        ours = (b"[", b"true", b"false", b'  File "<', f'  File "{os.path.dirname(__file__)}'.encode())  # noqa: PTH120
+        ours = (
+            b"[",
+            b"true",
+            b"false",
+            b'  File "<',
+            f'  File "{os.path.dirname(__file__)}'.encode(),
+        )
         trace = b"\n".join(line for line in self._dump if line and not line.startswith(ours))
-        return Reply(None, seconds, kind, message, trace.decode(errors="replace")[:LONGEST_TRACEBACK])
+        return Reply(
+            None, seconds, kind, message, trace.decode(errors="replace")[:LONGEST_TRACEBACK]
+        )
 
 
 def _cause(status: int) -> str:
     return (
-        f"its process exited with status {status}" if status >= 0 else f"its process died: {signal.strsignal(-status)}"
+        f"its process exited with status {status}"
+        if status >= 0
+        else f"its process died: {signal.strsignal(-status)}"
     )

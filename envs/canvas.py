@@ -24,14 +24,24 @@ class Canvas:
     """A picture, in the pixels of the finished array. Shapes are placed by their centres."""
 
     def __init__(self, width: int, height: int, colour: str | None = NIGHT) -> None:
-        self.image = Image.new("RGB" if colour else "RGBA", (width * SCALE, height * SCALE), colour or 0)
+        self.image = Image.new(
+            "RGB" if colour else "RGBA", (width * SCALE, height * SCALE), colour or 0
+        )
         self._pen = ImageDraw.Draw(self.image)
 
-    def disc(self, at: Point, radius: float, fill: str | None, edge: str | None = None, line: float = 2) -> None:
+    def disc(
+        self, at: Point, radius: float, fill: str | None, edge: str | None = None, line: float = 2
+    ) -> None:
         self._pen.ellipse(_bounds(at, radius, radius), fill, edge, round(line * SCALE))
 
     def box(
-        self, at: Point, size: Point, corner: float, fill: str | None, edge: str | None = None, line: float = 2
+        self,
+        at: Point,
+        size: Point,
+        corner: float,
+        fill: str | None,
+        edge: str | None = None,
+        line: float = 2,
     ) -> None:
         bounds = _bounds(at, size[0] / 2, size[1] / 2)
         self._pen.rounded_rectangle(bounds, round(corner * SCALE), fill, edge, round(line * SCALE))
@@ -42,7 +52,9 @@ class Canvas:
     def line(self, points: Iterable[Point], colour: str, width: float) -> None:
         self._pen.line([(x * SCALE, y * SCALE) for x, y in points], colour, round(width * SCALE))
 
-    def text(self, at: Point, words: str, size: float, colour: str, anchor: str = "m", bold: bool = False) -> None:
+    def text(
+        self, at: Point, words: str, size: float, colour: str, anchor: str = "m", bold: bool = False
+    ) -> None:
         """Capitals and digits are centred on `at` in height; `anchor` is l, m or r for the width."""
         baseline = (at[0] * SCALE, (at[1] + 0.35 * size) * SCALE)
         stroke = max(1, round(size * SCALE / 45)) if bold else 0
@@ -63,7 +75,9 @@ class Canvas:
 
 def _bounds(at: Point, across: float, down: float) -> tuple[int, int, int, int]:
     x, y = at
-    left, top, right, bottom = (round(edge * SCALE) for edge in (x - across, y - down, x + across, y + down))
+    left, top, right, bottom = (
+        round(edge * SCALE) for edge in (x - across, y - down, x + across, y + down)
+    )
     return left, top, right, bottom
 
 
@@ -71,6 +85,8 @@ def _bounds(at: Point, across: float, down: float) -> tuple[int, int, int, int]:
 def _glow(radius: float, reach: float) -> Image.Image:
     steps = np.linspace(-reach, reach, round(2 * reach * SCALE))
     outwards = np.clip((np.hypot(steps, steps[:, None]) - radius) / (reach - radius), 0, 1)
-    colours = np.array([(255, 214, 150, 255), (240, 110, 110, 190), (130, 70, 220, 90), (70, 50, 180, 0)])
+    colours = np.array(
+        [(255, 214, 150, 255), (240, 110, 110, 190), (130, 70, 220, 90), (70, 50, 180, 0)]
+    )
     channels = [np.interp(outwards, (0, 0.15, 0.45, 1), channel) for channel in colours.T]
     return Image.fromarray(np.dstack(channels).astype(np.uint8))

@@ -11,7 +11,10 @@ from ..core.checks import InputError, brief, one_of
 METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
 MAX_ENVS = 2**20
 _LETTERS = string.ascii_lowercase
-PLACE_NAMES = [*_LETTERS, *(first + second for first in "ab" for second in _LETTERS)]  # as spreadsheet columns run
+PLACE_NAMES = [
+    *_LETTERS,
+    *(first + second for first in "ab" for second in _LETTERS),
+]  # as spreadsheet columns run
 
 
 class IllegalMoveError(InputError):

@@ -28,8 +28,12 @@ def decode(observation: Any) -> Any:
         A `Position` or a `Board`. An observation has no suits, so cards read "7?", or "??" if they are face down.
         A compact observation gives its fans in its own order.
     """
-    seen = np.asarray(observation.get("observation") if isinstance(observation, Mapping) else observation)
+    seen = np.asarray(
+        observation.get("observation") if isinstance(observation, Mapping) else observation
+    )
     if seen.shape not in _BY_SHAPE:
-        raise InputError(f"{brief(observation)}, of shape {seen.shape}, is not one observation of either game")
+        raise InputError(
+            f"{brief(observation)}, of shape {seen.shape}, is not one observation of either game"
+        )
     game, kind = _BY_SHAPE[seen.shape]
     return kind.from_state(game.decode_visible(seen[None])[0])

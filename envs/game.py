@@ -101,12 +101,16 @@ class Game(ABC):
         after, moves = self._shaped(states).copy(), np.asarray(actions)
         count = len(after)
         if moves.shape != (count,) or (count and moves.dtype.kind not in "iu"):
-            raise InputError(f"actions must be {count} whole numbers, one for each game, not {brief(actions)}")
+            raise InputError(
+                f"actions must be {count} whole numbers, one for each game, not {brief(actions)}"
+            )
         rewards, done = np.zeros(count, np.float32), np.empty(count, bool)
         refused = self._step(after, moves.astype(np.int64), rewards, done)
         if refused != STEPPED:
             self.checked(states)
-            action = whole_number(f"the action for game {refused}", moves[refused], 0, self.actions - 1)
+            action = whole_number(
+                f"the action for game {refused}", moves[refused], 0, self.actions - 1
+            )
             raise IllegalMoveError(f"action {action} is illegal in game {refused}")
         return after, rewards, done
 
@@ -126,19 +130,25 @@ class Game(ABC):
         """
         states = self.decode_visible(observations)
         # Row i draws from seed + i, so the seed is hashed, or a search that counts its seeds up would repeat its draws.
-        hashed = np.random.default_rng(seed if seed is None else whole_number("seed", seed, 0)).integers(2**63)
+        hashed = np.random.default_rng(
+            seed if seed is None else whole_number("seed", seed, 0)
+        ).integers(2**63)
         self._determinize(states, new_rngs(int(hashed), len(states)))
         return states
 
     def decode_visible(self, observations: Any) -> Array:
         """As `decode`, but cards stay face down. Such states are for our own networks and searches."""
         try:
-            seen = observations["observation"] if isinstance(observations, Mapping) else observations
+            seen = (
+                observations["observation"] if isinstance(observations, Mapping) else observations
+            )
             seen = np.ascontiguousarray(seen, np.float32)
         except (KeyError, OverflowError, TypeError, ValueError):
             raise InputError(f"{brief(observations)} is not a batch of observations") from None
         if seen.shape[1:] != (self.observation_size,):
-            raise InputError(f"observations of {self} are [games, {self.observation_size}], not {list(seen.shape)}")
+            raise InputError(
+                f"observations of {self} are [games, {self.observation_size}], not {list(seen.shape)}"
+            )
         return self._decode(seen)
 
     def key(self, states: Array) -> Array:
@@ -166,8 +176,14 @@ class Game(ABC):
             and states.shape[1:] == (self.state_size,)
         ):
             return np.ascontiguousarray(states)
-        found = f"{states.dtype} {list(states.shape)}" if isinstance(states, np.ndarray) else brief(states)
-        raise InputError(f"states of {self} are an array of {self.state_dtype} [games, {self.state_size}], not {found}")
+        found = (
+            f"{states.dtype} {list(states.shape)}"
+            if isinstance(states, np.ndarray)
+            else brief(states)
+        )
+        raise InputError(
+            f"states of {self} are an array of {self.state_dtype} [games, {self.state_size}], not {found}"
+        )
 
     # The rules, for states that have been checked.
 

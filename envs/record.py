@@ -38,7 +38,9 @@ class Record:
     game: Game
     moves: tuple[int, ...] = ()
     start: int | Board | None = None
-    opening: int = 0  # how many of the moves were set, as in a puzzle, and not chosen by the players
+    opening: int = (
+        0  # how many of the moves were set, as in a puzzle, and not chosen by the players
+    )
 
     def positions(self) -> list[Any]:
         """The start, and the position after each move: `Position`s or `Board`s."""
@@ -70,7 +72,11 @@ class Record:
             text = format_board(self.start)
             # Encoded so that nobody sees the buried cards by chance. It is no secret: the server keeps no keys.
             hidden = self.game.rules["hidden"]
-            start = {"board_base64": base64.b64encode(text.encode()).decode()} if hidden else {"board": text}
+            start = (
+                {"board_base64": base64.b64encode(text.encode()).decode()}
+                if hidden
+                else {"board": text}
+            )
         elif self.start is not None:
             start = {"deal": self.start if self.start < _EXACT_IN_JAVASCRIPT else str(self.start)}
         document = RecordDocument(
@@ -95,8 +101,15 @@ class Record:
                 raise InputError("its moves are missing")
             start = read_start(document.get("start")) if isinstance(game, Solitaire) else None
             played = tuple(whole_number("a move", move, 0, game.actions - 1) for move in moves)
-            opening = document.get("opening")  # once a free field, so any other kind of value is still ignored
-            record = cls(game, played, start, max(0, min(opening, len(played))) if type(opening) is int else 0)
+            opening = document.get(
+                "opening"
+            )  # once a free field, so any other kind of value is still ignored
+            record = cls(
+                game,
+                played,
+                start,
+                max(0, min(opening, len(played))) if type(opening) is int else 0,
+            )
             record.positions()
         except ValueError as error:
             raise InputError(f"{source} is not a valid game: {error}") from None
@@ -105,7 +118,9 @@ class Record:
     @classmethod
     def load(cls, path: PathLike) -> "Record":
         with as_path(path).open("rb") as file:
-            return cls.from_json(parse_document(file.read(_MOST_BYTES), "game", VERSION, path), path)
+            return cls.from_json(
+                parse_document(file.read(_MOST_BYTES), "game", VERSION, path), path
+            )
 
 
 def link_fragment(record: Record, players: Sequence[str] | None = None) -> str:
@@ -119,9 +134,9 @@ def link_fragment(record: Record, players: Sequence[str] | None = None) -> str:
         "#game=" and the record, as JSON in base64url.
     """
     document = {**record.to_json(), **({"players": list(players)} if players else {})}
-    return "#game=" + base64.urlsafe_b64encode(json.dumps(document, separators=(",", ":")).encode()).decode().rstrip(
-        "="
-    )
+    return "#game=" + base64.urlsafe_b64encode(
+        json.dumps(document, separators=(",", ":")).encode()
+    ).decode().rstrip("=")
 
 
 def read_start(start: Any) -> int | Board:
@@ -133,5 +148,7 @@ def read_start(start: Any) -> int | Board:
         return parse_board(base64.b64decode(str(start["board_base64"]), validate=True))
     deal = start["deal"]
     return whole_number(
-        "the deal number", int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,4300}", deal) else deal, 1
+        "the deal number",
+        int(deal) if isinstance(deal, str) and re.fullmatch("[0-9]{1,4300}", deal) else deal,
+        1,
     )

@@ -6,7 +6,11 @@ import sys
 
 SUIT_SYMBOLS = {"S": "♠", "H": "♥", "D": "♦", "C": "♣"}
 SUITS_AS_LETTERS = {ord(symbol): letter for letter, symbol in SUIT_SYMBOLS.items()}
-_COLOURS = {r"\(\d+\)": "1;34", r"(?<!\x1b)\[\d+\]": "1;33", r"(?:10|[2-9AJQK])[♥♦]": "31"}  # blue, amber, red
+_COLOURS = {
+    r"\(\d+\)": "1;34",
+    r"(?<!\x1b)\[\d+\]": "1;33",
+    r"(?:10|[2-9AJQK])[♥♦]": "31",
+}  # blue, amber, red
 
 
 def show(text: str) -> None:

@@ -81,7 +81,9 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
     def _draw(self, index: int) -> Any:
         """One env, rendered."""
 
-    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
         """Start new games, in every env or in those of `options["reset_mask"]`. `seed` is one seed, or one for each."""
         given = check_options(options)
         start = self._read_start(given)
@@ -136,10 +138,15 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
 
     def _seed(self, seed: Seeds, chosen: Array) -> None:
         """Seed the chosen envs' RNGs. Those with no seed given run on, or follow `np_random`."""
-        if isinstance(seed, list | tuple | range) or (isinstance(seed, np.ndarray) and seed.ndim > 0):
+        if isinstance(seed, list | tuple | range) or (
+            isinstance(seed, np.ndarray) and seed.ndim > 0
+        ):
             if len(seed) != self.num_envs:
                 raise InputError(f"seed must be one number or {self.num_envs}, not {len(seed)}")
-            rngs, seeded = np.concatenate([new_rngs(each) for each in seed]), [each is not None for each in seed]
+            rngs, seeded = (
+                np.concatenate([new_rngs(each) for each in seed]),
+                [each is not None for each in seed],
+            )
             chosen = chosen & seeded if self._started else chosen
         elif seed is not None:
             super().reset(seed=whole_number("seed", seed, 0))
@@ -157,7 +164,9 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
     def _restart_at_once(self, ended: Array, results: Info) -> tuple[Array, Info]:
         """Same-step autoreset: the observations and info, with the finished games' last ones under `final_` keys."""
         final_observations, final_info = self._report(ended)
-        final = _present({"final_obs": final_observations, "final_info": final_info | results}, ended)
+        final = _present(
+            {"final_obs": final_observations, "final_info": final_info | results}, ended
+        )
         self._show(ended)
         self._restart(ended)
         observations, info = self._report(self._everyone)
@@ -181,7 +190,9 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         index = _first_refused(actions, live, self._masks, self._raises)
         if index < 0:
             return actions
-        whole_number(f"the action for env {index}", int(actions[index]), 0, self._masks.shape[1] - 1)
+        whole_number(
+            f"the action for env {index}", int(actions[index]), 0, self._masks.shape[1] - 1
+        )
         raise IllegalMoveError(f"action {actions[index]} is illegal in env {index}")
 
 
@@ -206,6 +217,8 @@ def _present(info: Info, where: Array) -> Info:
 @kernel
 def _first_refused(actions: Array, live: Array, masks: Array, must_be_legal: bool) -> int:
     for index, action in enumerate(actions):
-        if (not 0 <= action < masks.shape[1] or (must_be_legal and not masks[index, action])) and live[index]:
+        if (
+            not 0 <= action < masks.shape[1] or (must_be_legal and not masks[index, action])
+        ) and live[index]:
             return index
     return -1

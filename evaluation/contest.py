@@ -21,7 +21,9 @@ from .referee import Match, Referee
 from .results import Played, Round
 from .runner import play_games
 
-Work = Callable[[Lineup, Any], dict[str, Any]]  # gives a chunk's result, with any `usage`, and those `retired`
+Work = Callable[
+    [Lineup, Any], dict[str, Any]
+]  # gives a chunk's result, with any `usage`, and those `retired`
 
 
 class Contest:
@@ -52,7 +54,9 @@ class Contest:
                 if fault := self.lineup.entrant(agent, 0).retired:
                     if not self._keep_going:
                         raise InputError(_loading_error(entry, fault["message"]))
-                    self._retire(agent, fault | {"message": f"could not be loaded: {fault['message']}"})
+                    self._retire(
+                        agent, fault | {"message": f"could not be loaded: {fault['message']}"}
+                    )
                 if not self._workers.are_this_process:
                     self.lineup.close()
         except BaseException:
@@ -74,7 +78,13 @@ class Contest:
             ticked = max(ticked, played + ended // len(matches))
             progress(ticked, referee.games, referee.unit)
 
-        work = partial(_play_chunk, referee, matches, self.analysis, tick if self._workers.are_this_process else None)
+        work = partial(
+            _play_chunk,
+            referee,
+            matches,
+            self.analysis,
+            tick if self._workers.are_this_process else None,
+        )
         for chunk in self.run(work, referee.chunks, "games", partial(_fits, referee, len(matches))):
             for games in map(_unpacked, chunk["rounds"]):
                 yield games
@@ -85,7 +95,9 @@ class Contest:
     def seconds_per_move(self, agent: int) -> float:
         return self.usage[agent]["seconds"] / max(self.usage[agent]["moves"], 1)
 
-    def run(self, work: Work, chunks: Sequence[Any], name: str, fits: Fits = lambda *_: False) -> Iterator[Any]:
+    def run(
+        self, work: Work, chunks: Sequence[Any], name: str, fits: Fits = lambda *_: False
+    ) -> Iterator[Any]:
         """Each chunk's result, in order.
 
         When a chunk retires an agent, the later ones are begun again without it, and stored under another name. So the
@@ -96,7 +108,9 @@ class Contest:
             entries = [replace(entry, spec=portable(entry.spec)) for entry in self.entries]
             lineup = replace(self.lineup, entries=entries, retired=dict(retired))
             series = f"{name}-without-{sum(1 << agent for agent in retired):x}" if retired else name
-            results = run_chunks(partial(work, lineup), chunks, self._workers, self.folder, series, fits, done)
+            results = run_chunks(
+                partial(work, lineup), chunks, self._workers, self.folder, series, fits, done
+            )
             with closing(results):
                 for result in results:
                     done += 1
@@ -116,12 +130,18 @@ class Contest:
 
 
 def retirements(players: dict[int, Entrant]) -> dict[str, Any]:
-    return {"retired": [(agent, player.retired) for agent, player in players.items() if player.retired]}
+    return {
+        "retired": [(agent, player.retired) for agent, player in players.items() if player.retired]
+    }
 
 
 def _loading_error(entry: Entry, cause: str) -> str:
     """A class's files often have one name, so say whose it was."""
-    return cause if not entry.code or entry.code[0] in cause else f"{entry.name} could not be loaded: {cause}"
+    return (
+        cause
+        if not entry.code or entry.code[0] in cause
+        else f"{entry.name} could not be loaded: {cause}"
+    )
 
 
 def _play_chunk(
@@ -140,7 +160,9 @@ def _play_chunk(
     def on_end() -> None:
         nonlocal ended
         ended += 1
-        if tick and any(player.stateful or player.seconds > 1 for player in seated):  # or the chunk is soon over
+        if tick and any(
+            player.stateful or player.seconds > 1 for player in seated
+        ):  # or the chunk is soon over
             tick(ended)
 
     for number, match in enumerate(matches):
@@ -148,7 +170,9 @@ def _play_chunk(
         with lineup.seeded(seated, chunk.start):
             for rotation, (states, blanks) in enumerate(starts):
                 records = [blank | {"moves": list(blank["moves"])} for blank in blanks]
-                ends = play_games(lineup.game, seated[rotation:] + seated[:rotation], states, records, on_end)
+                ends = play_games(
+                    lineup.game, seated[rotation:] + seated[:rotation], states, records, on_end
+                )
                 for games, played, end in zip(rounds, records, ends, strict=False):
                     referee.conclude(played, end)
                     games[number].append(played)
@@ -168,11 +192,16 @@ def _fits(referee: Referee, matches: int, chunk: range, result: Any) -> bool:
     """Whether a stored result holds games from this chunk's starts."""
     return isinstance(result["usage"], list) and all(
         len(games) == matches and _begins_with(played, blank)
-        for games, blank in zip(map(_unpacked, result["rounds"]), referee.starts(chunk, 0)[1], strict=True)
+        for games, blank in zip(
+            map(_unpacked, result["rounds"]), referee.starts(chunk, 0)[1], strict=True
+        )
         for rotations in games
         for played in rotations
     )
 
 
 def _begins_with(played: Played, blank: Played) -> bool:
-    return played.get("deal") == blank.get("deal") and played["moves"][: len(blank["moves"])] == blank["moves"]
+    return (
+        played.get("deal") == blank.get("deal")
+        and played["moves"][: len(blank["moves"])] == blank["moves"]
+    )

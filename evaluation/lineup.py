@@ -16,7 +16,9 @@ from ..entrants.entrant import Entrant, Fault
 from ..entrants.entries import Entry
 from ..envs.game import Game
 
-_entrants: dict[str, dict[int, Entrant]] = {}  # by contest and agent, so that their processes last between chunks
+_entrants: dict[
+    str, dict[int, Entrant]
+] = {}  # by contest and agent, so that their processes last between chunks
 
 
 @dataclass
@@ -31,7 +33,9 @@ class Lineup:
 
     def entrant(self, agent: int, first: int) -> Entrant:
         """The agent, made anew for the chunk that begins with start number `first`, since a class may take a seed."""
-        for earlier in set(_entrants) - {self._key} if os.getpid() != self._home else ():  # a worker has one job
+        for earlier in (
+            set(_entrants) - {self._key} if os.getpid() != self._home else ()
+        ):  # a worker has one job
             _close(earlier)
         entry, known = self.entries[agent], _entrants.setdefault(self._key, {})
         entrant = known.get(agent) or Entrant(self.game, entry, self.move_time)
@@ -46,11 +50,15 @@ class Lineup:
     @contextmanager
     def seeded(self, players: Sequence[Entrant], first: int) -> Iterator[None]:
         """Users' strategies may draw from the global generators, so those are seeded too, and put back after."""
-        global_seed, *seeds = np.random.SeedSequence([self.seed, first]).generate_state(len(players) + 1).tolist()
+        global_seed, *seeds = (
+            np.random.SeedSequence([self.seed, first]).generate_state(len(players) + 1).tolist()
+        )
         with borrowed_globals(global_seed):
             for player, seed in zip(players, seeds, strict=True):
                 player.reseed(seed, global_seed)
-                global_seed = (global_seed + bool(player.entry.code)) % 2**32  # no two processes draw alike
+                global_seed = (
+                    global_seed + bool(player.entry.code)
+                ) % 2**32  # no two processes draw alike
             yield
 
     def close(self) -> None:

@@ -24,7 +24,9 @@ class Referee(ABC):
     unit: ClassVar[str]  # what `games` counts, for people
     games: int  # for each match
     chunks: Sequence[range]  # the starts' numbers. A chunk's first number seeds it
-    settings: dict[str, Any]  # all that decides the starts and the judging, as a job folder stores it
+    settings: dict[
+        str, Any
+    ]  # all that decides the starts and the judging, as a job folder stores it
 
     @abstractmethod
     def starts(self, chunk: range, rotation: int) -> tuple[Array, list[Played]]:

@@ -21,11 +21,16 @@ def play_games(
 
     Each game's moves, and any fault, are added to its record. The games go on together, unless a player is stateful.
     """
-    ends, size = states.copy(), 1 if any(player.stateful for player in players) else max(len(states), 1)
+    ends, size = (
+        states.copy(),
+        1 if any(player.stateful for player in players) else max(len(states), 1),
+    )
     for start in range(0, len(states), size):
         for player in players:
             player.start_game()
-        _play_together(game, players, ends[start : start + size], records[start : start + size], on_end)
+        _play_together(
+            game, players, ends[start : start + size], records[start : start + size], on_end
+        )
     return ends
 
 
@@ -39,9 +44,16 @@ def choose_moves(game: Game, player: Entrant, states: Array) -> Array:
 
 
 def _play_together(
-    game: Game, players: Sequence[Entrant], states: Array, records: Sequence[Played], on_end: Callable[[], None]
+    game: Game,
+    players: Sequence[Entrant],
+    states: Array,
+    records: Sequence[Played],
+    on_end: Callable[[], None],
 ) -> None:
-    going, plies = np.ones(len(states), bool), np.array([len(record["moves"]) for record in records])
+    going, plies = (
+        np.ones(len(states), bool),
+        np.array([len(record["moves"]) for record in records]),
+    )
     while going.any():
         asked = np.flatnonzero(going & (plies == plies[going].min()))
         seat = int(game.player(states[asked[:1]])[0])
@@ -49,7 +61,9 @@ def _play_together(
         for index, fault in faults.items():
             records[asked[index]]["fault"] = (fault | {"seat": seat}) if len(players) > 1 else fault
         going[asked] = False
-        moving = (actions >= 0) & ~game.done(states[asked])  # a deal with no first move is offered only a pass
+        moving = (actions >= 0) & ~game.done(
+            states[asked]
+        )  # a deal with no first move is offered only a pass
         batch, actions = asked[moving], actions[moving]
         states[batch], _, done = game.step(states[batch], actions)
         going[batch], plies[batch] = ~done, plies[batch] + 1

@@ -16,7 +16,9 @@ PLAN, LOG = "run.json", "progress.csv"
 SCORE = "evaluation/score"
 EXACT_MEASURES = ("evaluation/accuracy", "evaluation/of_winnable")  # each is 1 for perfect play
 
-Row = dict[str, float]  # the figures at one checkpoint: `steps`, `seconds`, `evaluation/*` and `train/*`
+Row = dict[
+    str, float
+]  # the figures at one checkpoint: `steps`, `seconds`, `evaluation/*` and `train/*`
 
 
 class Plan(Description):
@@ -45,10 +47,18 @@ def read_plan(folder: Path) -> Plan:
     if not (folder / PLAN).is_file():
         raise InputError(f"{folder} is not a run folder: it has no {PLAN}")
     plan = parse_document((folder / PLAN).read_bytes(), "run", VERSION, folder / PLAN)
-    for key, kind in {"game": str, "rules": dict, "algo": str, "seed": int, "settings": dict}.items():
+    for key, kind in {
+        "game": str,
+        "rules": dict,
+        "algo": str,
+        "seed": int,
+        "settings": dict,
+    }.items():
         if not isinstance(plan.get(key), kind):
             raise InputError(f"{folder / PLAN} is damaged: {key} is missing or wrong")
-    if not isinstance(plan.get("network", ""), str) or not isinstance(plan.get("curriculum", []), list):
+    if not isinstance(plan.get("network", ""), str) or not isinstance(
+        plan.get("curriculum", []), list
+    ):
         raise InputError(f"{folder / PLAN} is damaged: its network or curriculum is wrong")
     return cast(Plan, plan)
 
@@ -60,7 +70,11 @@ def read_log(folder: Path) -> list[Row]:
     try:
         with (folder / LOG).open(encoding="utf-8-sig", newline="") as file:
             rows = [
-                {name: float(cell) for name, cell in row.items() if cell and math.isfinite(float(cell))}
+                {
+                    name: float(cell)
+                    for name, cell in row.items()
+                    if cell and math.isfinite(float(cell))
+                }
                 for row in csv.DictReader(file)
             ]
         return sorted(filter(None, rows), key=lambda row: row["steps"])

@@ -71,13 +71,27 @@ def tournament(
     """
     played_game, entered = make_game(game, **rules), _entered(agents, network)
     if played_game != played_game.standard:
-        raise InputError("a tournament has no option cards or encoding: it plays whole deals, and any agent may enter")
-    options = {"games": games, "deals": deals, "opening": opening, "positions": positions, "judge_from": judge_from}
+        raise InputError(
+            "a tournament has no option cards or encoding: it plays whole deals, and any agent may enter"
+        )
+    options = {
+        "games": games,
+        "deals": deals,
+        "opening": opening,
+        "positions": positions,
+        "judge_from": judge_from,
+    }
     referee = make_referee(played_game, seed, **options, anchor=anchor)
-    contest = Contest(played_game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going)
+    contest = Contest(
+        played_game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going
+    )
     everyone, seats = range(len(entered)), len(played_game.seats)
     gauntlet = flag("gauntlet", gauntlet)
-    matches = [match for match in itertools.combinations(everyone, seats) if 0 in match or seats == 1 or not gauntlet]
+    matches = [
+        match
+        for match in itertools.combinations(everyone, seats)
+        if 0 in match or seats == 1 or not gauntlet
+    ]
     scoreboard, mistakes = referee.scoreboard(contest, matches), list[DecisiveMistake]()
     description = played_game.describe()
     job = {"job": "tournament", **description, "agents": contest.names, "seed": contest.seed}
@@ -98,11 +112,17 @@ def tournament(
         def summary() -> Tournament:
             tables, first = scoreboard.tables(report), contest.names[0]
             cells = [
-                cell for cell in tables["cross_table"] if first in (cell["agent"], cell["opponent"]) or not gauntlet
+                cell
+                for cell in tables["cross_table"]
+                if first in (cell["agent"], cell["opponent"]) or not gauntlet
             ]
             return {
                 **description,
-                "settings": {name: value for name, value in (job | {"anchor": anchor}).items() if value is not None},
+                "settings": {
+                    name: value
+                    for name, value in (job | {"anchor": anchor}).items()
+                    if value is not None
+                },
                 "versions": library_versions(),
                 "standings": tables["standings"],
                 "cross_table": cells,
@@ -112,7 +132,9 @@ def tournament(
         if contest.folder is None:
             deque(played, maxlen=0)
         result = (
-            summary() if contest.folder is None else write_results(contest.folder, played, referee.columns, summary)
+            summary()
+            if contest.folder is None
+            else write_results(contest.folder, played, referee.columns, summary)
         )
     return displayed(result, result["standings"])
 
@@ -138,10 +160,14 @@ def _scored_games(
             for rotation, played in enumerate(rotations):
                 record = Record(contest.game, tuple(played["moves"]), played.get("deal")).to_json()
                 agents = [contest.names[agent] for agent in match[rotation:] + match[:rotation]]
-                yield cast(TournamentGame, {**record, "agents": agents, **played, "number": next(numbers)})
+                yield cast(
+                    TournamentGame, {**record, "agents": agents, **played, "number": next(numbers)}
+                )
 
 
-def _noting_mistakes(games: Iterator[TournamentGame], noted: list[DecisiveMistake]) -> Iterator[TournamentGame]:
+def _noting_mistakes(
+    games: Iterator[TournamentGame], noted: list[DecisiveMistake]
+) -> Iterator[TournamentGame]:
     """Note each agent's first few mistakes that lost a game for good."""
     counts: Counter[str] = Counter()
     for game in games:

@@ -40,7 +40,9 @@ class DQN(Trainer):
 
     def train_iteration(self):
         settings, target = self.settings, copy.deepcopy(self.network)
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (1 - self.steps / settings.steps)
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * (
+            1 - self.steps / settings.steps
+        )
         for _ in range(settings.rollout_steps):
             self.play_one_step()
         return {"loss": np.mean([self.update(target) for _ in range(settings.updates)])}
@@ -55,14 +57,20 @@ class DQN(Trainer):
         exploring = self.rng.random(len(legal)) < self.settings.epsilon
         actions = np.where(exploring, random_actions, self.best_actions(self.states))
         for name, new in ("states", self.states), ("actions", actions):
-            self.buffer[name] = np.concatenate([self.buffer[name], new])[-self.settings.buffer_size :]
+            self.buffer[name] = np.concatenate([self.buffer[name], new])[
+                -self.settings.buffer_size :
+            ]
         self.states, _, done = self.game.step(self.states, actions)
         self.states[done] = self.initial(done.sum())
         self.steps += len(actions)
 
     def update(self, target):
         batch = self.rng.integers(len(self.buffer["actions"]), size=self.settings.batch_size)
-        states, actions, rows = self.buffer["states"][batch], self.buffer["actions"][batch], np.arange(len(batch))
+        states, actions, rows = (
+            self.buffer["states"][batch],
+            self.buffer["actions"][batch],
+            np.arange(len(batch)),
+        )
         after, cards, done = self.game.step(states, actions)
         future = target.predict(after)[0][rows, self.best_actions(after)]
         wanted = self.network.tensor(cards / 10 + np.where(done, 0, future))
@@ -82,4 +90,12 @@ class DQN(Trainer):
 
 
 if __name__ == "__main__":
-    train("solitaire", DQN, network="mlp", encoding="compact", cards=18, out="runs/dqn", callback=print)
+    train(
+        "solitaire",
+        DQN,
+        network="mlp",
+        encoding="compact",
+        cards=18,
+        out="runs/dqn",
+        callback=print,
+    )

@@ -17,7 +17,11 @@ from blackhole_rl.envs import make_game
 
 class MCTS:
     def __init__(self, game, rows=6, hidden=False, wrap=True, seed=None, simulations=200):
-        self.game = make_game(game, rows=rows) if game == "pencil" else make_game(game, hidden=hidden, wrap=wrap)
+        self.game = (
+            make_game(game, rows=rows)
+            if game == "pencil"
+            else make_game(game, hidden=hidden, wrap=wrap)
+        )
         self.simulations = simulations
         self.exploration = 1 if game == "pencil" else 8  # about the spread of the returns
         self.reseed(seed)
@@ -27,7 +31,9 @@ class MCTS:
 
     def act(self, observation, action_mask):
         self.visits, self.returns = Counter(), Counter()
-        roots = self.game.decode(np.tile(observation, (self.simulations, 1)), seed=self.rng.integers(2**32))
+        roots = self.game.decode(
+            np.tile(observation, (self.simulations, 1)), seed=self.rng.integers(2**32)
+        )
         for root in roots:
             self.visits[()] += 1
             self.simulate(root[None], ())
@@ -37,8 +43,13 @@ class MCTS:
         """Play to the end, by UCB in the tree and at random beyond it. Returns what the player to move earns."""
         if self.game.done(state)[0]:
             return 0
-        actions, in_tree = self.rng.permutation(np.flatnonzero(self.game.legal(state))), self.visits[path] > 0
-        action = max(actions, key=lambda action: self.bound(path, action)) if in_tree else actions[0]
+        actions, in_tree = (
+            self.rng.permutation(np.flatnonzero(self.game.legal(state))),
+            self.visits[path] > 0,
+        )
+        action = (
+            max(actions, key=lambda action: self.bound(path, action)) if in_tree else actions[0]
+        )
         after, reward, _ = self.game.step(state, [action])
         sign = 1 if self.game.player(after) == self.game.player(state) else -1
         earned = reward[0] + sign * self.simulate(after, (*path, action))

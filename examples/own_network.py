@@ -16,7 +16,9 @@ class Residual(nn.Module):
     def __init__(self, observation_size, actions, width=128):
         super().__init__()
         self.stem = nn.Linear(observation_size, width)
-        self.block = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        self.block = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
+        )
         self.policy, self.value = nn.Linear(width, actions), nn.Linear(width, 1)
 
     def forward(self, observations):
@@ -28,5 +30,7 @@ class Residual(nn.Module):
 
 if __name__ == "__main__":
     train("pencil", "ppo", network=Residual, steps=500_000, out="runs/residual", progress=True)
-    result = evaluate_pencil(load("pencil", "runs/residual", network=Residual), "heuristic", games=200)
+    result = evaluate_pencil(
+        load("pencil", "runs/residual", network=Residual), "heuristic", games=200
+    )
     print(f"It finds a best move in {result['accuracy']['rate']:.1%} of the suite's positions.")

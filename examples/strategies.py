@@ -23,12 +23,16 @@ def keep_going(observation, action_mask):
     board = decode(observation)
     fans = [fan for fan in range(len(board.fans)) if action_mask[fan]]
     if not fans:
-        return int(action_mask.argmax())  # a deal with no first move offers one action, which ends it
+        return int(
+            action_mask.argmax()
+        )  # a deal with no first move offers one action, which ends it
 
     def promise(fan):
         rank = board.fans[fan][-1][0]
         tops = [cards[-1][0] for cards in board.fans if cards]
-        follows = any(rank + top in "A23456789TJQKA" or top + rank in "A23456789TJQKA" for top in tops)
+        follows = any(
+            rank + top in "A23456789TJQKA" or top + rank in "A23456789TJQKA" for top in tops
+        )
         return follows, len(board.fans[fan])
 
     return max(fans, key=promise)

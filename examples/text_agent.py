@@ -20,7 +20,9 @@ class Conversation:
     """Keeps one conversation for each game. Having `start_game` is what makes the games come one at a time."""
 
     def start_game(self):
-        self.messages = [{"role": "system", "content": f"{RULES} Answer with the letter of an empty circle."}]
+        self.messages = [
+            {"role": "system", "content": f"{RULES} Answer with the letter of an empty circle."}
+        ]
 
     def act(self, observation, action_mask):
         self.messages.append({"role": "user", "content": str(decode(observation))})

@@ -16,4 +16,7 @@ BUILT_IN: dict[str, dict[ActsBy, Any]] = {
 
 
 # Every class that a checkpoint may name
-ARCHITECTURES: dict[str, list[Any]] = {"pencil": [CircleGraph, ChanceGraph], "solitaire": [FanScorer, PositionValue]}
+ARCHITECTURES: dict[str, list[Any]] = {
+    "pencil": [CircleGraph, ChanceGraph],
+    "solitaire": [FanScorer, PositionValue],
+}

@@ -53,7 +53,10 @@ class PolicyValueNetwork(Network):
 
     @inference()
     def predict(self, states: Array) -> tuple[Array, Array]:
-        logits, values = np.empty((len(states), self.game.actions), np.float32), np.empty(len(states), np.float32)
+        logits, values = (
+            np.empty((len(states), self.game.actions), np.float32),
+            np.empty(len(states), np.float32),
+        )
         for start in range(0, len(states), SLICE):
             part = slice(start, start + SLICE)
             logits[part], values[part] = (output.cpu().numpy() for output in self(states[part]))

@@ -26,7 +26,9 @@ _METADATA_KEY = "blackhole_rl"
 
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, Any]) -> None:
-    stored = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
+    stored = {
+        name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()
+    }
     text = json.dumps(metadata | {"sha256": _checksum(stored)})
     write_file(path, safetensors.torch.save(stored, {_METADATA_KEY: text}))
 
@@ -36,7 +38,9 @@ def load_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Tensor],
         raise InputError(f"there is no {kind} file at {path}")
     try:
         with safetensors.safe_open(path, "pt") as file:
-            metadata = parse_document((file.metadata() or {}).get(_METADATA_KEY, "{}"), kind, newest, path)
+            metadata = parse_document(
+                (file.metadata() or {}).get(_METADATA_KEY, "{}"), kind, newest, path
+            )
             tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
     except safetensors.SafetensorError as error:
         raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from None
@@ -61,25 +65,40 @@ def load_network(path: Path, game: Game, spec: Any = None) -> tuple[Network, Act
         path /= "best.safetensors"
     tensors, metadata = load_tensors(path, "agent", VERSION)
     with _as_damage(path):
-        trained_for, env, training = described_game(metadata), metadata["env"], dict(metadata["training"])
+        trained_for, env, training = (
+            described_game(metadata),
+            metadata["env"],
+            dict(metadata["training"]),
+        )
         acts_by = training.get("acts_by", "policy" if training.get("algo") == "ppo" else "value")
         acts_by = one_of("acts_by", acts_by, get_args(ActsBy))
         sizes = dict(metadata["architecture"])
-        name, encoding = sizes.pop("name"), {"encoding": sizes.pop("encoding")} if "encoding" in sizes else {}
+        name, encoding = (
+            sizes.pop("name"),
+            {"encoding": sizes.pop("encoding")} if "encoding" in sizes else {},
+        )
         encoded = make_game(trained_for.name, **trained_for.rules, **encoding)
     if trained_for != game:
         raise InputError(f"{path} was trained for {trained_for}, not {game}")
     if env != game.env_id:
         raise InputError(f"{path} was trained on {env}, not {game.env_id}")
     if name == "user":
-        return _users_network(path, encoded, acts_by, sizes.get("class"), spec, tensors).eval(), acts_by
+        return _users_network(
+            path, encoded, acts_by, sizes.get("class"), spec, tensors
+        ).eval(), acts_by
     with _as_damage(path):
         with torch.device("meta"):  # draws no random weights, so the global generator is left alone
             if name == "mlp":
-                network: Network = wrap(encoded, acts_by, MLP(encoded.observation_size, encoded.actions, **sizes))
+                network: Network = wrap(
+                    encoded, acts_by, MLP(encoded.observation_size, encoded.actions, **sizes)
+                )
             else:
-                network = {kind.__name__: kind for kind in ARCHITECTURES[game.name]}[name](game, **sizes)
-        network.load_state_dict({name: tensor.float() for name, tensor in tensors.items()}, assign=True)
+                network = {kind.__name__: kind for kind in ARCHITECTURES[game.name]}[name](
+                    game, **sizes
+                )
+        network.load_state_dict(
+            {name: tensor.float() for name, tensor in tensors.items()}, assign=True
+        )
     return network.eval(), acts_by
 
 
@@ -94,7 +113,9 @@ def _users_network(
     with GLOBAL_RNG_LOCK, torch.random.fork_rng([]):
         network = wrap(game, acts_by, make_module(game, spec))
     if network.name != name:
-        raise InputError(f"{path} holds the weights of the network {brief(name)}, not {brief(network.name)}")
+        raise InputError(
+            f"{path} holds the weights of the network {brief(name)}, not {brief(network.name)}"
+        )
     try:
         network.load_state_dict(tensors)
     except RuntimeError as error:
@@ -108,7 +129,9 @@ def _as_damage(path: Path) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise InputError(f"{path} is damaged: its metadata does not describe its weights ({error!r:.80})") from None
+        raise InputError(
+            f"{path} is damaged: its metadata does not describe its weights ({error!r:.80})"
+        ) from None
 
 
 def _checksum(tensors: Mapping[str, Tensor]) -> str:

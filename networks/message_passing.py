@@ -27,10 +27,14 @@ def add_rows(totals: Tensor, targets: Array, rows: Tensor, sources: Array) -> Te
         sources: as `targets`.
     """
     if not rows.is_cpu:
-        return totals.index_add_(0, torch.from_numpy(targets).to(rows.device), rows[torch.from_numpy(sources)])
+        return totals.index_add_(
+            0, torch.from_numpy(targets).to(rows.device), rows[torch.from_numpy(sources)]
+        )
     if torch.is_grad_enabled():
         return _AddRows.apply(totals, targets, rows, sources)  # type: ignore[no-untyped-call]
-    _add_rows(totals.numpy(), targets, rows.detach().contiguous().numpy(), sources)  # a search makes many small calls
+    _add_rows(
+        totals.numpy(), targets, rows.detach().contiguous().numpy(), sources
+    )  # a search makes many small calls
     return totals
 
 
@@ -38,7 +42,9 @@ class _AddRows(torch.autograd.Function):
     """On a CPU, `index_add_` of a gathered copy would cost more than the matrix products round it."""
 
     @staticmethod
-    def forward(context: Any, totals: Tensor, targets: Array, rows: Tensor, sources: Array) -> Tensor:
+    def forward(
+        context: Any, totals: Tensor, targets: Array, rows: Tensor, sources: Array
+    ) -> Tensor:
         context.mark_dirty(totals)
         context.edges, context.shape = (targets, sources), rows.shape
         _add_rows(totals.detach().numpy(), targets, rows.detach().contiguous().numpy(), sources)

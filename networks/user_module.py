@@ -36,7 +36,9 @@ class MLP(nn.Module):
             nn.init.kaiming_normal_(linear.weight, nonlinearity="relu")
             self.body.extend([linear, nn.ReLU(inplace=True)])
         self.policy, self.value = nn.Linear(width, actions), nn.Linear(width, 1)
-        nn.init.normal_(self.policy.weight, std=0.01 / width**0.5)  # so that the first policy is nearly uniform
+        nn.init.normal_(
+            self.policy.weight, std=0.01 / width**0.5
+        )  # so that the first policy is nearly uniform
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         hidden = self.body(observations)
@@ -53,14 +55,18 @@ class PlainNetwork(Network):
             self.architecture = {"name": "mlp", "width": module.width, "layers": module.layers}
         else:
             self.architecture = {"name": "user", "class": type(module).__name__}
-        self.architecture |= {name: value for name, value in encoded.rules.items() if name == "encoding"}
+        self.architecture |= {
+            name: value for name, value in encoded.rules.items() if name == "encoding"
+        }
 
     @property
     def name(self) -> str:
         return self.architecture.get("class", "mlp")
 
     def _read(self, states: Array) -> tuple[Tensor, Tensor]:
-        if self.module.training != torch.is_grad_enabled():  # dropout and batch norm act only in updates
+        if (
+            self.module.training != torch.is_grad_enabled()
+        ):  # dropout and batch norm act only in updates
             self.module.train(torch.is_grad_enabled())
         logits, values = self.module(self.tensor(self.encoded.observe(states)))
         return logits, values.reshape(len(states))
@@ -112,10 +118,16 @@ def make_module(game: Game, spec: Any, width: int = 128, layers: int = 2) -> nn.
         return MLP(game.observation_size, game.actions, width, layers)
     make = find_class(spec, "network", "mlp") if isinstance(spec, str) else spec
     if not callable(make):
-        raise InputError(f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}")
+        raise InputError(
+            f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}"
+        )
     name = getattr(make, "__name__", type(make).__name__)
     try:
-        module = copy.deepcopy(make).cpu() if isinstance(make, nn.Module) else make(game.observation_size, game.actions)
+        module = (
+            copy.deepcopy(make).cpu()
+            if isinstance(make, nn.Module)
+            else make(game.observation_size, game.actions)
+        )
         with torch.no_grad():
             outputs = module.eval()(torch.from_numpy(game.observe(game.initial(3, seed=0))))
     except Exception as error:
@@ -124,7 +136,9 @@ def make_module(game: Game, spec: Any, width: int = 128, layers: int = 2) -> nn.
             f"observations [batch, {game.observation_size}]: {type(error).__name__}: {error}"
         ) from error
     parts = outputs if isinstance(outputs, tuple | list) else [outputs]
-    shapes = [list(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts]
+    shapes = [
+        list(part.shape) if isinstance(part, Tensor) else type(part).__name__ for part in parts
+    ]
     if shapes not in ([[3, game.actions], [3]], [[3, game.actions], [3, 1]]):
         raise InputError(
             f"the network {name} must return logits [batch, {game.actions}] and values [batch], "

@@ -31,7 +31,9 @@ class Bot:
     One thread may use it at a time, though another may close it.
     """
 
-    def __init__(self, entry: Entry, move_time: float | None = None, seed: int | None = None) -> None:
+    def __init__(
+        self, entry: Entry, move_time: float | None = None, seed: int | None = None
+    ) -> None:
         self.name, self._entry, self._move_time = entry.name, entry, check_move_time(move_time)
         self._seed = seed if seed is None else whole_number("seed", seed, 0)
         self._entrants: dict[Game, Entrant] = {}
@@ -43,7 +45,9 @@ class Bot:
         if self._closed:
             raise InputError(f"{self.name} has been stopped")
         if game not in self._entrants or self._entrants[game].retired:
-            entrant = self._entrants[game] = Entrant(game, self._entry, self._move_time, retires=False)
+            entrant = self._entrants[game] = Entrant(
+                game, self._entry, self._move_time, retires=False
+            )
             if fault := entrant.prepare(secrets.randbits(32) if self._seed is None else self._seed):
                 raise BotError(self.name, fault, "be loaded")
             if self._seed is not None:
@@ -78,7 +82,9 @@ class Bot:
     def _ask(self, entrant: Entrant, position: Any) -> int:
         actions, faults = entrant.choose(*entrant.game.view(position.state()[None]))
         if fault := faults.get(0):
-            if "traceback" in fault and not self._entry.code:  # a process of its own has logged it already
+            if (
+                "traceback" in fault and not self._entry.code
+            ):  # a process of its own has logged it already
                 log.warning("%s", "\n".join(map(printable, fault["traceback"].splitlines())))
             raise BotError(self.name, fault)
         return int(actions[0])

@@ -19,7 +19,11 @@ def guest_levels(agents: Sequence[str], move_time: float | None) -> list[Level]:
         entry.name = unused_name(entry.name, [level.name for level in levels])
         bot, about = Bot(entry, move_time), "Named when the server started."
         # The first release knew guests by number, and its saved games and clients still do.
-        levels.append(Level(f"guest:{bot.name}", bot.name, about, _playable(bot), bot, alias=f"guest-{number}"))
+        levels.append(
+            Level(
+                f"guest:{bot.name}", bot.name, about, _playable(bot), bot, alias=f"guest-{number}"
+            )
+        )
     return levels
 
 
@@ -33,7 +37,10 @@ def _playable(bot: Bot) -> tuple[Game, ...]:
                 bot.move(table_for(game).sample())
         except BotError as error:
             if error.fault["kind"] == "timeout":  # more trials would only hold up the start
-                log.warning("%s", printable(f"{error}. It is offered all the same; --move-time sets its limit."))
+                log.warning(
+                    "%s",
+                    printable(f"{error}. It is offered all the same; --move-time sets its limit."),
+                )
                 break
             failures[game] = error
         if game in failures or game not in USUAL_GAMES:

@@ -36,8 +36,14 @@ def serve(
     with _listen(host, whole_number("port", port, 0, 65535)) as listener:
         app = create_app(agents, move_time)
         _warm_up()
-        ready(_page_address({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), listener.getsockname()[1]))
-        _Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run([listener])
+        ready(
+            _page_address(
+                {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), listener.getsockname()[1]
+            )
+        )
+        _Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run(
+            [listener]
+        )
 
 
 class _Server(uvicorn.Server):
@@ -50,11 +56,18 @@ class _Server(uvicorn.Server):
 
 def network_addresses(host: str, port: int) -> list[str]:
     """The page's addresses for other devices, such as a phone. There are none if `host` is a loopback address."""
-    family, *_, (bound, *_) = socket.getaddrinfo(host, port, socket.AF_INET6 if ":" in host else socket.AF_INET)[0]
+    family, *_, (bound, *_) = socket.getaddrinfo(
+        host, port, socket.AF_INET6 if ":" in host else socket.AF_INET
+    )[0]
     found = [ipaddress.ip_address(bound)]
     if found[0].is_unspecified:
         interfaces = psutil.net_if_addrs().values()
-        found = [ipaddress.ip_address(each.address) for own in interfaces for each in own if each.family == family]
+        found = [
+            ipaddress.ip_address(each.address)
+            for own in interfaces
+            for each in own
+            if each.family == family
+        ]
         found = [address for address in found if not address.is_link_local]
     return [_page_address(str(address), port) for address in found if not address.is_loopback]
 
@@ -64,10 +77,14 @@ def _page_address(host: str, port: int) -> str:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    if not re.fullmatch(r"[\w.:%-]{1,253}", host, re.ASCII):  # an empty one would let in the whole network
+    if not re.fullmatch(
+        r"[\w.:%-]{1,253}", host, re.ASCII
+    ):  # an empty one would let in the whole network
         raise InputError(f"host must be an address such as 127.0.0.1, not {brief(host)}")
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"port {port} is already in use: choose another with --port") from None

@@ -15,8 +15,14 @@ from .bots import Bot
 from .opponents import gentle, quick_perfect
 
 PENCILS: tuple[Game, ...] = tuple(Pencil(rows) for rows in ROWS)
-SOLITAIRES: tuple[Game, ...] = tuple(Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False))
-USUAL_GAMES: tuple[Game, ...] = Pencil(), Solitaire(), Solitaire(hidden=True)  # those that have trained networks
+SOLITAIRES: tuple[Game, ...] = tuple(
+    Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False)
+)
+USUAL_GAMES: tuple[Game, ...] = (
+    Pencil(),
+    Solitaire(),
+    Solitaire(hidden=True),
+)  # those that have trained networks
 
 
 @dataclass(frozen=True)
@@ -31,18 +37,29 @@ class Level:
     busy: threading.Lock = field(default_factory=threading.Lock)  # held while it moves
 
 
-def _level(id: str, name: str, about: str, games: tuple[Game, ...], spec: Any = None, **more: Any) -> Level:
+def _level(
+    id: str, name: str, about: str, games: tuple[Game, ...], spec: Any = None, **more: Any
+) -> Level:
     return Level(id, name, about, games, Bot(Entry(name, spec or id)), **more)
 
 
 LEVELS = (
-    _level("gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", PENCILS, gentle),
+    _level(
+        "gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", PENCILS, gentle
+    ),
     _level("random", "Playful", "Puts its numbers anywhere.", PENCILS),
     _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", PENCILS),
     _level("mcts", "Thoughtful", "Imagines a thousand games before each move.", PENCILS),
     _level("net", "Clever", "A trained network that plays at a glance.", USUAL_GAMES[:1]),
     _level("search", "Master", "The trained network, looking ahead.", USUAL_GAMES[:1]),
-    _level("perfect", "Perfect", "Proves its moves, and never slips.", PENCILS[:3], quick_perfect, proved=True),
+    _level(
+        "perfect",
+        "Perfect",
+        "Proves its moves, and never slips.",
+        PENCILS[:3],
+        quick_perfect,
+        proved=True,
+    ),
     _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", SOLITAIRES),
     _level("net", "Clever", "A trained network that plays at a glance.", USUAL_GAMES[1:]),
     _level("search", "Master", "The trained network, looking ahead.", USUAL_GAMES[1:]),

@@ -36,6 +36,8 @@ def perfect_move(position: Position, solver: Solver) -> int:
 
 def quick_perfect(rows: int) -> Callable[[Array, Array], int]:
     def act(observation: Array, action_mask: Array) -> int:
-        return perfect_move(Position.from_state(Pencil(rows).decode(observation[None])[0]), Solver(rows))
+        return perfect_move(
+            Position.from_state(Pencil(rows).decode(observation[None])[0]), Solver(rows)
+        )
 
     return act

@@ -29,7 +29,12 @@ class _SolitaireGrade(NamedTuple):
     most_by_chance: float  # the largest share of random playouts that may win
 
 
-_PENCIL_GRADES = _PencilGrade(3, False), _PencilGrade(5, False), _PencilGrade(9, True), _PencilGrade(13, True)
+_PENCIL_GRADES = (
+    _PencilGrade(3, False),
+    _PencilGrade(5, False),
+    _PencilGrade(9, True),
+    _PencilGrade(13, True),
+)
 _SOLITAIRE_GRADES = (
     _SolitaireGrade(6, 0.75),
     _SolitaireGrade(12, 0.4),
@@ -49,12 +54,17 @@ class Puzzles(TypedDict):
 PENCIL_PUZZLES: Puzzles = {
     "task": "Find the one move that wins.",
     "moves": 1,
-    "grades": {name: f"{grade.empty} empty circles" for name, grade in zip(GRADES, _PENCIL_GRADES, strict=True)},
+    "grades": {
+        name: f"{grade.empty} empty circles"
+        for name, grade in zip(GRADES, _PENCIL_GRADES, strict=True)
+    },
 }
 SOLITAIRE_PUZZLES: Puzzles = {
     "task": "These cards can all be played. Find the order.",
     "moves": None,
-    "grades": {name: f"{grade.cards} cards" for name, grade in zip(GRADES, _SOLITAIRE_GRADES, strict=True)},
+    "grades": {
+        name: f"{grade.cards} cards" for name, grade in zip(GRADES, _SOLITAIRE_GRADES, strict=True)
+    },
 }
 
 
@@ -88,5 +98,7 @@ def _share_won_by_chance(game: Solitaire, board: Board, rng: random.Random) -> f
     states = board.state()[None].repeat(_PLAYOUTS, axis=0)
     for _ in range(board.cards_left):
         masks = game.legal(states)
-        states, played, _ = game.step(states, (masks + generator.random(masks.shape)).argmax(axis=1))
+        states, played, _ = game.step(
+            states, (masks + generator.random(masks.shape)).argmax(axis=1)
+        )
     return float(played.mean())  # only a won game still had a card to play on the last turn

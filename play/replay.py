@@ -65,16 +65,28 @@ def _title(record: Record, document: dict[str, Any]) -> str:
 
 
 def _steps(record: Record, document: dict[str, Any]) -> list[_Step]:
-    game, seats, positions, count = record.game, record.game.seats, record.positions(), len(record.moves)
+    game, seats, positions, count = (
+        record.game,
+        record.game.seats,
+        record.positions(),
+        len(record.moves),
+    )
     agents = document.get("agents", list(seats))
     if not isinstance(agents, list) or [type(agent) for agent in agents] != [str] * len(seats):
         raise InputError(f"the agents are {brief(agents)}")
     names = [printable(agent) for agent in agents]
     steps = []
     for ply, move in enumerate(record.moves):
-        who = "the random opening puts" if ply < record.opening else f"{names[ply % len(names)]} plays"
+        who = (
+            "the random opening puts"
+            if ply < record.opening
+            else f"{names[ply % len(names)]} plays"
+        )
         steps.append(
-            _Step(positions[ply], f"Move {ply + 1} of {count}: {who} {game.describe_move(positions[ply], move)}.")
+            _Step(
+                positions[ply],
+                f"Move {ply + 1} of {count}: {who} {game.describe_move(positions[ply], move)}.",
+            )
         )
     for mistake in document.get("mistakes", ()):
         ply = whole_number("a mistake's ply", mistake["ply"], 0, count - 1)
@@ -82,9 +94,13 @@ def _steps(record: Record, document: dict[str, Any]) -> list[_Step]:
         record.until(ply).play(better).positions()  # refuses an illegal one
         for key in ("before", "after"):
             one_of(key, mistake[key], ("win", "draw", "loss"))
-        steps[ply] = replace(steps[ply], remark=f"Mistake! {verdict(record.game, mistake)}", better=(better,))
+        steps[ply] = replace(
+            steps[ply], remark=f"Mistake! {verdict(record.game, mistake)}", better=(better,)
+        )
     fault = document.get("fault")
-    forfeit = f"{names[count % len(names)]} forfeits: {printable(fault['message'])}" if fault else ""
+    forfeit = (
+        f"{names[count % len(names)]} forfeits: {printable(fault['message'])}" if fault else ""
+    )
     return [*steps, _Step(positions[-1], "End of the record.", forfeit)]
 
 
@@ -101,15 +117,26 @@ def _ask(to_end: int) -> int:
 
 
 def _write_gif(record: Record, steps: list[_Step], path: PathLike) -> None:
-    frames = [_frame(Image.fromarray(record.game.picture(step.position, step.better)), step) for step in steps]
-    times = [_PAUSE_MILLISECONDS if step.remark or step is steps[-1] else _MOVE_MILLISECONDS for step in steps]
+    frames = [
+        _frame(Image.fromarray(record.game.picture(step.position, step.better)), step)
+        for step in steps
+    ]
+    times = [
+        _PAUSE_MILLISECONDS if step.remark or step is steps[-1] else _MOVE_MILLISECONDS
+        for step in steps
+    ]
     with replacing(path) as scratch:
-        frames[0].save(scratch, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0)
+        frames[0].save(
+            scratch, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0
+        )
 
 
 def _frame(board: Image.Image, step: _Step) -> Image.Image:
     strip = Canvas(board.width, _CAPTION_HEIGHT, PANEL)
-    for line, colour, y in ((step.caption, WHITE, 20 if step.remark else 32), (step.remark, GOLD, 44)):
+    for line, colour, y in (
+        (step.caption, WHITE, 20 if step.remark else 32),
+        (step.remark, GOLD, 44),
+    ):
         # The built-in font has few letters beyond ASCII.
         line = line.translate(SUITS_AS_LETTERS).encode("ascii", "backslashreplace").decode()
         line = textwrap.shorten(line, board.width // 8, placeholder="...")

@@ -25,7 +25,9 @@ class Body(BaseModel):
             fault = error.errors()[0]
             if not fault["loc"]:
                 raise InputError("the request must be a JSON object") from None
-            raise InputError(fault.get("ctx", {}).get("error", f"{fault['loc'][0]}: {fault['msg']}")) from None
+            raise InputError(
+                fault.get("ctx", {}).get("error", f"{fault['loc'][0]}: {fault['msg']}")
+            ) from None
 
 
 class NewGame(Body):

@@ -20,7 +20,9 @@ class SaveFile:
         self._on_disk: Record | None = None
         if self._path and self._path.exists():
             if not (self._resume and self._path.samefile(self._resume)):
-                raise InputError(f"{save} already exists: go on with it by --resume, or choose another name")
+                raise InputError(
+                    f"{save} already exists: go on with it by --resume, or choose another name"
+                )
             self._path = None
 
     def read(self, game: str) -> tuple[Record, list[str]]:
@@ -28,12 +30,16 @@ class SaveFile:
         assert self._resume
         record = Record.load(self._resume)
         if record.game.name != game:
-            raise InputError(f"{self._resume} holds a {record.game.name} game: use blackhole play {record.game.name}")
+            raise InputError(
+                f"{self._resume} holds a {record.game.name} game: use blackhole play {record.game.name}"
+            )
         named = json.loads(self._resume.read_bytes()).get("players")
         players = list(map(str, named)) if isinstance(named, list) and len(named) == 2 else []
         if self._path is None:
             self._on_disk = record
-            self._path = None if record.is_over or (players and PERSON not in players) else self._resume
+            self._path = (
+                None if record.is_over or (players and PERSON not in players) else self._resume
+            )
         return record, players
 
     def is_named(self) -> bool:

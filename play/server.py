@@ -97,7 +97,9 @@ def create_app(agents: Sequence[str] = (), move_time: float | None = MOVE_TIME) 
 
     @post("/api/bot")
     async def bot(body: Annotated[BotTurn, Depends(BotTurn.read)], request: Request) -> BotMove:
-        return await _move_in_turn(find_level(levels, body.agent, body.record.game), body.record, request)
+        return await _move_in_turn(
+            find_level(levels, body.agent, body.record.game), body.record, request
+        )
 
     @post("/api/hint")
     def hint(body: Posted) -> Hint:
@@ -123,7 +125,9 @@ class _PageFiles(StaticFiles):
 
     def file_response(self, full_path: Any, *arguments: Any, **options: Any) -> Response:
         response = super().file_response(full_path, *arguments, **options)
-        response.headers["Content-Type"] = _MEDIA_TYPES.get(Path(full_path).suffix, "application/octet-stream")
+        response.headers["Content-Type"] = _MEDIA_TYPES.get(
+            Path(full_path).suffix, "application/octet-stream"
+        )
         return response
 
 
@@ -157,12 +161,20 @@ async def _move_in_turn(level: Level, record: Record, request: Request) -> BotMo
 def _offered(levels: list[Level], name: str) -> list[OfferedBot]:
     rules = ([game.rules for game in level.games if game.name == name] for level in levels)
     return [
-        {"id": level.id, "name": level.name, "about": level.about, "alias": level.alias, "rules": played}
+        {
+            "id": level.id,
+            "name": level.name,
+            "about": level.about,
+            "alias": level.alias,
+            "rules": played,
+        }
         for level, played in zip(levels, rules, strict=True)
         if played
     ]
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status, cause = (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
+    status, cause = (
+        (error.status_code, error.detail) if isinstance(error, HTTPException) else (400, str(error))
+    )
     return Response(json.dumps({"error": cause}), status, media_type="application/json")

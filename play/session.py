@@ -49,7 +49,11 @@ class Session:
                     show(self.table.as_shown(self.record).text(self.record.position))
                     shown = self.record
                 # Not input's own prompt: a Ctrl-C that comes while that is written goes unseen until the next line.
-                print(_GAME_OVER if self.record.is_over else self.table.prompt(self.record), end="", flush=True)
+                print(
+                    _GAME_OVER if self.record.is_over else self.table.prompt(self.record),
+                    end="",
+                    flush=True,
+                )
                 word = input("").strip().lower()
                 if word in ("quit", "exit") or (not word and self.record.is_over):
                     break
@@ -100,7 +104,10 @@ class Session:
         self.record = after
 
     def _judge(self) -> None:
-        if self.record.is_over or len(self.record.moves) - self.record.opening == self.table.puzzles["moves"]:
+        if (
+            self.record.is_over
+            or len(self.record.moves) - self.record.opening == self.table.puzzles["moves"]
+        ):
             review = self.table.coach.review(self.record)
             mistake, find = (self._own(review["mistakes"]), self._own(review["remarks"]))
             why = (mistake or find)[0]["why"] if mistake or find else review["summary"]
@@ -118,7 +125,9 @@ class Session:
         self.asked = self.record
 
     def _undo(self) -> None:
-        earlier = map(self.record.until, reversed(range(self.record.opening, len(self.record.moves))))
+        earlier = map(
+            self.record.until, reversed(range(self.record.opening, len(self.record.moves)))
+        )
         target = next(filter(self._persons_turn, earlier), None)
         if target is None:
             raise InputError("there is nothing to undo")
@@ -137,7 +146,9 @@ class Session:
         self._rewind(self.record.until(mistakes[-1]["ply"]))
 
     def _rewind(self, record: Record) -> None:
-        if self.record.is_over and self.file.is_named():  # a finished game stays, and the other line is a new one
+        if (
+            self.record.is_over and self.file.is_named()
+        ):  # a finished game stays, and the other line is a new one
             self._save()
             self.file.leave()
         self.undone.append(self.record)
@@ -150,19 +161,27 @@ class Session:
 
     def _review(self) -> None:
         review = self.table.coach.review(self.record)
-        moments = sorted([*review["mistakes"], *review["remarks"]], key=lambda moment: moment["ply"])
+        moments = sorted(
+            [*review["mistakes"], *review["remarks"]], key=lambda moment: moment["ply"]
+        )
         strip = " ".join(str(step["cards"] or _LETTERS[step["result"]]) for step in review["steps"])
         heading = f"{self.record.game.seats[0]}'s result with best play, move by move:"
-        show("\n".join([heading, strip, *(moment["text"] for moment in moments), review["summary"]]))
+        show(
+            "\n".join([heading, strip, *(moment["text"] for moment in moments), review["summary"]])
+        )
 
     def _save(self) -> None:
         offered = {PERSON, *(level.id for level in LEVELS if self.record.game in level.games)}
-        against = "".join(f" --against {shlex.quote(name)}" for name in self.players if name not in offered)
+        against = "".join(
+            f" --against {shlex.quote(name)}" for name in self.players if name not in offered
+        )
         again = printable(f"blackhole play {self.record.game.name}{against} --resume")
         try:
             path = self.file.write(self.record, self.players)
         except OSError:
-            print(f"The game could not be saved. To keep it, put the next line in a file, for {again} FILE")
+            print(
+                f"The game could not be saved. To keep it, put the next line in a file, for {again} FILE"
+            )
             print(saved_text(self.record, self.players), end="")
             raise
         print(printable(f"Saved. To go on: {again} {shlex.quote(str(path))}"))

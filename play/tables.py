@@ -21,7 +21,14 @@ from ..solvers.solitaire.solver import solve_solitaire
 from .coach.base import Coach
 from .coach.pencil import FIRST_SEAT, PencilCoach
 from .coach.solitaire import SolitaireCoach
-from .puzzles import GRADES, PENCIL_PUZZLES, SOLITAIRE_PUZZLES, Puzzles, pencil_puzzle, solitaire_puzzle
+from .puzzles import (
+    GRADES,
+    PENCIL_PUZZLES,
+    SOLITAIRE_PUZZLES,
+    Puzzles,
+    pencil_puzzle,
+    solitaire_puzzle,
+)
 
 _RANDOM_DEALS = 999_999_999  # short enough to read out to a friend
 _SECONDS_A_DEAL = 3  # after which another is tried
@@ -70,7 +77,12 @@ class Table(ABC, Generic[SomeGame]):
     words: ClassVar[str]  # what the terminal's help offers during play
 
     def start(
-        self, deal: Any = None, board: Any = None, winnable: bool = False, puzzle: Any = None, seed: int | None = None
+        self,
+        deal: Any = None,
+        board: Any = None,
+        winnable: bool = False,
+        puzzle: Any = None,
+        seed: int | None = None,
     ) -> Record:
         """A new game.
 
@@ -81,7 +93,11 @@ class Table(ABC, Generic[SomeGame]):
             puzzle: the grade of a puzzle to start from, 1 to 4.
             seed: chooses the random deal or puzzle.
         """
-        given = {name: value for name, value in {"deal": deal, "board": board}.items() if value is not None}
+        given = {
+            name: value
+            for name, value in {"deal": deal, "board": board}.items()
+            if value is not None
+        }
         if len(given) + flag("winnable", winnable) + (puzzle is not None) > 1:
             raise InputError("choose one of a deal number, a board, a winnable deal and a puzzle")
         rng = random.Random(seed if seed is None else whole_number("seed", seed, 0))
@@ -180,7 +196,10 @@ class SolitaireTable(Table[Solitaire]):
         played, warning = played_cards(record.position, self.game.wrap)
         if not played:
             return []
-        return [f"Taken as played already: {' '.join(map(card_label, played))}.", *filter(None, [warning])]
+        return [
+            f"Taken as played already: {' '.join(map(card_label, played))}.",
+            *filter(None, [warning]),
+        ]
 
     def as_shown(self, record: Record) -> Solitaire:
         """The cards are turned up at the end."""
@@ -207,7 +226,10 @@ class SolitaireTable(Table[Solitaire]):
 
 
 def _can_be_won(record: Record) -> bool:
-    return solve_solitaire(record.position, memory_mb=16, time_limit=_SECONDS_A_DEAL).verdict == "winnable"
+    return (
+        solve_solitaire(record.position, memory_mb=16, time_limit=_SECONDS_A_DEAL).verdict
+        == "winnable"
+    )
 
 
 _TABLES: dict[str, type[Table[Any]]] = {"pencil": PencilTable, "solitaire": SolitaireTable}

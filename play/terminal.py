@@ -46,14 +46,24 @@ def play_pencil(
     file, table = SaveFile(save, resume), table_for(Pencil(rows))
     if puzzle is not None and (resume is not None or seat is not None):
         raise InputError("a puzzle sets its own position and seat: give no resume or seat with it")
-    record, players = (table.start(puzzle=puzzle, seed=seed), []) if resume is None else file.read("pencil")
-    own_seat = players.index(PERSON) if seat is None and PERSON in players else _seat_number(seat or "first")
+    record, players = (
+        (table.start(puzzle=puzzle, seed=seed), []) if resume is None else file.read("pencil")
+    )
+    own_seat = (
+        players.index(PERSON)
+        if seat is None and PERSON in players
+        else _seat_number(seat or "first")
+    )
     if against is None:
-        against = _stored_opponent(players, record) if players else "perfect" if puzzle else "heuristic"
+        against = (
+            _stored_opponent(players, record) if players else "perfect" if puzzle else "heuristic"
+        )
     players = [PERSON if place == own_seat else name_of(against) for place in (0, 1)]
     if not record.moves:
         show("\n".join(table_for(record.game).notes(record)))
-    with closing(Bot(one_entry(gentle if against == "gentle" else against), move_time, seed)) as bot:
+    with closing(
+        Bot(one_entry(gentle if against == "gentle" else against), move_time, seed)
+    ) as bot:
         if against != PERSON:
             bot.load(record.game)
         Session(record, file, players, bot, is_puzzle=puzzle is not None).run()
@@ -89,13 +99,19 @@ def play_solitaire(
         text = None if board is None else format_board(read_board(board))
         record = table.start(deal, text, winnable, puzzle, seed)
     elif deal is not None or board is not None or winnable or puzzle is not None:
-        raise InputError("a resumed game keeps its deal: give no deal, board, winnable or puzzle with it")
+        raise InputError(
+            "a resumed game keeps its deal: give no deal, board, winnable or puzzle with it"
+        )
     else:
         record, _ = file.read("solitaire")
     if isinstance(record.start, int):
         print(f"Deal {record.start}")
     elif board is not None:
-        show("\n".join([*table.notes(record), "Check the table below, as it was read, before you play."]))
+        show(
+            "\n".join(
+                [*table.notes(record), "Check the table below, as it was read, before you play."]
+            )
+        )
     Session(record, file, [PERSON], is_puzzle=puzzle is not None).run()
 
 
@@ -109,4 +125,6 @@ def _stored_opponent(players: list[str], record: Record) -> str:
     try:
         return name if name == PERSON else find_level(LEVELS, name, record.game).id
     except ValueError:
-        raise InputError(f"this game was against {brief(name)}: name its opponent with --against") from None
+        raise InputError(
+            f"this game was against {brief(name)}: name its opponent with --against"
+        ) from None

@@ -16,7 +16,9 @@ from .pencil.solver import LOSS, WIN
 from .pencil.solver import Solver as PencilSolver
 from .solitaire.solver import Solver as SolitaireSolver
 
-MOST_EMPTY = 21  # circles. Only the boards of 9 and 10 rows have more, and such a search might never end
+MOST_EMPTY = (
+    21  # circles. Only the boards of 9 and 10 rows have more, and such a search might never end
+)
 
 
 def action_values(game: Game, states: Array, *, progress: Progress | bool = False) -> Array:
@@ -43,7 +45,9 @@ def action_values(game: Game, states: Array, *, progress: Progress | bool = Fals
     _, firsts, groups = np.unique(game.key(afterstates), return_index=True, return_inverse=True)
     distinct, solved = np.sort(firsts), np.empty(len(afterstates), np.float32)
     with reporting(progress, "Solving") as report:
-        for index, value in zip(distinct, _AFTERSTATE_VALUES[game.name](game, afterstates[distinct]), strict=True):
+        for index, value in zip(
+            distinct, _AFTERSTATE_VALUES[game.name](game, afterstates[distinct]), strict=True
+        ):
             solved[index] = value
             report(int(parents[index]) + 1, len(states), "positions")
     values = np.full(legal.shape, np.nan, np.float32)
@@ -54,7 +58,9 @@ def action_values(game: Game, states: Array, *, progress: Progress | bool = Fals
 def _pencil_values(game: Pencil, afterstates: Array) -> Iterator[int]:
     empty = game.actions - afterstates[:, rules.PLY].min(initial=game.actions) + 1
     if empty > MOST_EMPTY:
-        raise InputError(f"a position with {empty} empty circles is too early to solve: the most is {MOST_EMPTY}")
+        raise InputError(
+            f"a position with {empty} empty circles is too early to solve: the most is {MOST_EMPTY}"
+        )
     solver, value = PencilSolver(game.rows), WIN
     for state in afterstates:
         value = solver.value(state, guess=value)

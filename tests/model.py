@@ -11,8 +11,14 @@ NO_MOVE = 17
 @cache
 def neighbours(rows, circle):
     """Coins of unit width touch when their centres are a unit apart."""
-    centres = [(place - row / 2, row * math.sqrt(3) / 2) for row in range(rows) for place in range(row + 1)]
-    return tuple(other for other, centre in enumerate(centres) if math.isclose(math.dist(centre, centres[circle]), 1))
+    centres = [
+        (place - row / 2, row * math.sqrt(3) / 2) for row in range(rows) for place in range(row + 1)
+    ]
+    return tuple(
+        other
+        for other, centre in enumerate(centres)
+        if math.isclose(math.dist(centre, centres[circle]), 1)
+    )
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def pencil(seed, placed, rows=6):
-    return model.Pencil(tuple(random.Random(seed).sample(range(rows * (rows + 1) // 2), placed)), rows)
+    return model.Pencil(
+        tuple(random.Random(seed).sample(range(rows * (rows + 1) // 2), placed)), rows
+    )
 
 
 @cache

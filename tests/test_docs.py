@@ -34,7 +34,11 @@ def commands(script):
     return [shlex.join(words[1:]) for words in lines if words[:1] == ["blackhole"]]
 
 
-RUN = [pytest.param(page, marks=[pytest.mark.slow] * (page.stem == "evaluation")) for page in PAGES if blocks(page)]
+RUN = [
+    pytest.param(page, marks=[pytest.mark.slow] * (page.stem == "evaluation"))
+    for page in PAGES
+    if blocks(page)
+]
 
 
 @pytest.mark.parametrize("page", RUN, ids=lambda page: page.name)
@@ -57,7 +61,9 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
 
 
 @pytest.mark.parametrize("package", ["envs", "agents", "evaluation", "training", "play", "cli"])

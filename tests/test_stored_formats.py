@@ -14,7 +14,9 @@ FORMATS = Path(__file__).parent / "fixtures/formats"
 def test_a_version_1_suite(monkeypatch):
     monkeypatch.setattr(suite, "_PATH", FORMATS / "suite-v1.json")
     (case,) = suite.cases.__wrapped__()
-    assert [circle for circle, result in enumerate(case.results) if result == "D"] == solve_pencil(case.position).draw
+    assert [circle for circle, result in enumerate(case.results) if result == "D"] == solve_pencil(
+        case.position
+    ).draw
 
 
 def test_a_version_1_hidden_board():

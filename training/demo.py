@@ -32,10 +32,21 @@ def run_demo(out: PathLike, *, seed: int = 0, progress: Progress | bool = silent
     folder = as_path(out)
     with reporting(progress, "Demo") as report:
         for game, steps in _STEPS.items():
-            train(game, "ppo", out=folder / game, seed=seed, steps=steps, progress=_titled(game, report))
+            train(
+                game,
+                "ppo",
+                out=folder / game,
+                seed=seed,
+                steps=steps,
+                progress=_titled(game, report),
+            )
         return {
-            "pencil": evaluate_pencil(folder / "pencil", games=_GAMES, seed=seed, analysis=False, progress=report),
-            "solitaire": evaluate_solitaire(folder / "solitaire", range(1, _GAMES + 1), seed=seed, progress=report),
+            "pencil": evaluate_pencil(
+                folder / "pencil", games=_GAMES, seed=seed, analysis=False, progress=report
+            ),
+            "solitaire": evaluate_solitaire(
+                folder / "solitaire", range(1, _GAMES + 1), seed=seed, progress=report
+            ),
         }
 
 

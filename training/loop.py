@@ -89,10 +89,18 @@ def train(
         trainer = run_config.trainer_type(run_config.stages[0], run_config.settings, model)
     trainer.workers, plan = labellers, run_config.plan(model, device)
     if resume and (stored := read_plan(path).get("network")) != plan.get("network"):
-        raise InputError(f"{path} was started with network {stored or 'built-in'}, not {plan.get('network')}")
+        raise InputError(
+            f"{path} was started with network {stored or 'built-in'}, not {plan.get('network')}"
+        )
 
-    with locked(path), closing(RunFolder(path, plan)) as folder, reporting(progress, "Training") as report:
-        refuse_to_overwrite(path, resume)  # another run may have come and gone before we had the lock
+    with (
+        locked(path),
+        closing(RunFolder(path, plan)) as folder,
+        reporting(progress, "Training") as report,
+    ):
+        refuse_to_overwrite(
+            path, resume
+        )  # another run may have come and gone before we had the lock
         folder.restore(trainer)
         if trainer.steps < run_config.settings.steps:
             folder.write_plan()
@@ -122,8 +130,14 @@ def _train_to_the_end(
     validation = VALIDATIONS[run_config.game.name](run_config.stages[-1], settings.evaluation_games)
     started = time.monotonic() - (folder.log[-1]["seconds"] if folder.log else 0)
     while trainer.steps < settings.steps:
-        end = min((trainer.steps // settings.checkpoint_every + 1) * settings.checkpoint_every, settings.steps)
-        with seeded(device, run_config.seed, trainer.steps + 1) as rng, torch_threads(settings.threads):
+        end = min(
+            (trainer.steps // settings.checkpoint_every + 1) * settings.checkpoint_every,
+            settings.steps,
+        )
+        with (
+            seeded(device, run_config.seed, trainer.steps + 1) as rng,
+            torch_threads(settings.threads),
+        ):
             trainer.game, iterations = run_config.stage(trainer.steps), []
             trainer.begin_interval(rng)
             while trainer.steps < end:
@@ -144,7 +158,9 @@ def _iterate(trainer: Trainer) -> Row:
     before, figures = trainer.steps, trainer.train_iteration()
     trainer.steps = int(trainer.steps)  # a NumPy count would not go into JSON
     if trainer.steps <= before or not isinstance(figures, dict):
-        raise InputError(f"{type(trainer).__name__}.train_iteration must add to self.steps, and return a dict")
+        raise InputError(
+            f"{type(trainer).__name__}.train_iteration must add to self.steps, and return a dict"
+        )
     if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
         raise InputError(DIVERGED)
     return figures
@@ -162,13 +178,19 @@ def _means(iterations: list[Row]) -> Row:
 
 def refuse_to_overwrite(folder: Path, resume: bool) -> None:
     if not resume and is_used(folder):
-        raise InputError(f"{folder} already exists and is not empty: use --resume to go on, or another --out")
+        raise InputError(
+            f"{folder} already exists and is not empty: use --resume to go on, or another --out"
+        )
 
 
 def _device(name: str) -> torch.device:
     try:
-        device = torch.device(("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name)
+        device = torch.device(
+            ("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name
+        )
         torch.ones(1, device=device).item()
     except Exception as error:  # each backend fails in its own way
-        raise InputError(f"device {brief(name)} is not available: {str(error).splitlines()[0]:.100}") from None
+        raise InputError(
+            f"device {brief(name)} is not available: {str(error).splitlines()[0]:.100}"
+        ) from None
     return device

@@ -33,7 +33,9 @@ class RunConfig:
 
     def stage(self, steps: int) -> Game:
         """The game to train on after this many steps. The stages share the run equally."""
-        return self.stages[min(steps * len(self.stages) // self.settings.steps, len(self.stages) - 1)]
+        return self.stages[
+            min(steps * len(self.stages) // self.settings.steps, len(self.stages) - 1)
+        ]
 
     def make_network(self) -> Network:
         """A new network, with weights from torch's global generator."""
@@ -45,7 +47,12 @@ class RunConfig:
     def plan(self, network: Network, device: str) -> Plan:
         settings = self.settings.model_dump(mode="json", by_alias=True)
         plan = Plan(
-            game=self.game.name, rules=self.game.rules, algo=self.algo, seed=self.seed, device=device, settings=settings
+            game=self.game.name,
+            rules=self.game.rules,
+            algo=self.algo,
+            seed=self.seed,
+            device=device,
+            settings=settings,
         )
         if isinstance(network, PlainNetwork):
             plan["network"] = network.name
@@ -58,7 +65,10 @@ def read_run_config(game: str, options: dict[str, Any]) -> RunConfig:
     """`options` holds any of `algo`, `network`, `seed`, the game's options and the algorithm's settings."""
     given = dict(options)
     rules = {name: given.pop(name) for name in _RULE_OPTIONS if name in given}
-    schedule = [{} if cards is None else {"cards": cards} for cards in _read_schedule(given.pop("cards", None))]
+    schedule = [
+        {} if cards is None else {"cards": cards}
+        for cards in _read_schedule(given.pop("cards", None))
+    ]
     stages = [make_game(game, **rules, **start) for start in schedule]
     encoding = {"encoding": given.pop("encoding")} if "encoding" in given else {}
     encoded = make_game(game, **rules, **schedule[-1], **encoding)
@@ -96,16 +106,28 @@ def resumed_options(folder: Path, game: str, given: dict[str, Any]) -> dict[str,
     algo, trainer_type = _read_algo(game, (ours | given)["algo"])
     if algo != plan["algo"] and trainer_type is not ALGORITHMS[game].get(plan["algo"]):
         raise _changed(folder, "algo", plan["algo"], algo)
-    if unknown := plan["settings"].keys() - map(stored_name, trainer_type.settings_type.model_fields):
-        raise InputError(f"{folder / PLAN} has a setting that {algo} does not: {brief(min(unknown))}")
+    if unknown := plan["settings"].keys() - map(
+        stored_name, trainer_type.settings_type.model_fields
+    ):
+        raise InputError(
+            f"{folder / PLAN} has a setting that {algo} does not: {brief(min(unknown))}"
+        )
 
     stored = trainer_type.settings_type.before | rules | plan["settings"] | {"seed": plan["seed"]}
     stored["cards"] = plan.get("curriculum", [rules.get("cards")])
     for name, value in given.items():
-        as_stored = _read_schedule(value) if name == "cards" else list(value) if isinstance(value, tuple) else value
+        as_stored = (
+            _read_schedule(value)
+            if name == "cards"
+            else list(value)
+            if isinstance(value, tuple)
+            else value
+        )
         if name not in _MAY_CHANGE and stored.get(name, as_stored) != as_stored:
             raise _changed(folder, name, stored[name], as_stored)
-    given = {name: value for name, value in given.items() if name != "algo" or name not in ours}  # keep its first name
+    given = {
+        name: value for name, value in given.items() if name != "algo" or name not in ours
+    }  # keep its first name
     return stored | ours | given
 
 
@@ -119,7 +141,9 @@ def _read_algo(game: str, algo: Any) -> tuple[str, type[Trainer]]:
     names = ", ".join(ALGORITHMS[game])
     found = find_class(algo, "algo", names) if isinstance(algo, str) else algo
     if not isinstance(found, type) or not issubclass(found, Trainer) or isabstract(found):
-        raise InputError(f"algo must be {names} or a subclass of Trainer with a train_iteration, not {brief(algo)}")
+        raise InputError(
+            f"algo must be {names} or a subclass of Trainer with a train_iteration, not {brief(algo)}"
+        )
     return found.__name__, found
 
 

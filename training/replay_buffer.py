@@ -18,7 +18,9 @@ from .settings import Settings, setting
 from .soap import OPTIMIZERS, OptimizerName
 from .trainer import DIVERGED, Trainer
 
-Examples = tuple[Array, Array, Array]  # states [n, state size], policy targets [n, actions] and values [n]
+Examples = tuple[
+    Array, Array, Array
+]  # states [n, state size], policy targets [n, actions] and values [n]
 
 _LOSSES = "policy_loss", "value_loss"
 _NETWORKS = {"chances": ChanceGraph, "bounds": CircleGraph}
@@ -49,7 +51,9 @@ class ReplayTrainer(Trainer):
 
     def __init__(self, game: Pencil, settings: ReplaySettings, network: PolicyValueNetwork) -> None:
         super().__init__(game, settings, network)
-        self.optimizer = OPTIMIZERS[settings.optimizer](network.parameters(), weight_decay=settings.weight_decay)
+        self.optimizer = OPTIMIZERS[settings.optimizer](
+            network.parameters(), weight_decay=settings.weight_decay
+        )
         self.buffer = {
             "states": game.initial(0),
             "targets": np.empty((0, game.actions), np.float16),
@@ -69,13 +73,17 @@ class ReplayTrainer(Trainer):
         states, targets, values = map(np.concatenate, zip(*examples, strict=True))
         kept = ~kept_from_training(states, self.game.rows)
         for (name, old), new in zip(self.buffer.items(), (states, targets, values), strict=True):
-            self.buffer[name] = np.concatenate([old, new[kept].astype(old.dtype)])[-self.settings.buffer_size :]
+            self.buffer[name] = np.concatenate([old, new[kept].astype(old.dtype)])[
+                -self.settings.buffer_size :
+            ]
 
     def learn(self, new_examples: int) -> dict[str, float]:
         if not len(self.buffer["states"]):  # a tiny first iteration may be held out whole
             return dict.fromkeys(_LOSSES, math.nan)
         settings, losses = self.settings, []
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(1 - self.steps / settings.steps, 0.01)
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(
+            1 - self.steps / settings.steps, 0.01
+        )
         for _ in range(max(round(new_examples * settings.replay_ratio / settings.batch_size), 1)):
             batch = self.rng.integers(len(self.buffer["states"]), size=settings.batch_size)
             loss = self._losses(batch) / len(batch)
@@ -93,8 +101,12 @@ class ReplayTrainer(Trainer):
             raise InputError(DIVERGED)
         legal = self.network.tensor(self.game.legal(states))
         value_targets = (self.network.tensor(values).float() + 1) / 2
-        value_loss = torch.nn.functional.binary_cross_entropy(0.5 + 0.4999 * predicted, value_targets, reduction="sum")
-        return torch.stack([self.policy_loss(logits, self.network.tensor(targets).float(), legal), value_loss])
+        value_loss = torch.nn.functional.binary_cross_entropy(
+            0.5 + 0.4999 * predicted, value_targets, reduction="sum"
+        )
+        return torch.stack(
+            [self.policy_loss(logits, self.network.tensor(targets).float(), legal), value_loss]
+        )
 
     def memory(self) -> dict[str, Tensor]:
         return {name: torch.from_numpy(array) for name, array in self.buffer.items()}

@@ -43,7 +43,8 @@ class RunFolder:
             self.log = metadata["log"]
             trainer.restore(tensors, int(self.log[-1]["steps"]))
             fits = (
-                metadata.get("run", self._identity()) == self._identity() and tensors.keys() <= trainer.state().keys()
+                metadata.get("run", self._identity()) == self._identity()
+                and tensors.keys() <= trainer.state().keys()
             )
         except (LookupError, TypeError, ValueError, RuntimeError):
             fits = False
@@ -70,14 +71,21 @@ class RunFolder:
         return max(reversed(self.log), key=lambda row: row[column])
 
     def _identity(self) -> dict[str, Any]:
-        return {name: self.plan.get(name) for name in ("game", "rules", "algo", "seed", "network", "curriculum")}
+        return {
+            name: self.plan.get(name)
+            for name in ("game", "rules", "algo", "seed", "network", "curriculum")
+        }
 
     def _publish(self, trainer: Trainer) -> None:
         training = {"algo": self.plan["algo"], "seed": self.plan["seed"], "steps": trainer.steps}
         training |= {"acts_by": trainer.acts_by}
         save_network(self.latest, trainer.network, training)
         if trainer.settings.keep_checkpoints:
-            save_network(self.path / f"checkpoints/step-{trainer.steps}.safetensors", trainer.network, training)
+            save_network(
+                self.path / f"checkpoints/step-{trainer.steps}.safetensors",
+                trainer.network,
+                training,
+            )
         if self.best_row() is self.log[-1]:
             save_network(self.best, trainer.network, training)
         self._write_csv()
@@ -85,18 +93,27 @@ class RunFolder:
 
     def _write_csv(self) -> None:
         text = io.StringIO()
-        writer = csv.DictWriter(text, list({name: None for row in self.log for name in row}), lineterminator="\n")
+        writer = csv.DictWriter(
+            text, list({name: None for row in self.log for name in row}), lineterminator="\n"
+        )
         writer.writeheader()
         writer.writerows(self.log)
         write_file(self.path / LOG, text.getvalue())
 
     def _write_events(self) -> None:
         rows, started = self.log[-1:], time.time() - self.log[-1]["seconds"]
-        if self._tensorboard is None:  # a kill may have left an earlier file short, so the whole log replaces it
+        if (
+            self._tensorboard is None
+        ):  # a kill may have left an earlier file short, so the whole log replaces it
             for earlier in self.path.glob("tensorboard/events.out.tfevents.*.blackhole"):
                 earlier.unlink()
-            rows, self._tensorboard = self.log, SummaryWriter(self.path / "tensorboard", filename_suffix=".blackhole")
+            rows, self._tensorboard = (
+                self.log,
+                SummaryWriter(self.path / "tensorboard", filename_suffix=".blackhole"),
+            )
         for row in rows:
             for name in row.keys() - {"steps", "seconds"}:
-                self._tensorboard.add_scalar(name, row[name], int(row["steps"]), started + row["seconds"])
+                self._tensorboard.add_scalar(
+                    name, row[name], int(row["steps"]), started + row["seconds"]
+                )
         self._tensorboard.flush()

@@ -29,7 +29,9 @@ class SB3VecEnv(VecEnv):
             )
         self.env = env
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
-        self.metadata["render_fps"] = env.metadata["render_fps"]  # or videos run at 30 moves a second
+        self.metadata["render_fps"] = env.metadata[
+            "render_fps"
+        ]  # or videos run at 30 moves a second
 
     def reset(self) -> Array:
         if any(options != self._options[0] for options in self._options):
@@ -53,25 +55,36 @@ class SB3VecEnv(VecEnv):
                 final, final_info = observations, info
                 observations, info = self.env.reset(options={"reset_mask": dones})
             ended = np.flatnonzero(dones)
-            results, starts = _unbatched(final_info, _RESULT_KEYS, ended), _unbatched(info, _RESET_KEYS, ended)
-            for index, result, last, start in zip(ended.tolist(), results, final[ended], starts, strict=True):
+            results, starts = (
+                _unbatched(final_info, _RESULT_KEYS, ended),
+                _unbatched(info, _RESET_KEYS, ended),
+            )
+            for index, result, last, start in zip(
+                ended.tolist(), results, final[ended], starts, strict=True
+            ):
                 infos[index] = result | {"terminal_observation": last, "TimeLimit.truncated": False}
                 self.reset_infos[index] = start
         return observations, rewards, dones, infos
 
-    def env_method(self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any) -> list[Any]:
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
         if method_name == "reset":
             return self._reset_some(np.array(self._get_indices(indices), int), *args, **kwargs)
         result = getattr(self.env, method_name)(*args, **kwargs)
         one_each = method_name in ("action_masks", "render") and result is not None
         return [result[index] if one_each else result for index in self._get_indices(indices)]
 
-    def _reset_some(self, indices: Array, seed: int | None = None, options: dict[str, Any] | None = None) -> list[Any]:
+    def _reset_some(
+        self, indices: Array, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> list[Any]:
         """What `reset` gives on each of those envs, as if each were an env of its own."""
         chosen = np.zeros(self.num_envs, bool)
         chosen[indices] = True
         seeds = None if seed is None else [seed] * self.num_envs
-        observations, info = self.env.reset(seed=seeds, options={**(options or {}), "reset_mask": chosen})
+        observations, info = self.env.reset(
+            seed=seeds, options={**(options or {}), "reset_mask": chosen}
+        )
         return list(zip(observations[indices], _unbatched(info, _RESET_KEYS, indices), strict=True))
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
@@ -84,7 +97,9 @@ class SB3VecEnv(VecEnv):
         setattr(self.env, attr_name, value)
 
     def env_is_wrapped(
-        self, wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]], indices: VecEnvIndices = None
+        self,
+        wrapper_class: type[gymnasium.Wrapper[Any, Any, Any, Any]],
+        indices: VecEnvIndices = None,
     ) -> list[bool]:
         return [False for _ in self._get_indices(indices)]
 
@@ -98,5 +113,8 @@ class SB3VecEnv(VecEnv):
 def _unbatched(info: dict[str, Any], keys: tuple[str, ...], indices: Array) -> list[dict[str, Any]]:
     """A dict for each of those envs, with whichever of the keys this game has."""
     columns = {key: info[key][indices] for key in keys if key in info}
-    rows = zip(*(column if column.ndim > 1 else column.tolist() for column in columns.values()), strict=True)
+    rows = zip(
+        *(column if column.ndim > 1 else column.tolist() for column in columns.values()),
+        strict=True,
+    )
     return [dict(zip(columns, row, strict=True)) for row in rows]

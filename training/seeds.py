@@ -56,7 +56,9 @@ def train_seeds(
     if "seed" in options:
         raise InputError("give seed or seeds, not both")
     configured = read_options(config, {})
-    if arguments := sorted(configured.keys() & signature(train).parameters.keys() - {"algo", "network", "seed"}):
+    if arguments := sorted(
+        configured.keys() & signature(train).parameters.keys() - {"algo", "network", "seed"}
+    ):
         raise InputError(f"unknown setting {arguments[0]!r} in {config}")
     given = read_options(config, options | {"algo": algo})
     given.pop("seed", None)
@@ -65,14 +67,24 @@ def train_seeds(
         if not begun:
             raise InputError(f"{folder} holds no seeds to resume")
         plans = [resumed_options(plan.parent, game, given) for plan in begun]
-        given = max(plans, key=lambda plan: plan.get("steps", 0))  # a kill may have left only some lengthened
+        given = max(
+            plans, key=lambda plan: plan.get("steps", 0)
+        )  # a kill may have left only some lengthened
         del given["seed"]
     refuse_to_overwrite(folder, resume)
 
     runs: list[TrainingResult] = []
     with locked(folder), reporting(progress, "Training") as report:
-        refuse_to_overwrite(folder, resume)  # another run may have come and gone before we had the lock
-        work = partial(_train_seed, game, folder, given | {"device": device}, report if pool == Workers() else silent)
+        refuse_to_overwrite(
+            folder, resume
+        )  # another run may have come and gone before we had the lock
+        work = partial(
+            _train_seed,
+            game,
+            folder,
+            given | {"device": device},
+            report if pool == Workers() else silent,
+        )
         report(0, len(numbers), "seeds")
         for run in run_chunks(work, numbers, pool):
             runs.append(run)
@@ -80,19 +92,32 @@ def train_seeds(
     return {"out": str(folder), "seeds": numbers, "runs": runs}
 
 
-def _train_seed(game: str, folder: Path, options: dict[str, Any], progress: Progress, seed: int) -> TrainingResult:
+def _train_seed(
+    game: str, folder: Path, options: dict[str, Any], progress: Progress, seed: int
+) -> TrainingResult:
     if not folder.is_dir():
-        raise InputError(f"a worker cannot see {folder}: every machine of the cluster must share that folder")
+        raise InputError(
+            f"a worker cannot see {folder}: every machine of the cluster must share that folder"
+        )
     run = folder / f"seed-{seed}"
-    return train(game, out=run, seed=seed, resume=(run / PLAN).exists(), progress=progress, **options)
+    return train(
+        game, out=run, seed=seed, resume=(run / PLAN).exists(), progress=progress, **options
+    )
 
 
 def _read_seeds(seeds: Any) -> list[int]:
     """Text is ranges and numbers, such as "0-4,9"."""
     numbers = seeds
-    if isinstance(seeds, str) and re.fullmatch(r"[0-9]{1,18}(-[0-9]{1,18})?(,[0-9]{1,18}(-[0-9]{1,18})?)*", seeds):
-        spans = [range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1) for part in seeds.split(",")]
+    if isinstance(seeds, str) and re.fullmatch(
+        r"[0-9]{1,18}(-[0-9]{1,18})?(,[0-9]{1,18}(-[0-9]{1,18})?)*", seeds
+    ):
+        spans = [
+            range(int(part.split("-")[0]), int(part.split("-")[-1]) + 1)
+            for part in seeds.split(",")
+        ]
         numbers = [seed for span in spans for seed in span[: _MOST_SEEDS + 1]] if all(spans) else []
     if not isinstance(numbers, list | tuple | range) or not numbers or numbers[_MOST_SEEDS:]:
-        raise InputError(f"seeds must be 1 to {_MOST_SEEDS:,} numbers, such as 0-4 or 1,5,9, not {brief(seeds)}")
+        raise InputError(
+            f"seeds must be 1 to {_MOST_SEEDS:,} numbers, such as 0-4 or 1,5,9, not {brief(seeds)}"
+        )
     return list(dict.fromkeys(whole_number("a seed", seed, 0, 2**63 - 1) for seed in numbers))

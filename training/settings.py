@@ -41,12 +41,20 @@ class Settings(BaseModel):
     """The settings that the training loop reads. An algorithm adds its own as pydantic fields of a subclass."""
 
     model_config = ConfigDict(
-        frozen=True, extra="forbid", alias_generator=stored_name, populate_by_name=True, loc_by_alias=False
+        frozen=True,
+        extra="forbid",
+        alias_generator=stored_name,
+        populate_by_name=True,
+        loc_by_alias=False,
     )
-    before: ClassVar[dict[str, Any]] = {}  # how runs behaved that were stored before these settings existed
+    before: ClassVar[
+        dict[str, Any]
+    ] = {}  # how runs behaved that were stored before these settings existed
 
     steps: int = setting(300_000, 1, 10**12)  # moves to learn from, rounded up to a whole iteration
-    checkpoint_every: int = setting(50_000, 1, 10**12)  # steps between evaluations, logs and checkpoints
+    checkpoint_every: int = setting(
+        50_000, 1, 10**12
+    )  # steps between evaluations, logs and checkpoints
     evaluation_games: int = setting(1000, 2, 10**6)
     threads: int = setting(1, 1, 64)  # for torch; a run repeats exactly only with the same number
     keep_checkpoints: StrictBool = False  # every one, not just the best and the latest
@@ -58,7 +66,9 @@ class Settings(BaseModel):
         for names, most in _MOST_TOGETHER.items():
             values = [getattr(self, name, 0) for name in names]
             if math.prod(values) > most:
-                raise InputError(f"{' x '.join(names)} must be at most {most:,}, not {' x '.join(map(str, values))}")
+                raise InputError(
+                    f"{' x '.join(names)} must be at most {most:,}, not {' x '.join(map(str, values))}"
+                )
         return self
 
     def updated(self, changes: Mapping[str, Any]) -> Self:
@@ -74,9 +84,13 @@ class Settings(BaseModel):
         name, cause = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
         if error["type"] == "extra_forbidden":
             name = next((new for new, old in _STORED_AS.items() if old == name), name)
-            raise InputError(f"unknown setting {brief(name)}; the settings are {', '.join(type(self).model_fields)}")
+            raise InputError(
+                f"unknown setting {brief(name)}; the settings are {', '.join(type(self).model_fields)}"
+            )
         raise InputError(
-            f"{name} {cause.replace('Input should', 'must')}, not {brief(error['input'])}" if name else cause
+            f"{name} {cause.replace('Input should', 'must')}, not {brief(error['input'])}"
+            if name
+            else cause
         )
 
 
@@ -94,6 +108,13 @@ def read_options(config: PathLike | None, options: Mapping[str, Any]) -> dict[st
         raise InputError(f"{config} is not valid TOML: {error}") from None
     for name in ("algo", "network"):
         if ":" in str(configured.get(name)):
-            raise InputError(f"{config} names code to import, which a settings file may not: give --{name} instead")
-    chosen = {name: value for name, value in options.items() if value is not None or name not in _OPTIONAL}
-    return {stored_name(name.replace("-", "_")): value for name, value in [*configured.items(), *chosen.items()]}
+            raise InputError(
+                f"{config} names code to import, which a settings file may not: give --{name} instead"
+            )
+    chosen = {
+        name: value for name, value in options.items() if value is not None or name not in _OPTIONAL
+    }
+    return {
+        stored_name(name.replace("-", "_")): value
+        for name, value in [*configured.items(), *chosen.items()]
+    }

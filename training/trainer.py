@@ -85,8 +85,15 @@ class Trainer(ABC):
         """All that a checkpoint saves for resuming."""
         parts = {"network": self.network.state_dict(), "memory": self.memory()}
         if hasattr(self, "optimizer"):
-            parts |= {f"optimizer{index}": slots for index, slots in self.optimizer.state_dict()["state"].items()}
-        return {f"{part}/{name}": tensor for part, tensors in parts.items() for name, tensor in tensors.items()}
+            parts |= {
+                f"optimizer{index}": slots
+                for index, slots in self.optimizer.state_dict()["state"].items()
+            }
+        return {
+            f"{part}/{name}": tensor
+            for part, tensors in parts.items()
+            for name, tensor in tensors.items()
+        }
 
     def restore(self, state: dict[str, Tensor], steps: int) -> None:
         """Take back what `state` gave after this many steps."""
@@ -96,6 +103,8 @@ class Trainer(ABC):
             parts.setdefault(part, {})[name] = tensor
         self.network.load_state_dict(parts.pop("network"))
         self.restore_memory(parts.pop("memory", {}))
-        if slots := {int(part.removeprefix("optimizer")): tensors for part, tensors in parts.items()}:
+        if slots := {
+            int(part.removeprefix("optimizer")): tensors for part, tensors in parts.items()
+        }:
             self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": slots})
         self.steps = steps

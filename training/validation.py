@@ -47,10 +47,15 @@ class PencilValidation:
 
     def run(self, agent: Agent) -> tuple[Row, str]:
         against = ["random", "heuristic"]
-        result = evaluate_pencil(agent, against, games=self.games, seed=_SEED, rows=self.game.rows, analysis=False)
+        result = evaluate_pencil(
+            agent, against, games=self.games, seed=_SEED, rows=self.game.rows, analysis=False
+        )
         random, heuristic = result["opponents"]
         figures = {"score": heuristic["score"], "mean_margin": heuristic["mean_margin"]}
-        figures |= {f"wins_against_random_as_{seat}": row["win_rate"] for seat, row in random["seats"].items()}
+        figures |= {
+            f"wins_against_random_as_{seat}": row["win_rate"]
+            for seat, row in random["seats"].items()
+        }
         figures["illegal_moves"] = result["illegal_moves"]
         note = f"scores {heuristic['score']:.0%} against heuristic"
         if len(self.states):
@@ -75,11 +80,19 @@ class SolitaireValidation:
         faults = [played["fault"] for played in records if "fault" in played]
         if errors := [fault["message"] for fault in faults if fault["kind"] != "illegal"]:
             raise InputError(f"the trained agent failed in validation: {errors[0]}")
-        wins, cards = int((states[:, LEFT] == 0).sum()), float((self.starts[:, LEFT] - states[:, LEFT]).mean())
+        wins, cards = (
+            int((states[:, LEFT] == 0).sum()),
+            float((self.starts[:, LEFT] - states[:, LEFT]).mean()),
+        )
         win_rate = wins / len(states)
         # Without wrap no deal can be won, so cards are the measure.
         score = win_rate if game.wrap else cards / CARDS
-        figures = {"score": score, "win_rate": win_rate, "mean_cards": cards, "illegal_moves": len(faults)}
+        figures = {
+            "score": score,
+            "win_rate": win_rate,
+            "mean_cards": cards,
+            "illegal_moves": len(faults),
+        }
         if self.winnable and not game.hidden:  # face down, the ceiling is unknown
             figures["of_winnable"] = wins / self.winnable
         return figures, f"wins {win_rate:.1%}, plays {cards:.1f} cards"
@@ -102,15 +115,24 @@ def validation_positions(game: Pencil, count: int) -> tuple[Array, Array]:
     plies = np.arange(max(game.actions - _MOST_EMPTY, FIRST_PLY), game.actions - _FEWEST_EMPTY + 1)
     weights = np.where(game.actions - plies > _CHEAP_TO_SOLVE, 1, 4)
     states, best = game.initial(0), np.empty((0, game.actions), bool)
-    tested = np.stack([case.position.state() for case in suite.cases()]) if game == suite.VARIANT else states
+    tested = (
+        np.stack([case.position.state() for case in suite.cases()])
+        if game == suite.VARIANT
+        else states
+    )
     while len(plies) and len(states) < count:
-        new = sample_positions(game, rng.choice(plies.repeat(weights), 16 * (count - len(states) + 4)), rng)
+        new = sample_positions(
+            game, rng.choice(plies.repeat(weights), 16 * (count - len(states) + 4)), rng
+        )
         new = new[held_out(new, game.rows)]
         new = new[~np.isin(game.key(new), game.key(np.concatenate([tested, states])))]
         values = action_values(game, new)
         highest = np.nanmax(values, axis=1, keepdims=True)
         matters = (values < highest).any(axis=1)
-        states, best = np.concatenate([states, new[matters]]), np.concatenate([best, (values == highest)[matters]])
+        states, best = (
+            np.concatenate([states, new[matters]]),
+            np.concatenate([best, (values == highest)[matters]]),
+        )
     return states[:count], best[:count]
 
 

@@ -38,4 +38,6 @@ def _score(states: Array, neighbours: Array, exposure_weight: float, scores: Arr
             for neighbour in neighbours[circle]:
                 if neighbour >= 0 and rules.is_empty(state, neighbour):
                     exposure += rules.next_number(state)
-            scores[index, circle] = -rules.lead(state, rules.mover(state), circle) - exposure_weight * exposure
+            scores[index, circle] = (
+                -rules.lead(state, rules.mover(state), circle) - exposure_weight * exposure
+            )

@@ -11,7 +11,11 @@ from ..search.evaluator import PolicyValueEvaluator, finite
 
 _NODES_AT_ONCE = 200_000
 _SMALL_BUDGET = 600  # evaluations, too few to share among rounds
-_ROUNDS = (1, 0.075), (6, 0.395), (2, 0.53)  # how many moves are put to the test, and the round's share of the budget
+_ROUNDS = (
+    (1, 0.075),
+    (6, 0.395),
+    (2, 0.53),
+)  # how many moves are put to the test, and the round's share of the budget
 _CLEAR_VALUE = 0.95  # a Q-value this far from zero needs no more search
 _ONE_PLY_WEIGHT = 0.25  # in ranking the tested moves, since a short search is noisy too
 
@@ -65,11 +69,18 @@ class SearchAgent(NetAgent):
             parents, actions = (unclear[:, None] & legal & (ranks < moves)).nonzero()
             if not len(parents):
                 break
-            afterstates, budget = game.step(states[parents], actions)[0], (self.evaluations - game.actions) * share
-            replies = gumbel.search(self.network, afterstates, int(budget / moves) - 1, game.actions)
+            afterstates, budget = (
+                game.step(states[parents], actions)[0],
+                (self.evaluations - game.actions) * share,
+            )
+            replies = gumbel.search(
+                self.network, afterstates, int(budget / moves) - 1, game.actions
+            )
             tested = np.full(q_values.shape, -np.inf)
             tested[parents, actions] = -replies.values
             if moves > 1:  # one move's test ranks nothing, so the one-ply values stand
-                q_values[unclear] = (_ONE_PLY_WEIGHT * one_ply + (1 - _ONE_PLY_WEIGHT) * tested)[unclear]
+                q_values[unclear] = (_ONE_PLY_WEIGHT * one_ply + (1 - _ONE_PLY_WEIGHT) * tested)[
+                    unclear
+                ]
             unclear &= tested[np.arange(len(states)), q_values.argmax(axis=1)] < _CLEAR_VALUE
         return q_values.argmax(axis=1)

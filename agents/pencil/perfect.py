@@ -41,7 +41,8 @@ class PerfectAgent(ScoringAgent[Pencil]):
         if value is None:
             if not self.unproved_moves:
                 logging.getLogger(__name__).warning(
-                    "perfect could not prove its move in %g s, and plays its best guess", self.time_limit
+                    "perfect could not prove its move in %g s, and plays its best guess",
+                    self.time_limit,
                 )
             self.unproved_moves += 1
         return move

@@ -25,7 +25,9 @@ class ValueEvaluator(Protocol):
 def finite(outputs: Array) -> Array:
     """A network's `outputs`, checked: an agent that ranked NaNs would play on, at random, with no sign of why."""
     if not np.isfinite(outputs).all():
-        raise InputError("the network gave a logit or a value that is not finite: its training may have diverged")
+        raise InputError(
+            "the network gave a logit or a value that is not finite: its training may have diverged"
+        )
     return outputs
 
 

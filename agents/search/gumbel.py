@@ -42,7 +42,11 @@ class PolicyOutput(NamedTuple):
 
 
 def search(
-    network: PolicyValueEvaluator, states: Array, simulations: int, considered: int, noise: Array | float = 0.0
+    network: PolicyValueEvaluator,
+    states: Array,
+    simulations: int,
+    considered: int,
+    noise: Array | float = 0.0,
 ) -> PolicyOutput:
     """Search each of `states`, which are unfinished games of `network.game`.
 
@@ -55,13 +59,20 @@ def search(
     """
     roots, size = np.arange(len(states)), len(states)
     room = size * (simulations + 1), network.game.actions
-    tree = Tree(np.zeros(room[0], _NODE), states.repeat(simulations + 1, 0), np.zeros(room, np.int32), np.zeros(room))
+    tree = Tree(
+        np.zeros(room[0], _NODE),
+        states.repeat(simulations + 1, 0),
+        np.zeros(room, np.int32),
+        np.zeros(room),
+    )
     tree.states[roots], tree.nodes["parent"][roots] = states, -1
     tree.logits[roots], tree.nodes["value"][roots] = masked_prediction(network, states)
     _back_up(tree, roots)
     priors, q_logits = tree.logits[roots] + noise, np.empty((len(states), room[1]))
     scores = priors
-    for kept, visits in _halving_schedule(min(considered, np.isfinite(priors).sum(axis=1).max()), simulations):
+    for kept, visits in _halving_schedule(
+        min(considered, np.isfinite(priors).sum(axis=1).max()), simulations
+    ):
         remaining = ((-scores).argsort(axis=1).argsort(axis=1) < kept) & np.isfinite(scores)
         for together in np.array_split(range(visits), min(visits, _MOST_PASSES)):
             starts = np.argwhere(remaining).repeat(len(together), axis=0)
@@ -80,15 +91,22 @@ def search(
 
 def _halving_schedule(considered: int, simulations: int) -> list[tuple[int, int]]:
     """How many actions are left in each phase, and the simulations that each gets."""
-    considered = max(min(considered, simulations // 3), 1)  # leaves enough for one visit each in every phase
-    sizes = [math.ceil(considered / 2**phase) for phase in range(max(math.ceil(math.log2(considered)), 1))]
+    considered = max(
+        min(considered, simulations // 3), 1
+    )  # leaves enough for one visit each in every phase
+    sizes = [
+        math.ceil(considered / 2**phase)
+        for phase in range(max(math.ceil(math.log2(considered)), 1))
+    ]
     share = (simulations - sum(sizes)) // len(sizes)
     return [(size, 1 + share // size) for size in sizes]
 
 
 def _expand(network: PolicyValueEvaluator, tree: Tree, new: Array) -> None:
     game, nodes, before = network.game, tree.nodes, tree.states[tree.nodes["parent"][new]]
-    tree.states[new], nodes["reward"][new], nodes["done"][new] = game.step(before, nodes["action"][new])
+    tree.states[new], nodes["reward"][new], nodes["done"][new] = game.step(
+        before, nodes["action"][new]
+    )
     nodes["sign"][new] = np.where(game.player(tree.states[new]) == game.player(before), 1, -1)
     leaves = new[nodes["done"][new] == 0]
     tree.logits[leaves], nodes["value"][leaves] = masked_prediction(network, tree.states[leaves])
@@ -127,10 +145,14 @@ def _select(tree: Tree, node: int, weights: Array) -> int:
     for action in range(len(weights)):
         weights[action] = math.exp(weights[action] - highest)
         total += weights[action]
-    best = 0  # the shortfalls sum to more than zero, so an illegal action's zero is never the greatest
+    best = (
+        0  # the shortfalls sum to more than zero, so an illegal action's zero is never the greatest
+    )
     for action, index in enumerate(tree.children[node]):
         visits = tree.nodes[index].visits + tree.nodes[index].virtual_visits if index else 0
-        weights[action] = weights[action] / total - visits / (tree.nodes[node].visits + tree.nodes[node].virtual_visits)
+        weights[action] = weights[action] / total - visits / (
+            tree.nodes[node].visits + tree.nodes[node].virtual_visits
+        )
         best = action if weights[action] > weights[best] else best
     return best
 
@@ -150,7 +172,11 @@ def _descend(tree: Tree, starts: Array, size: int, scratch: Array, leaves: Array
             action = _select(tree, node, scratch)
             tree.nodes[node].virtual_visits += 1
         if not tree.children[node, action]:
-            tree.children[node, action], tree.nodes[size].parent, tree.nodes[size].action = size, node, action
+            tree.children[node, action], tree.nodes[size].parent, tree.nodes[size].action = (
+                size,
+                node,
+                action,
+            )
             size += 1
         leaves[index] = tree.children[node, action]
         tree.nodes[leaves[index]].virtual_visits += 1

@@ -24,7 +24,12 @@ class Tree(NamedTuple):
 
 def new_tree(simulations: int, actions: int) -> Tree:
     nodes = simulations + 1
-    return Tree(np.zeros((nodes, actions), np.int32), np.zeros(nodes), np.zeros(nodes), np.zeros(64, np.int64))
+    return Tree(
+        np.zeros((nodes, actions), np.int32),
+        np.zeros(nodes),
+        np.zeros(nodes),
+        np.zeros(64, np.int64),
+    )
 
 
 @inline
@@ -45,7 +50,9 @@ def select(tree: Tree, node: int, mask: Array, exploration: float, rng_state: Ar
             if child == 0:
                 bound = 1e6 + below(rng_state, 0, 1024)
             else:
-                bound = tree.totals[child] / tree.visits[child] + exploration * math.sqrt(spread / tree.visits[child])
+                bound = tree.totals[child] / tree.visits[child] + exploration * math.sqrt(
+                    spread / tree.visits[child]
+                )
             if bound > best_bound:
                 best, best_bound = action, bound
     return best

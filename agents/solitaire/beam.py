@@ -39,7 +39,9 @@ def _beam(network: ValueEvaluator, starts: Array, budgets: Array) -> tuple[list[
         kept = np.sort(firsts[values[firsts] != 0])
 
         cards_left = starts[:, LEFT].astype(int) - len(levels)
-        allowance = np.minimum(budgets // np.maximum(cards_left - _EASY_LAST_CARDS, 4), budgets - cards_left + 1)
+        allowance = np.minimum(
+            budgets // np.maximum(cards_left - _EASY_LAST_CARDS, 4), budgets - cards_left + 1
+        )
         places = np.arange(len(kept)) - np.searchsorted(owners[kept], owners[kept])
         kept = kept[places < np.maximum(allowance, 1)[owners[kept]]]
         asked = kept[np.isnan(values[kept])]

@@ -20,11 +20,19 @@ _VALUE_ERROR = 0.08  # how far off a value may be, in standard deviations of the
 _MIN_PRIORITY = 4.0  # a node's priority, times the budget
 
 _CHANCE_NODE = np.dtype(
-    [("decision", int), ("root", int), ("value", float), ("expandable", bool), ("reach", float), ("priority", float)],
+    [
+        ("decision", int),
+        ("root", int),
+        ("value", float),
+        ("expandable", bool),
+        ("reach", float),
+        ("priority", float),
+    ],
     align=True,
 )
 _DECISION = np.dtype(
-    [("node", int), ("chance", float), ("best", float), ("second", float), ("floor", float)], align=True
+    [("node", int), ("chance", float), ("best", float), ("second", float), ("floor", float)],
+    align=True,
 )
 
 
@@ -34,12 +42,16 @@ def search(network: ValueEvaluator, states: Array, evaluations: int) -> Array:
     first, values, estimated = value_moves(network, states)
     budgets = evaluations - np.bincount(first.parents, minlength=len(states))
     decisions = _records(_DECISION, node=np.full(len(states), -1), chance=1)
-    nodes = _records(_CHANCE_NODE, decision=first.parents, root=first.parents, value=values, expandable=estimated)
+    nodes = _records(
+        _CHANCE_NODE, decision=first.parents, root=first.parents, value=values, expandable=estimated
+    )
     positions = first.states
     while True:
         _back_up(nodes, decisions)
         _prioritise(nodes, decisions)
-        chosen = np.flatnonzero(nodes["expandable"] & (nodes["priority"] * evaluations > _MIN_PRIORITY))
+        chosen = np.flatnonzero(
+            nodes["expandable"] & (nodes["priority"] * evaluations > _MIN_PRIORITY)
+        )
         if not len(chosen):
             return first.by_action(nodes["value"][: len(values)], len(states))
         chosen = chosen[np.lexsort((-nodes["priority"][chosen], nodes["root"][chosen]))]
@@ -58,8 +70,12 @@ def search(network: ValueEvaluator, states: Array, evaluations: int) -> Array:
         replies, parents, reached = replies[kept], after.parents[kept], after.states[kept]
         asked = np.isnan(replies)
         replies[asked] = finite(network.predict(reached[asked]))
-        new_decisions = _records(_DECISION, node=chosen[sources], chance=chances, floor=value_if_stuck(shown, wrap))
-        new_decisions["node"][~affordable[sources]] = -1  # these get no replies, and count for nothing
+        new_decisions = _records(
+            _DECISION, node=chosen[sources], chance=chances, floor=value_if_stuck(shown, wrap)
+        )
+        new_decisions["node"][
+            ~affordable[sources]
+        ] = -1  # these get no replies, and count for nothing
         new_nodes = _records(
             _CHANCE_NODE,
             decision=len(decisions) + parents,
@@ -67,13 +83,18 @@ def search(network: ValueEvaluator, states: Array, evaluations: int) -> Array:
             value=replies,
             expandable=asked & (replies > 0),
         )
-        decisions, nodes = np.concatenate([decisions, new_decisions]), np.concatenate([nodes, new_nodes])
+        decisions, nodes = (
+            np.concatenate([decisions, new_decisions]),
+            np.concatenate([nodes, new_nodes]),
+        )
         positions = np.concatenate([positions, reached])
 
 
 def chance_outcomes(states: Array) -> tuple[Array, Array, Array]:
     """Each way that a face-down top card could turn out: the state, the index of its source, and its chance."""
-    unseen = states[:, COUNTS : COUNTS + RANKS] - (states[:, :CARDS, None] == np.arange(RANKS, dtype=np.int8)).sum(1)
+    unseen = states[:, COUNTS : COUNTS + RANKS] - (
+        states[:, :CARDS, None] == np.arange(RANKS, dtype=np.int8)
+    ).sum(1)
     face_down = states[:, :FANS] == FACE_DOWN
     unseen[~face_down.any(axis=1)] = np.arange(RANKS) == 0  # one way, in which nothing changes
     sources, ranks = np.nonzero(unseen)
@@ -98,7 +119,10 @@ def _back_up(nodes: Array, decisions: Array) -> None:
         decision.best = decision.second = decision.floor
         while index >= 0 and nodes[index].decision == number:
             value = nodes[index].value
-            decision.best, decision.second = max(decision.best, value), max(decision.second, min(decision.best, value))
+            decision.best, decision.second = (
+                max(decision.best, value),
+                max(decision.second, min(decision.best, value)),
+            )
             index -= 1
         if decision.node >= 0:
             so_far = nodes[decision.node].value if decision.node == below else 0
@@ -117,5 +141,9 @@ def _prioritise(nodes: Array, decisions: Array) -> None:
             node.reach = math.exp(-gap / (_VALUE_ERROR * spread)) if decision.second > 0 else 0
         else:
             gap = decision.best - node.value
-            node.reach = nodes[decision.node].reach * decision.chance * math.exp(-gap / (_VALUE_ERROR * spread))
+            node.reach = (
+                nodes[decision.node].reach
+                * decision.chance
+                * math.exp(-gap / (_VALUE_ERROR * spread))
+            )
         node.priority = node.reach * math.sqrt(max(node.value * (1 - node.value), 0))

@@ -50,13 +50,17 @@ class BeamAgent(NetAgent):
     def scores(self, states: Array) -> Array:
         room = max(_POSITIONS_REMEMBERED, rules.CARDS * len(states))
         if len(self._moves) > 4 * room:
-            self._moves = dict(list(self._moves.items())[-2 * room :])  # the newest, so games in progress keep theirs
+            self._moves = dict(
+                list(self._moves.items())[-2 * room :]
+            )  # the newest, so games in progress keep theirs
         self._plan(states[[state.tobytes() not in self._moves for state in states]])
         return np.eye(rules.ACTIONS)[[self._moves[state.tobytes()] for state in states]]
 
     def _plan(self, states: Array) -> None:
         """Rules of thumb carry a losing line on to the end of the game, so that no deal is searched twice."""
-        for state, line in zip(states, beam.plan(self.network, states, self.evaluations), strict=True):
+        for state, line in zip(
+            states, beam.plan(self.network, states, self.evaluations), strict=True
+        ):
             done = False
             while not done:
                 fan = line.pop(0) if line else int(self._fallback.scores(state[None]).argmax())
@@ -74,4 +78,6 @@ class ExpectimaxAgent(NetAgent):
     def _values(self, states: Array) -> Array:
         together = max(_NODES_AT_ONCE // self.evaluations, 1)
         parts = [states[start : start + together] for start in range(0, len(states), together)]
-        return np.concatenate([expectimax.search(self.network, part, self.evaluations) for part in parts])
+        return np.concatenate(
+            [expectimax.search(self.network, part, self.evaluations) for part in parts]
+        )

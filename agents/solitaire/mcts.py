@@ -35,7 +35,9 @@ class MCTSAgent(ScoringAgent[Solitaire]):
 
 
 @kernel
-def _search(tree: uct.Tree, root: Array, scratch: Array, hidden: bool, wrap: bool, rng_state: Array) -> None:
+def _search(
+    tree: uct.Tree, root: Array, scratch: Array, hidden: bool, wrap: bool, rng_state: Array
+) -> None:
     state, unseen, mask = scratch[0], scratch[1], scratch[2, : rules.ACTIONS]
     uct.clear(tree, 0)
     for new_node in range(1, len(tree.visits)):

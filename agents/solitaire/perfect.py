@@ -28,7 +28,9 @@ class PerfectAgent(BaseAgent[Solitaire]):
         super().__init__(game)
         self._solver = PerThread(partial(Solver, game.wrap, memory_mb))
         _ = self._solver.value  # refuses a bad `memory_mb` now, and not at the first move
-        self._plans = OrderedDict[bytes, tuple[int, ...]]()  # for the position that each game will show next
+        self._plans = OrderedDict[
+            bytes, tuple[int, ...]
+        ]()  # for the position that each game will show next
 
     def _choose(self, observations: Array, masks: Array) -> Array:
         scores = np.zeros(masks.shape)

@@ -51,7 +51,9 @@ def as_seen(states: Array, hidden: bool) -> Array:
     if not hidden:
         return states
     seen = states.copy()
-    seen[:, FANS:CARDS] = np.where(states[:, FANS:CARDS] == NO_CARD, np.int8(NO_CARD), np.int8(FACE_DOWN))
+    seen[:, FANS:CARDS] = np.where(
+        states[:, FANS:CARDS] == NO_CARD, np.int8(NO_CARD), np.int8(FACE_DOWN)
+    )
     return seen
 
 
@@ -67,7 +69,9 @@ def _find_undominated(states: Array, parents: Array, fans: Array, undominated: A
                 matches = taller or other < fan
                 for depth in range(1, height):
                     rank = rules.card(state, fan, depth)
-                    matches &= rank == rules.card(state, other, depth) and not (taller and rank == FACE_DOWN)
+                    matches &= rank == rules.card(state, other, depth) and not (
+                        taller and rank == FACE_DOWN
+                    )
                 undominated[index] &= not matches
 
 
@@ -79,7 +83,9 @@ def _settle(states: Array, wrap: bool, budgets: Array, values: Array) -> None:
         for fan in range(FANS):
             stuck &= rules.card(state, fan, 0) != FACE_DOWN
         if wrap:
-            values[index] = state[LEFT] == 0 if stuck or not possible_ends(state, wrap, budgets) else np.nan
+            values[index] = (
+                state[LEFT] == 0 if stuck or not possible_ends(state, wrap, budgets) else np.nan
+            )
         else:
             values[index] = 1 - state[LEFT] / CARDS if stuck else np.nan
 

@@ -9,7 +9,15 @@ from pettingzoo import AECEnv
 
 from ...core.arrays import Array
 from ...core.checks import InputError, one_of, whole_number
-from ..common import METADATA, IllegalMoveError, check_options, check_render_mode, draw, place_name, raises_on_illegal
+from ..common import (
+    METADATA,
+    IllegalMoveError,
+    check_options,
+    check_render_mode,
+    draw,
+    place_name,
+    raises_on_illegal,
+)
 from . import observation, rules
 from .position import Position, read_start
 
@@ -32,7 +40,11 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  #
     metadata = {**METADATA, "name": "BlackHole/Pencil-v0", "is_parallelizable": False}
 
     def __init__(
-        self, rows: int = 6, reward: str = "outcome", on_illegal: str = "forfeit", render_mode: str | None = None
+        self,
+        rows: int = 6,
+        reward: str = "outcome",
+        on_illegal: str = "forfeit",
+        render_mode: str | None = None,
     ) -> None:
         super().__init__()
         self.rows = one_of("rows", rows, rules.ROWS)
@@ -46,7 +58,9 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  #
         self.possible_agents = list(PLAYERS)
         self.agents: list[str] = []
         self.agent_selection = PLAYERS[0]  # so that an early last() reaches the check in observe()
-        self.action_spaces = {player: gymnasium.spaces.Discrete(self._circles) for player in PLAYERS}
+        self.action_spaces = {
+            player: gymnasium.spaces.Discrete(self._circles) for player in PLAYERS
+        }
         self.state_space = observation.space(self.rows)
         self.observation_spaces = {
             player: gymnasium.spaces.Dict(
@@ -108,7 +122,9 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  #
         if type(action) is not int or not 0 <= action < self._circles:
             action = whole_number("the action", action, 0, self._circles - 1)
         if self._raises and not state[rules.EMPTY * self._circles + action]:
-            raise IllegalMoveError(f"illegal move: circle {place_name(action)} ({action}) is already filled")
+            raise IllegalMoveError(
+                f"illegal move: circle {place_name(action)} ({action}) is already filled"
+            )
         legal = rules.play(state, self._neighbours, action)
         self._moves_left = self._moves_left - 1 if legal else 0
         if not self._moves_left:
@@ -131,4 +147,7 @@ class PencilAECEnv(AECEnv[str, dict[str, Array], Any]):  # type: ignore[misc]  #
             reward = margin if self._by_margin else (margin > 0) - (margin < 0)
             self.rewards[player] = self._cumulative_rewards[player] = float(reward)
             self.terminations[player] = True
-            self.infos[player] = {"margin": margin, "illegal_move": not legal and player == self.agent_selection}
+            self.infos[player] = {
+                "margin": margin,
+                "illegal_move": not legal and player == self.agent_selection,
+            }

@@ -18,5 +18,7 @@ def random_moves(states: Array, rng: np.random.Generator) -> Array:
 def after(states: Array, circles: Array, rows: int) -> Array:
     """New states, each with its legal move made."""
     children, everyone = states.copy(), np.ones(len(states), bool)
-    rules.play_batch(children, rules.neighbour_table(rows), np.ascontiguousarray(circles), everyone, ~everyone)
+    rules.play_batch(
+        children, rules.neighbour_table(rows), np.ascontiguousarray(circles), everyone, ~everyone
+    )
     return children

@@ -14,7 +14,12 @@ from ..vector import Info
 from .vector import PencilVectorEnv
 
 # Info has the same keys after a reset as after each step, since recorders such as Minari stack them.
-_NO_RESULT = {"margin": 0, "is_success": False, "opponent_illegal_move": False, "illegal_move": False}
+_NO_RESULT = {
+    "margin": 0,
+    "is_success": False,
+    "opponent_illegal_move": False,
+    "illegal_move": False,
+}
 
 
 class PencilEnv(gymnasium.Env[Array, Any]):
@@ -31,7 +36,9 @@ class PencilEnv(gymnasium.Env[Array, Any]):
     metadata = METADATA
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
-        self._batch = PencilVectorEnv(1, autoreset_mode=AutoresetMode.DISABLED, render_mode=render_mode, **options)
+        self._batch = PencilVectorEnv(
+            1, autoreset_mode=AutoresetMode.DISABLED, render_mode=render_mode, **options
+        )
         self.render_mode = render_mode
         self.observation_space = self._batch.single_observation_space
         self.action_space = self._batch.single_action_space
@@ -46,7 +53,9 @@ class PencilEnv(gymnasium.Env[Array, Any]):
     def opponent(self, spec: Any) -> None:
         self._batch.opponent = spec
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
         seed = None if seed is None else whole_number("seed", seed, 0)
         self._batch._np_random, self._batch._np_random_seed = self.np_random, self.np_random_seed
         observations, infos = self._batch.reset(seed=seed, options=options)
@@ -72,4 +81,8 @@ class PencilEnv(gymnasium.Env[Array, Any]):
 
 
 def _unbatched(infos: Info) -> Info:
-    return {key: values[0] if values.ndim > 1 else values.item() for key, values in infos.items() if key[0] != "_"}
+    return {
+        key: values[0] if values.ndim > 1 else values.item()
+        for key, values in infos.items()
+        if key[0] != "_"
+    }

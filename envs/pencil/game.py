@@ -98,7 +98,11 @@ def _is_valid(state: Array) -> bool:
         valid &= _at_most(state, start, circles, written)
         valid &= _at_most(state, start + circles, circles, rules.MAX_NEIGHBOURS * written)
         unclaimed &= ~own
-    return valid & (rules.empty_bits(state) == unclaimed) & _at_most(state, rules.EMPTY * circles, circles, 1)
+    return (
+        valid
+        & (rules.empty_bits(state) == unclaimed)
+        & _at_most(state, rules.EMPTY * circles, circles, 1)
+    )
 
 
 @inline

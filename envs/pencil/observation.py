@@ -55,7 +55,9 @@ def encode(states: Array) -> tuple[Array, Array]:
 def decode(observations: Array, rows: int) -> Array:
     """The states behind a batch of observations, which come from outside and so are checked."""
     states = rules.new_states(rows, len(observations))
-    if observations.shape != states.shape or not _decode(observations, rules.neighbour_table(rows), states):
+    if observations.shape != states.shape or not _decode(
+        observations, rules.neighbour_table(rows), states
+    ):
         raise InputError(f"not an observation of the pencil game with {rows} rows")
     return states
 

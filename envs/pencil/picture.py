@@ -21,7 +21,10 @@ def to_array(position: Position, highlight: Iterable[int | str] = ()) -> Array:
     ringed = {parse_circle(circle, rows) for circle in highlight}
     pitch = min(570 / rows, 160)
     centres = [
-        (WIDTH / 2 + (place - row / 2) * pitch, _MIDDLE + (row - (rows - 1) / 2) * pitch * _ROW_HEIGHT)
+        (
+            WIDTH / 2 + (place - row / 2) * pitch,
+            _MIDDLE + (row - (rows - 1) / 2) * pitch * _ROW_HEIGHT,
+        )
         for row, place in rules.coordinates(rows)
     ]
     radius = 0.4 * pitch
@@ -43,10 +46,16 @@ def to_array(position: Position, highlight: Iterable[int | str] = ()) -> Array:
             _piece(canvas, centre, radius, seat, str(position.number(circle)), faded, rim)
         elif circle != hole:
             canvas.disc(centre, radius, PANEL, LINE)
-            canvas.text((centre[0], centre[1] - 0.07 * radius), place_name(circle), 0.72 * radius, MUTED)
+            canvas.text(
+                (centre[0], centre[1] - 0.07 * radius), place_name(circle), 0.72 * radius, MUTED
+            )
     for circle in ringed:
         canvas.disc(centres[circle], 0.5 * pitch, None, HIGHLIGHT, pitch / 22)
-    heading = f"{PLAYERS[position.mover]} to write {position.next_number}" if hole is None else result(position)
+    heading = (
+        f"{PLAYERS[position.mover]} to write {position.next_number}"
+        if hole is None
+        else result(position)
+    )
     canvas.text((WIDTH / 2, 42), heading, 29, WHITE)
     for seat in (0, 1):
         _player(canvas, position, seat)
@@ -54,7 +63,13 @@ def to_array(position: Position, highlight: Iterable[int | str] = ()) -> Array:
 
 
 def _piece(
-    canvas: Canvas, at: Point, radius: float, seat: int, label: str, faded: bool = False, rim: str | None = None
+    canvas: Canvas,
+    at: Point,
+    radius: float,
+    seat: int,
+    label: str,
+    faded: bool = False,
+    rim: str | None = None,
 ) -> None:
     fill = (_FADED if faded else _COLOURS)[seat]
     if seat:
@@ -71,10 +86,18 @@ def _player(canvas: Canvas, position: Position, seat: int) -> None:
         lit = seat == position.mover
         number = (len(position.moves) + 1 - seat) // 2 + 1
         spent = number > rules.circle_count(position.rows) // 2
-        label, note = ("", "has written every number") if spent else (str(number), "to move" if lit else "waiting")
+        label, note = (
+            ("", "has written every number")
+            if spent
+            else (str(number), "to move" if lit else "waiting")
+        )
     else:
         lit = seat == position.winner
-        terms = [str(position.number(at)) for at in position.neighbours(hole) if position.owner(at) == seat]
+        terms = [
+            str(position.number(at))
+            for at in position.neighbours(hole)
+            if position.owner(at) == seat
+        ]
         label, note = str(position.sums(hole)[seat]), " + ".join(terms) or "nothing by the hole"
     canvas.box((x, y), (280, 68), 14, PANEL, _COLOURS[seat] if lit else None)
     _piece(canvas, (x - 106, y), 23, seat, label)

@@ -23,7 +23,9 @@ def parse_circle(move: Any, rows: int) -> int:
         return PLACE_NAMES.index(word)
     if re.fullmatch("[0-9]{1,3}", word) and int(word) < circles:
         return int(word)
-    raise InputError(f"{brief(move)} is not a circle: use a to {PLACE_NAMES[circles - 1]}, or 0 to {circles - 1}")
+    raise InputError(
+        f"{brief(move)} is not a circle: use a to {PLACE_NAMES[circles - 1]}, or 0 to {circles - 1}"
+    )
 
 
 @dataclass(frozen=True, init=False)
@@ -50,10 +52,14 @@ class Position(Drawable):
         played = tuple(parse_circle(move, rows) for move in moves)
         state = rules.new_states(rows, 1)[0]
         if len(played) >= rules.circle_count(rows):
-            raise IllegalMoveError(f"too many moves: the game ends after {rules.circle_count(rows) - 1}")
+            raise IllegalMoveError(
+                f"too many moves: the game ends after {rules.circle_count(rows) - 1}"
+            )
         for count, circle in enumerate(played, 1):
             if not rules.play(state, rules.neighbour_table(rows), circle):
-                raise IllegalMoveError(f"move {count}: circle {place_name(circle)} ({circle}) is already filled")
+                raise IllegalMoveError(
+                    f"move {count}: circle {place_name(circle)} ({circle}) is already filled"
+                )
         vars(self).update(moves=played, rows=rows, _state=state)
 
     @classmethod
@@ -90,7 +96,9 @@ class Position(Drawable):
     @property
     def empty(self) -> list[int]:
         """The empty circles, in rising order."""
-        return [circle for circle in range(rules.circle_count(self.rows)) if circle not in self.moves]
+        return [
+            circle for circle in range(rules.circle_count(self.rows)) if circle not in self.moves
+        ]
 
     @property
     def hole(self) -> int | None:
@@ -116,12 +124,18 @@ class Position(Drawable):
 
     def neighbours(self, circle: int) -> list[int]:
         """The circles that touch `circle`, clockwise from the top."""
-        return [int(other) for other in rules.neighbour_table(self.rows)[parse_circle(circle, self.rows)] if other >= 0]
+        return [
+            int(other)
+            for other in rules.neighbour_table(self.rows)[parse_circle(circle, self.rows)]
+            if other >= 0
+        ]
 
     def sums(self, circle: int) -> tuple[int, int]:
         """The first and the second player's sums round a circle."""
         planes = self.state()[: rules.PLY].reshape(rules.PLANES, -1)
-        first, second = planes[[rules.SUMS, 2 + rules.SUMS], parse_circle(circle, self.rows)].tolist()
+        first, second = planes[
+            [rules.SUMS, 2 + rules.SUMS], parse_circle(circle, self.rows)
+        ].tolist()
         return first, second
 
 
@@ -129,5 +143,7 @@ def read_start(options: Any, rows: int, moves_needed: int = 1) -> Array:
     """The state that the reset option `moves` asks for."""
     position = Position(options.get("moves", ()), rows)
     if len(position.empty) <= moves_needed:
-        raise InputError(f"after these {len(position.moves)} moves there is no move left for the player")
+        raise InputError(
+            f"after these {len(position.moves)} moves there is no move left for the player"
+        )
     return position.state()

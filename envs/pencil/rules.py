@@ -48,7 +48,9 @@ def neighbour_table(rows: int) -> Array:
 @cache
 def symmetries(rows: int) -> Array:
     """The six rotations and reflections, each as the circle that every circle goes to. The first changes nothing."""
-    distances = np.array([(row - place, place, rows - 1 - row) for row, place in coordinates(rows)])  # to each side
+    distances = np.array(
+        [(row - place, place, rows - 1 - row) for row, place in coordinates(rows)]
+    )  # to each side
     circles = {tuple(point): circle for circle, point in enumerate(distances)}
     orders = ((0, 1, 2), (1, 2, 0), (2, 0, 1), (1, 0, 2), (0, 2, 1), (2, 1, 0))
     return np.array([[circles[tuple(point)] for point in distances[:, order]] for order in orders])
@@ -105,7 +107,10 @@ def is_over(state: Array) -> bool:
 def lead(state: Array, seat: int, circle: int) -> int:
     """What `seat` wins by if this circle is the hole: the other's sum less their own."""
     circles = circles_of(state)
-    return state[(2 * (1 - seat) + SUMS) * circles + circle] - state[(2 * seat + SUMS) * circles + circle]
+    return (
+        state[(2 * (1 - seat) + SUMS) * circles + circle]
+        - state[(2 * seat + SUMS) * circles + circle]
+    )
 
 
 @inline
@@ -139,7 +144,9 @@ def margin(state: Array, seat: int, forfeit: int) -> int:
 
 
 @kernel
-def play_batch(states: Array, neighbours: Array, circles: Array, chosen: Array, illegal: Array) -> None:
+def play_batch(
+    states: Array, neighbours: Array, circles: Array, chosen: Array, illegal: Array
+) -> None:
     for index in range(len(states)):
         if chosen[index] and not is_over(states[index]):
             illegal[index] = not play(states[index], neighbours, circles[index])

@@ -31,7 +31,9 @@ def to_text(position: Position, highlight: Iterable[int | str] = ()) -> str:
     lines = []
     for row in range(position.rows):
         circles = range(rules.circle_count(row), rules.circle_count(row + 1))
-        cells = [f">{_cell(position, at)}<" if at in ringed else _cell(position, at) for at in circles]
+        cells = [
+            f">{_cell(position, at)}<" if at in ringed else _cell(position, at) for at in circles
+        ]
         indent = " " * (_CELL // 2 * (position.rows - 1 - row))
         lines += [(indent + "".join(f"{cell:^{_CELL}}" for cell in cells)).rstrip(), ""]
     return "\n".join([*lines, *_status(position), ""])
@@ -51,9 +53,16 @@ def _status(position: Position) -> list[str]:
         if position.moves:
             last = position.moves[-1]
             lines.append(f"Last move: {_cell(position, last)} in {place_name(last)}.")
-        return [*lines, f"{PLAYERS[position.mover]} to write {mark(position.mover, position.next_number)}."]
+        return [
+            *lines,
+            f"{PLAYERS[position.mover]} to write {mark(position.mover, position.next_number)}.",
+        ]
     lines = [f"The black hole @ is {place_name(hole)}. The lower sum round it wins."]
     for seat, total in enumerate(position.sums(hole)):
-        terms = [_cell(position, circle) for circle in position.neighbours(hole) if position.owner(circle) == seat]
+        terms = [
+            _cell(position, circle)
+            for circle in position.neighbours(hole)
+            if position.owner(circle) == seat
+        ]
         lines.append(f"{PLAYERS[seat] + ':':<15}{' + '.join(terms) or 'nothing'} = {total}")
     return [*lines, result(position) + "."]

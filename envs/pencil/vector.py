@@ -43,7 +43,9 @@ class PencilSelfPlayEnv(BatchedEnv):
     ) -> None:
         self.rows = one_of("rows", rows, rules.ROWS)
         circles = rules.circle_count(self.rows)
-        super().__init__(num_envs, observation.space(self.rows), circles, on_illegal, autoreset_mode, render_mode)
+        super().__init__(
+            num_envs, observation.space(self.rows), circles, on_illegal, autoreset_mode, render_mode
+        )
         self._by_margin = one_of("reward", reward, ("outcome", "margin")) == "margin"
         self._neighbours = rules.neighbour_table(self.rows)
         self._forfeit_margin = rules.forfeit_margin(self.rows)
@@ -71,8 +73,21 @@ class PencilSelfPlayEnv(BatchedEnv):
 
     def _score(self, live: Array) -> tuple[Array, Array]:
         count = self.num_envs
-        rewards, ended, self._margins = np.zeros(count, np.float32), np.zeros(count, bool), np.zeros(count, np.int64)
-        _score(self._states, self._seats, live, self._forfeit_margin, self._by_margin, rewards, ended, self._margins)
+        rewards, ended, self._margins = (
+            np.zeros(count, np.float32),
+            np.zeros(count, bool),
+            np.zeros(count, np.int64),
+        )
+        _score(
+            self._states,
+            self._seats,
+            live,
+            self._forfeit_margin,
+            self._by_margin,
+            rewards,
+            ended,
+            self._margins,
+        )
         return rewards, ended
 
     def _observe(self) -> tuple[Array, Info]:
@@ -97,7 +112,9 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         options: as for `PencilSelfPlayEnv`.
     """
 
-    def __init__(self, num_envs: int = 1, opponent: Any = None, seat: int | str = "random", **options: Any) -> None:
+    def __init__(
+        self, num_envs: int = 1, opponent: Any = None, seat: int | str = "random", **options: Any
+    ) -> None:
         super().__init__(num_envs, **options)
         self.opponent = opponent
         self._seat = _SEATS[one_of("seat", seat, _SEATS)]
@@ -117,11 +134,15 @@ class PencilVectorEnv(PencilSelfPlayEnv):
             except ValueError as error:
                 raise InputError(f"opponent: {error}") from error
         if hasattr(agent, "start_game") and self.num_envs > 1:
-            raise InputError(f"opponent {brief(spec)} remembers its game, so it cannot play {self.num_envs} at once")
+            raise InputError(
+                f"opponent {brief(spec)} remembers its game, so it cannot play {self.num_envs} at once"
+            )
         self._opponent, self._owns_opponent = agent, not is_agent
         self._seeded(on_purpose=False)  # so that a seeded env stays repeatable
 
-    def reset(self, *, seed: Seeds = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+    def reset(
+        self, *, seed: Seeds = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, Info]:
         with self._undone_on_error():
             return super().reset(seed=seed, options=options)
 
@@ -163,12 +184,16 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         return *self._score(live), illegal
 
     def _results(self) -> Info:
-        return super()._results() | {"opponent_illegal_move": self._states[:, rules.FORFEIT] == 2 - self._seats}
+        return super()._results() | {
+            "opponent_illegal_move": self._states[:, rules.FORFEIT] == 2 - self._seats
+        }
 
     def _reply(self, chosen: Array) -> None:
         circles = np.zeros(self.num_envs, np.int64)
         if self.opponent is None:
-            _reply_at_random(self._states, self._neighbours, self._seats, chosen, self._rngs, circles)
+            _reply_at_random(
+                self._states, self._neighbours, self._seats, chosen, self._rngs, circles
+            )
             return
         waiting = np.empty(self.num_envs, bool)
         _find_waiting(self._states, self._seats, chosen, waiting)
@@ -176,13 +201,17 @@ class PencilVectorEnv(PencilSelfPlayEnv):
             return
         circles[waiting] = self._ask_opponent(*observation.encode(self._states[waiting]))
         if self._play(circles, waiting).any() and self._raises:
-            raise IllegalMoveError("illegal move: the opponent chose a circle that is already filled")
+            raise IllegalMoveError(
+                "illegal move: the opponent chose a circle that is already filled"
+            )
 
     def _ask_opponent(self, observations: Array, masks: Array) -> Array:
         if hasattr(self.opponent, "act_batch"):
             replies = np.asarray(self.opponent.act_batch(observations, masks))
         else:
-            replies = np.array([self.opponent.act(*view) for view in zip(observations, masks, strict=True)])
+            replies = np.array(
+                [self.opponent.act(*view) for view in zip(observations, masks, strict=True)]
+            )
         circles = masks.shape[1]
         if (
             replies.shape != (len(masks),)
@@ -190,7 +219,9 @@ class PencilVectorEnv(PencilSelfPlayEnv):
             or replies.min() < 0
             or replies.max() >= circles
         ):
-            raise InputError(f"the opponent must choose circles from 0 to {circles - 1}, not {brief(replies.tolist())}")
+            raise InputError(
+                f"the opponent must choose circles from 0 to {circles - 1}, not {brief(replies.tolist())}"
+            )
         return replies
 
 
@@ -217,7 +248,11 @@ def _score(
     for index in range(len(states)):
         if rules.is_over(states[index]) and live[index]:
             margin = rules.margin(states[index], seats[index], forfeit)
-            rewards[index], ended[index], margins[index] = margin if by_margin else np.sign(margin), True, margin
+            rewards[index], ended[index], margins[index] = (
+                margin if by_margin else np.sign(margin),
+                True,
+                margin,
+            )
 
 
 @kernel

@@ -25,7 +25,9 @@ class Afterstates(NamedTuple):
 
 def expand(states: Array, wrap: bool) -> Afterstates:
     room = MOST_MOVES * len(states)
-    found = Afterstates(np.empty((room, rules.SIZE), np.int8), np.empty(room, np.int64), np.empty(room, np.int64))
+    found = Afterstates(
+        np.empty((room, rules.SIZE), np.int8), np.empty(room, np.int64), np.empty(room, np.int64)
+    )
     count = _expand(states, wrap, found)
     return Afterstates(*(array[:count] for array in found))
 

@@ -22,7 +22,9 @@ from .rules import CARDS, DEPTH, FANS
 RANK_NAMES, SUIT_NAMES = "A23456789TJQK", "SHDC"
 CARD_NAMES = tuple(rank + suit for rank in RANK_NAMES for suit in SUIT_NAMES)
 UNKNOWN = "??"  # a face-down card; "7?" is a seven of unknown suit
-_RANK_OF = {rank + suit: index for index, rank in enumerate(RANK_NAMES) for suit in SUIT_NAMES + "?"}
+_RANK_OF = {
+    rank + suit: index for index, rank in enumerate(RANK_NAMES) for suit in SUIT_NAMES + "?"
+}
 _RANK_OF[UNKNOWN] = rules.FACE_DOWN
 
 
@@ -53,7 +55,9 @@ class Board(Drawable):
         try:
             piles = tuple(tuple(fan) for fan in fans)
         except TypeError:
-            raise InputError(f"fans must be lists of cards, such as [['QD', 'TC']], not {brief(fans)}") from None
+            raise InputError(
+                f"fans must be lists of cards, such as [['QD', 'TC']], not {brief(fans)}"
+            ) from None
         if len(piles) > FANS or any(len(fan) > DEPTH for fan in piles):
             raise InputError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
         cards = [hole, *(card for fan in piles for card in fan)]
@@ -73,7 +77,9 @@ class Board(Drawable):
     @classmethod
     def deal(cls, number: Any) -> "Board":
         """The deal of this number, from 1 up, in PySolFC's numbering as pysol-cards has it."""
-        game = Game("black_hole", whole_number("the deal number", number, 1), RandomBase.DEALS_PYSOLFC)
+        game = Game(
+            "black_hole", whole_number("the deal number", number, 1), RandomBase.DEALS_PYSOLFC
+        )
         game.deal()
         game.black_hole()
         return cls(map(CardRenderer(print_ts=True).to_s, fan) for fan in game.board.columns.cols)
@@ -81,14 +87,21 @@ class Board(Drawable):
     @classmethod
     def from_state(cls, state: Array) -> "Board":
         """The board in one row of a `Game`'s states. A state holds no suits, so its cards read "7?"."""
-        names = {rules.FACE_DOWN: UNKNOWN} | {index: rank + "?" for index, rank in enumerate(RANK_NAMES)}
+        names = {rules.FACE_DOWN: UNKNOWN} | {
+            index: rank + "?" for index, rank in enumerate(RANK_NAMES)
+        }
         fans = state[:CARDS].reshape(DEPTH, FANS)[::-1].T.tolist()
-        return cls(([names[rank] for rank in fan if rank != rules.NO_CARD] for fan in fans), names[state[rules.HOLE]])
+        return cls(
+            ([names[rank] for rank in fan if rank != rules.NO_CARD] for fan in fans),
+            names[state[rules.HOLE]],
+        )
 
     def state(self) -> Array:
         """The board as one row of a `Game`'s states, [state size]. No card may be face down."""
         ranks = [
-            _RANK_OF[fan[-depth]] if depth <= len(fan) else rules.NO_CARD for depth in (1, 2, 3) for fan in self.fans
+            _RANK_OF[fan[-depth]] if depth <= len(fan) else rules.NO_CARD
+            for depth in (1, 2, 3)
+            for fan in self.fans
         ]
         if rules.FACE_DOWN in ranks:
             raise InputError("this needs every card, but some are face down")
@@ -97,7 +110,9 @@ class Board(Drawable):
 
     def observe(self, hidden: bool = False, wrap: bool = True) -> tuple[Array, Array]:
         """The observation [65] and mask [18], as an agent takes them under these rule options."""
-        observations, masks = observation.encode(self.state()[None], flag("hidden", hidden), flag("wrap", wrap))
+        observations, masks = observation.encode(
+            self.state()[None], flag("hidden", hidden), flag("wrap", wrap)
+        )
         return observations[0], masks[0]
 
     @property
@@ -113,7 +128,9 @@ class Board(Drawable):
     def playable(self, wrap: bool = True) -> list[int]:
         """The fans whose top card may go on the hole. With `wrap`, ace and king are one rank apart."""
         mask = np.empty(rules.ACTIONS, np.int8)
-        rules.legal_moves(Board((fan[-1:] for fan in self.fans), self.hole).state(), flag("wrap", wrap), mask)
+        rules.legal_moves(
+            Board((fan[-1:] for fan in self.fans), self.hole).state(), flag("wrap", wrap), mask
+        )
         return np.flatnonzero(mask[:FANS]).tolist()
 
     def play(self, fan: int, wrap: bool = True) -> "Board":
@@ -121,15 +138,22 @@ class Board(Drawable):
         fan = whole_number("a fan", fan, 0, FANS - 1)
         if fan not in self.playable(wrap):
             cards, hole = self.fans[fan], card_label(self.hole)
-            cause = f"{card_label(cards[-1])} does not go on {hole}" if cards else "that fan is empty"
+            cause = (
+                f"{card_label(cards[-1])} does not go on {hole}" if cards else "that fan is empty"
+            )
             raise IllegalMoveError(f"illegal move: {cause}")
-        return Board((*self.fans[:fan], self.fans[fan][:-1], *self.fans[fan + 1 :]), self.fans[fan][-1])
+        return Board(
+            (*self.fans[:fan], self.fans[fan][:-1], *self.fans[fan + 1 :]), self.fans[fan][-1]
+        )
 
     def with_suits(self) -> "Board":
         """The board with an unused suit for each card that has none, as a board file or a record needs."""
         used = {self.hole, *(card for fan in self.fans for card in fan)}
         # Spades go last, since the ace of spades is never in a fan.
-        unused = {rank: [rank + suit for suit in SUIT_NAMES if rank + suit not in used] for rank in RANK_NAMES}
+        unused = {
+            rank: [rank + suit for suit in SUIT_NAMES if rank + suit not in used]
+            for rank in RANK_NAMES
+        }
 
         def named(card: str) -> str:
             return unused[card[0]].pop() if card[1] == "?" and card != UNKNOWN else card
@@ -145,7 +169,9 @@ def shuffled_board(rng_state: Array) -> Board:
     """The deal that `rules.deal` makes from this RNG, with suits."""
     deck = rules.DECK.copy()
     _shuffle_deck(deck, rng_state.copy())
-    return Board([CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist())
+    return Board(
+        [CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist()
+    )
 
 
 @kernel

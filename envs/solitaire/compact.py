@@ -28,7 +28,9 @@ _DOWN = RANKS - 2  # the code of the rank just below the hole's
 # The sorted fans make the observation complete. They are kept small, since at full size they drown the rest for an MLP.
 _FAN_SCALE = 128
 _SHOWN = np.array([*range(1, RANKS + 1), -RANKS, 0], np.float32) / _FAN_SCALE
-_CENTRED = (np.arange(SUITS + 1) - np.arange(CARDS + 1)[:, None] / RANKS).astype(np.float32)  # by total, then by count
+_CENTRED = (np.arange(SUITS + 1) - np.arange(CARDS + 1)[:, None] / RANKS).astype(
+    np.float32
+)  # by total, then by count
 
 
 def space() -> gymnasium.spaces.Box:
@@ -38,9 +40,14 @@ def space() -> gymnasium.spaces.Box:
 def encode(states: Array, hidden: bool, wrap: bool) -> tuple[Array, Array, Array]:
     """Observations, int8 masks, and the default encoding's action for each of ours, [games, actions]."""
     count = len(states)
-    keys = np.empty((FANS, count + LANES), np.uint32)  # padded, or its rows may fight for the same cache lines
+    keys = np.empty(
+        (FANS, count + LANES), np.uint32
+    )  # padded, or its rows may fight for the same cache lines
     observations = np.empty((count, SIZE), np.float32)
-    masks, fans = np.zeros((count, ACTIONS), np.int8), np.full((count, ACTIONS), rules.NO_MOVE, np.int8)
+    masks, fans = (
+        np.zeros((count, ACTIONS), np.int8),
+        np.full((count, ACTIONS), rules.NO_MOVE, np.int8),
+    )
     _sort_fans(states, hidden, np.empty(HOLE, np.uint8), keys)
     _observe(states, keys, wrap, np.empty(_PLACES * _CODES, np.uint8), observations, masks, fans)
     return observations, masks, fans
@@ -79,13 +86,18 @@ def _sort_fans(states: Array, hidden: bool, codes: Array, keys: Array) -> None:
             code = np.uint8(_FACE_DOWN) if hidden & (place >= FANS) else code
             codes[place] = np.uint8(rank - FACE_DOWN + _FACE_DOWN) if rank < 0 else code
         for fan in range(FANS):
-            keys[fan, index] = codes[fan] << 24 | codes[2 * FANS + fan] << 16 | codes[FANS + fan] << 8 | fan
+            keys[fan, index] = (
+                codes[fan] << 24 | codes[2 * FANS + fan] << 16 | codes[FANS + fan] << 8 | fan
+            )
     # An insertion sort with no branches, of all the games at once, so that it becomes SIMD instructions.
     for last in range(1, FANS):
         for place in range(last, 0, -1):
             earlier, later = keys[place - 1], keys[place]
             for index in range(len(states)):
-                earlier[index], later[index] = min(earlier[index], later[index]), max(earlier[index], later[index])
+                earlier[index], later[index] = (
+                    min(earlier[index], later[index]),
+                    max(earlier[index], later[index]),
+                )
 
 
 @inline
@@ -96,20 +108,35 @@ def _unpack(key: int) -> tuple[int, int, int]:
 
 @kernel
 def _observe(
-    states: Array, keys: Array, wrap: bool, counts: Array, observations: Array, masks: Array, fans: Array
+    states: Array,
+    keys: Array,
+    wrap: bool,
+    counts: Array,
+    observations: Array,
+    masks: Array,
+    fans: Array,
 ) -> None:
     for index in range(len(states)):
         state, seen = states[index], observations[index]
         _list_fans(keys, index, counts, seen)
         _write_counts(state, counts, seen)
-        seen[_LEFT], seen[_HOLE] = state[LEFT] / np.float32(CARDS), state[HOLE] / np.float32(RANKS - 1)
+        seen[_LEFT], seen[_HOLE] = (
+            state[LEFT] / np.float32(CARDS),
+            state[HOLE] / np.float32(RANKS - 1),
+        )
         for entry in range(_ACTIONS, SIZE):
             seen[entry] = 0
         ups = counts[0] if wrap or state[HOLE] != RANKS - 1 else 0
         downs = counts[_DOWN] if wrap or state[HOLE] != 0 else 0
-        first_down = FANS - counts[_NO_CARD] - counts[_FACE_DOWN] - counts[_DOWN + 1] - counts[_DOWN]
+        first_down = (
+            FANS - counts[_NO_CARD] - counts[_FACE_DOWN] - counts[_DOWN + 1] - counts[_DOWN]
+        )
         for choice in range(ups + downs):
-            place, action = (choice, choice) if choice < ups else (first_down + choice - ups, SUITS + choice - ups)
+            place, action = (
+                (choice, choice)
+                if choice < ups
+                else (first_down + choice - ups, SUITS + choice - ups)
+            )
             masks[index, action], fans[index, action] = 1, keys[place, index] & 255
             _, second, third = _unpack(keys[place, index])
             start = _ACTIONS + action * _PER_ACTION
@@ -118,7 +145,9 @@ def _observe(
         if ups + downs == 0:
             masks[index, NO_MOVE] = 1
             for action in range(NO_MOVE):
-                fans[index, action] = 0  # an illegal action stands for an illegal one, which "no move" is not here
+                fans[index, action] = (
+                    0  # an illegal action stands for an illegal one, which "no move" is not here
+                )
 
 
 @inline
@@ -133,15 +162,22 @@ def _list_fans(keys: Array, index: int, counts: Array, seen: Array) -> None:
         counts[top] += 1
         counts[_CODES + second] += 1
         counts[2 * _CODES + third] += 1
-        counts[DEPTH * _CODES + (third if third != _NO_CARD else second if second != _NO_CARD else top)] += 1
+        counts[
+            DEPTH * _CODES + (third if third != _NO_CARD else second if second != _NO_CARD else top)
+        ] += 1
 
 
 @inline
 def _write_counts(state: Array, counts: Array, seen: Array) -> None:
     for row in range(_PLACES):
-        centred = _CENTRED[np.uint8(FANS - counts[row * _CODES + _FACE_DOWN] - counts[row * _CODES + _NO_CARD])]
+        centred = _CENTRED[
+            np.uint8(FANS - counts[row * _CODES + _FACE_DOWN] - counts[row * _CODES + _NO_CARD])
+        ]
         for code in range(RANKS):
             seen[row * RANKS + code] = centred[counts[row * _CODES + code]]
-    centred, count_places = _CENTRED[np.uint8(state[LEFT])], observation.COUNT_PLACES[np.uint8(state[HOLE])]
+    centred, count_places = (
+        _CENTRED[np.uint8(state[LEFT])],
+        observation.COUNT_PLACES[np.uint8(state[HOLE])],
+    )
     for code in range(RANKS):
         seen[_ALL + code] = centred[np.uint8(state[count_places[code]])]

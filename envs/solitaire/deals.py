@@ -12,7 +12,9 @@ from .rules import CARDS, COUNTS, DEPTH, FANS, LEFT, RANKS, SIZE
 _ACE_OF_SPADES = RANKS
 _DECK = np.arange(CARDS + 1)
 _MICROSOFT_DECK = np.array([RANKS * suit + rank for rank in range(RANKS) for suit in (0, 3, 2, 1)])
-_LAST_MICROSOFT_DEAL = 32_000  # up to here, PySolFC shuffles as Microsoft's FreeCell does; after it, with `random`
+_LAST_MICROSOFT_DEAL = (
+    32_000  # up to here, PySolFC shuffles as Microsoft's FreeCell does; after it, with `random`
+)
 _CHOICES = np.arange(CARDS + 1, 1, -1)  # at each step of a shuffle
 
 
@@ -31,7 +33,9 @@ def deal_states(numbers: range) -> Array:
 
 
 def _microsoft_draws(seed: int) -> Array:
-    return np.array([(seed := (seed * 214013 + 2531011) % 2**31) >> 16 for _ in range(CARDS)], np.int64)
+    return np.array(
+        [(seed := (seed * 214013 + 2531011) % 2**31) >> 16 for _ in range(CARDS)], np.int64
+    )
 
 
 @kernel

@@ -27,7 +27,11 @@ from .boardfile.reader import parse_board
 from .game import ENCODINGS, Solitaire
 from .rules import ACTIONS, CARDS, LEFT, NO_MOVE
 
-_REWARDS = {"cards": (1.0, 0.0), "win": (0.0, 1.0), "shaped": (1 / CARDS, 1.0)}  # for a card, and more for a win
+_REWARDS = {
+    "cards": (1.0, 0.0),
+    "win": (0.0, 1.0),
+    "shaped": (1 / CARDS, 1.0),
+}  # for a card, and more for a win
 
 
 class SolitaireOptions:
@@ -101,11 +105,15 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Array, Any]):
         self._raises = raises_on_illegal(on_illegal)
         self._rng_state = new_rngs(0)  # the first reset seeds it
         self._state = np.empty(rules.SIZE, np.int8)
-        self._start: Callable[[], Board] | Board | None = None  # suits matter only when drawing, so they can wait
+        self._start: Callable[[], Board] | Board | None = (
+            None  # suits matter only when drawing, so they can wait
+        )
         self._moves: list[int] = []
         self._playing = False
 
-    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, dict[str, Any]]:
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Array, dict[str, Any]]:
         start = self.game if options is None else self._read_start(check_options(options))
         if seed is not None:
             self._rng_state = new_rngs(seed)
@@ -129,7 +137,12 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Array, Any]):
             self.render()
         played = CARDS - self._state.item(LEFT)
         # The same keys as after a step, since recorders such as Minari stack them.
-        return seen, {"action_mask": mask, "cards_played": played, "illegal_move": False, "is_success": False}
+        return seen, {
+            "action_mask": mask,
+            "cards_played": played,
+            "illegal_move": False,
+            "is_success": False,
+        }
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, dict[str, Any]]:
         if not self._playing:
@@ -153,7 +166,12 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Array, Any]):
             seen, mask = self._observe_compactly()
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": mask, "cards_played": played, "illegal_move": not legal, "is_success": played == CARDS}
+        info = {
+            "action_mask": mask,
+            "cards_played": played,
+            "illegal_move": not legal,
+            "is_success": played == CARDS,
+        }
         return seen, reward, over, False, info
 
     def action_masks(self) -> Array:
@@ -183,7 +201,14 @@ def _suited_board(state: Array) -> Board:
 
 @kernel
 def _step(
-    state: Array, action: int, hidden: bool, wrap: bool, per_card: float, per_win: float, seen: Array, mask: Array
+    state: Array,
+    action: int,
+    hidden: bool,
+    wrap: bool,
+    per_card: float,
+    per_win: float,
+    seen: Array,
+    mask: Array,
 ) -> tuple[float, bool, bool, int]:
     """A whole step in one call, since calling a kernel costs more than running it."""
     legal, over = rules.step(state, action, wrap)

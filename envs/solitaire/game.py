@@ -20,7 +20,10 @@ from .determinize import determinize_batch
 from .rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, NO_MOVE, RANKS, SUITS
 from .text import FAN_NAMES
 
-ENCODINGS = {"default": observation, "compact": compact}  # each has ACTIONS, SIZE, space, encode and decode
+ENCODINGS = {
+    "default": observation,
+    "compact": compact,
+}  # each has ACTIONS, SIZE, space, encode and decode
 
 
 @dataclass(frozen=True)
@@ -43,11 +46,17 @@ class Solitaire(Game):
             encoding=one_of("encoding", self.encoding, ENCODINGS),
         )
         if self.cards and not self.wrap:
-            raise InputError("cards needs wrap: it starts in a game that can be won, and without wrap none can")
+            raise InputError(
+                "cards needs wrap: it starts in a game that can be won, and without wrap none can"
+            )
 
     def __str__(self) -> str:
         name = f"the {'hidden' if self.hidden else 'open'} solitaire{'' if self.wrap else ' without wrap'}"
-        return name + f" from {self.cards} cards" * bool(self.cards) + " in the compact encoding" * self.is_compact
+        return (
+            name
+            + f" from {self.cards} cards" * bool(self.cards)
+            + " in the compact encoding" * self.is_compact
+        )
 
     @property
     def is_compact(self) -> bool:
@@ -147,7 +156,12 @@ def _is_valid(state: Array) -> bool:
         face_up, count = count_bits(bits_equal(state, 0, CARDS, rank)), state[COUNTS + rank]
         valid &= (face_up <= count) & (count + (rank == state[HOLE]) <= SUITS)
         counted, shown = counted + count, shown + face_up
-    return valid & (state[LEFT] == counted) & (counted == shown + face_down) & (counted + count_bits(gaps) == CARDS)
+    return (
+        valid
+        & (state[LEFT] == counted)
+        & (counted == shown + face_down)
+        & (counted + count_bits(gaps) == CARDS)
+    )
 
 
 @kernel
@@ -187,6 +201,8 @@ def _hash(states: Array, wrap: bool, keys: Array) -> None:
                 pile = 1
                 for depth in range(DEPTH):
                     rank = rules.card(state, fan, depth)
-                    pile = 16 * pile + (rank % 16 if rank < 0 else (rank - origin) * direction % RANKS)
+                    pile = 16 * pile + (
+                        rank % 16 if rank < 0 else (rank - origin) * direction % RANKS
+                    )
                 key += mix(pile)
             keys[index] = min(keys[index], key)

@@ -16,7 +16,9 @@ from . import rules
 from .rules import ACTIONS, CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS
 
 SIZE = CARDS + RANKS + 1
-COUNT_PLACES = (COUNTS + (np.arange(RANKS)[:, None] + np.arange(1, RANKS + 1)) % RANKS).astype(np.uint8)  # by hole
+COUNT_PLACES = (COUNTS + (np.arange(RANKS)[:, None] + np.arange(1, RANKS + 1)) % RANKS).astype(
+    np.uint8
+)  # by hole
 _SHARES = np.arange(SUITS + 1, dtype=np.float32) / SUITS
 
 
@@ -27,10 +29,16 @@ def space() -> gymnasium.spaces.Box:
 @kernel
 def observe(state: Array, hidden: bool, wrap: bool, observation: Array, mask: Array) -> None:
     hole = np.float32(state[HOLE])
-    for place in range(HOLE):  # past the cards, to a whole number of SIMD vectors; the counts are written next
+    for place in range(
+        HOLE
+    ):  # past the cards, to a whole number of SIMD vectors; the counts are written next
         rank = np.float32(state[place])
         steps = rank - hole + (np.float32(RANKS) if rank <= hole else np.float32(0))
-        seen = np.float32(-1) if (hidden & (place >= FANS)) | (rank == FACE_DOWN) else steps / np.float32(RANKS)
+        seen = (
+            np.float32(-1)
+            if (hidden & (place >= FANS)) | (rank == FACE_DOWN)
+            else steps / np.float32(RANKS)
+        )
         observation[place] = np.float32(0) if rank == NO_CARD else seen
     count_places = COUNT_PLACES[np.uint8(state[HOLE])]
     for offset in range(RANKS):
@@ -40,13 +48,18 @@ def observe(state: Array, hidden: bool, wrap: bool, observation: Array, mask: Ar
 
 
 @kernel
-def observe_batch(states: Array, hidden: bool, wrap: bool, observations: Array, masks: Array) -> None:
+def observe_batch(
+    states: Array, hidden: bool, wrap: bool, observations: Array, masks: Array
+) -> None:
     for index in range(len(states)):
         observe(states[index], hidden, wrap, observations[index], masks[index])
 
 
 def encode(states: Array, hidden: bool, wrap: bool) -> tuple[Array, Array]:
-    observations, masks = np.empty((len(states), SIZE), np.float32), np.empty((len(states), ACTIONS), np.int8)
+    observations, masks = (
+        np.empty((len(states), SIZE), np.float32),
+        np.empty((len(states), ACTIONS), np.int8),
+    )
     observe_batch(states, hidden, wrap, observations, masks)
     return observations, masks
 
@@ -72,7 +85,9 @@ def _decode(observations: Array, states: Array, unseen: Array) -> bool:
         left = face_down = 0
         for place in range(CARDS):
             steps = round(observation[place] * RANKS)
-            state[place] = NO_CARD if steps == 0 else FACE_DOWN if steps < 0 else (hole + steps) % RANKS
+            state[place] = (
+                NO_CARD if steps == 0 else FACE_DOWN if steps < 0 else (hole + steps) % RANKS
+            )
             left += steps != 0
             face_down += steps < 0
             if steps > 0:
@@ -85,6 +100,8 @@ def _decode(observations: Array, states: Array, unseen: Array) -> bool:
         if hole < 0 or face_down != 0 or state[COUNTS + hole] == SUITS:
             return False
         for place in range(FANS * (DEPTH - 1)):
-            if state[place] == NO_CARD != state[place + FANS] or (place < FANS and state[place] == FACE_DOWN):
+            if state[place] == NO_CARD != state[place + FANS] or (
+                place < FANS and state[place] == FACE_DOWN
+            ):
                 return False
     return True

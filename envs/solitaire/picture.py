@@ -55,11 +55,19 @@ def to_array(board: Board, wrap: bool = True, highlight: Iterable[int] = ()) -> 
         for index, card in enumerate(cards):
             step = index - (len(cards) - 1) / 2
             lit = fan in playable and index == len(cards) - 1
-            canvas.paste((x + _SPREAD * step, y + 2 * step**2 - 9 * lit), _card(card, lit, -_TILT * step))
+            canvas.paste(
+                (x + _SPREAD * step, y + 2 * step**2 - 9 * lit), _card(card, lit, -_TILT * step)
+            )
         canvas.disc((x, y + 73), 12, GOLD if fan in playable else PANEL)
         colour = NIGHT if fan in playable else MUTED if cards else LINE
         canvas.text((x, y + 72), FAN_NAMES[fan], 16, colour, bold=True)
-    status = cards_left(board) if playable else f"Stuck, {cards_left(board)}" if board.cards_left else "Won!"
+    status = (
+        cards_left(board)
+        if playable
+        else f"Stuck, {cards_left(board)}"
+        if board.cards_left
+        else "Won!"
+    )
     canvas.text((WIDTH / 2, 492), status, 24, WHITE if board.cards_left else GOLD)
     if playable:
         hole = RANK_NAMES.index(board.hole[0])
@@ -107,7 +115,10 @@ def _face(canvas: Canvas, centre: Point, card: str) -> None:
     else:
         canvas.box(centre, (35, 72), 3, "#fbe7b5", ink, 1)
         points = {"J": 2, "Q": 4, "K": 3}[rank]
-        teeth = [(x - 12 + 12 * step / (points - 1), y - 21 if step % 2 else y - 29) for step in range(2 * points - 1)]
+        teeth = [
+            (x - 12 + 12 * step / (points - 1), y - 21 if step % 2 else y - 29)
+            for step in range(2 * points - 1)
+        ]
         canvas.polygon([*teeth, (x + 10, y - 16), (x - 10, y - 16)], "#d9961a")
         canvas.text(centre, rank, 26, ink, bold=True)
         _pip(canvas, (x, y + 23), suit, 7.5, ink)
@@ -117,11 +128,15 @@ def _pip(canvas: Canvas, at: Point, suit: str, size: float, ink: str) -> None:
     """A suit's symbol, reaching `size` from its centre; upside down if that is negative."""
 
     def shape(across: Iterable[float], down: Iterable[float]) -> None:
-        canvas.polygon([(at[0] + size * x, at[1] + size * y) for x, y in zip(across, down, strict=True)], ink)
+        canvas.polygon(
+            [(at[0] + size * x, at[1] + size * y) for x, y in zip(across, down, strict=True)], ink
+        )
 
     turn = np.linspace(0, 2 * np.pi, 49)
     sine, cosine = np.sin(turn), np.cos(turn)
-    heart = (13 * cosine - 5 * np.cos(2 * turn) - 2 * np.cos(3 * turn) - np.cos(4 * turn) + 2.5) / 14.5
+    heart = (
+        13 * cosine - 5 * np.cos(2 * turn) - 2 * np.cos(3 * turn) - np.cos(4 * turn) + 2.5
+    ) / 14.5
     if suit == "D":
         shape((0, 0.8, 0, -0.8), (-1.1, 0, 1.1, 0))
     elif suit == "H":

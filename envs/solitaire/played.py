@@ -9,8 +9,12 @@ from .rules import RANKS
 
 
 class PlayedCards(NamedTuple):
-    cards: tuple[str, ...]  # by rank, since their order of play is unknown; the hole's top card is among them
-    warning: str | None  # a sentence, if these cannot be the moves of a game that began with the ace of spades
+    cards: tuple[
+        str, ...
+    ]  # by rank, since their order of play is unknown; the hole's top card is among them
+    warning: (
+        str | None
+    )  # a sentence, if these cannot be the moves of a game that began with the ace of spades
 
 
 def played_cards(board: Board, wrap: bool = True) -> PlayedCards:
@@ -49,7 +53,9 @@ def _is_chain(cards: list[str], last: str, wrap: bool) -> bool:
     """
     visits = Counter(card[0] for card in cards)
     touching = [2 * visits[rank] - (rank == "A") - (rank == last[0]) for rank in RANK_NAMES]
-    steps = [(sum(touching[::2]) - sum(touching[1::2])) // 2]  # between king and ace, then ace and two, and so on
+    steps = [
+        (sum(touching[::2]) - sum(touching[1::2])) // 2
+    ]  # between king and ace, then ace and two, and so on
     for count in touching[: RANKS - 1]:
         steps.append(count - steps[-1])
     return min(steps) >= 0 and (wrap or not steps[0]) and sum(map(bool, steps)) >= len(visits) - 1

@@ -18,8 +18,12 @@ NO_MOVE, ACTIONS = FANS, FANS + 1
 NO_CARD, FACE_DOWN = -1, -2
 COUNTS, HOLE, LEFT, SIZE = CARDS, CARDS + RANKS, CARDS + RANKS + 1, CARDS + RANKS + 2
 
-DECK = np.arange(1, RANKS * SUITS, dtype=np.int8)  # 4 * rank + suit, less the ace of spades, which starts the hole
-_UNSHUFFLED = np.concatenate([DECK // SUITS, np.bincount(DECK // SUITS), [0, CARDS]]).astype(np.int8)
+DECK = np.arange(
+    1, RANKS * SUITS, dtype=np.int8
+)  # 4 * rank + suit, less the ace of spades, which starts the hole
+_UNSHUFFLED = np.concatenate([DECK // SUITS, np.bincount(DECK // SUITS), [0, CARDS]]).astype(
+    np.int8
+)
 
 
 @inline
@@ -30,7 +34,11 @@ def card(state: Array, fan: int, depth: int) -> int:
 
 @inline
 def height(state: Array, fan: int) -> int:
-    return (card(state, fan, 0) != NO_CARD) + (card(state, fan, 1) != NO_CARD) + (card(state, fan, 2) != NO_CARD)
+    return (
+        (card(state, fan, 0) != NO_CARD)
+        + (card(state, fan, 1) != NO_CARD)
+        + (card(state, fan, 2) != NO_CARD)
+    )
 
 
 @kernel
@@ -69,7 +77,11 @@ def is_stuck(state: Array, wrap: bool) -> bool:
 @inline
 def play(state: Array, fan: int) -> None:
     rank = card(state, fan, 0)
-    state[fan], state[FANS + fan], state[2 * FANS + fan] = card(state, fan, 1), card(state, fan, 2), NO_CARD
+    state[fan], state[FANS + fan], state[2 * FANS + fan] = (
+        card(state, fan, 1),
+        card(state, fan, 2),
+        NO_CARD,
+    )
     state[COUNTS + rank] -= 1
     state[HOLE] = rank
     state[LEFT] -= 1

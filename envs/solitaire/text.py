@@ -31,10 +31,14 @@ def to_text(board: Board, wrap: bool = True, highlight: Iterable[int] = ()) -> s
         cells.append(f"{left}{FAN_NAMES[fan]}:{spread}{right}".ljust(4 * DEPTH + 7))
     rows = ["".join(cells[start : start + _COLUMNS]).rstrip() for start in range(0, FANS, _COLUMNS)]
     if playable:
-        status = "The top card of each fan is last. * can be played: " + " ".join(FAN_NAMES[fan] for fan in playable)
+        status = "The top card of each fan is last. * can be played: " + " ".join(
+            FAN_NAMES[fan] for fan in playable
+        )
     elif board.cards_left:
         status = "Stuck: no top card, the last of its fan, goes on the hole."
     else:
         status = "Won: every card is in the black hole."
     heading = f"Black hole: {card_label(board.hole)}    {cards_left(board)}"
-    return "\n".join([heading if wrap else heading + "    kings and aces do not join", "", *rows, "", status, ""])
+    return "\n".join(
+        [heading if wrap else heading + "    kings and aces do not join", "", *rows, "", status, ""]
+    )

@@ -39,14 +39,18 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
     ) -> None:
         self._set_options(Solitaire(hidden, wrap, cards, encoding), reward)
         space = ENCODINGS[encoding].space()
-        super().__init__(num_envs, space, self.game.actions, on_illegal, autoreset_mode, render_mode)
+        super().__init__(
+            num_envs, space, self.game.actions, on_illegal, autoreset_mode, render_mode
+        )
         self._states = np.zeros((self.num_envs, rules.SIZE), np.int8)
 
     def _restart(self, chosen: Array, start: Board | Solitaire | None = None) -> None:
         if isinstance(start, Board):
             self._states[chosen] = start.state()
         else:
-            starts.deal_batch(self._states, self._rngs, chosen, (start or self.game).cards or starts.SHUFFLE)
+            starts.deal_batch(
+                self._states, self._rngs, chosen, (start or self.game).cards or starts.SHUFFLE
+            )
 
     def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
         if self._compact:
@@ -55,11 +59,17 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
 
     def _observe(self) -> tuple[Array, Info]:
         if self._compact:
-            observations, self._masks, self._fans = compact.encode(self._states, self.hidden, self.wrap)
+            observations, self._masks, self._fans = compact.encode(
+                self._states, self.hidden, self.wrap
+            )
         else:
             observations = np.empty((self.num_envs, observation.SIZE), np.float32)
-            observation.observe_batch(self._states, self.hidden, self.wrap, observations, self._masks)
-        return observations, {"cards_played": rules.CARDS - self._states[:, rules.LEFT].astype(np.int64)}
+            observation.observe_batch(
+                self._states, self.hidden, self.wrap, observations, self._masks
+            )
+        return observations, {
+            "cards_played": rules.CARDS - self._states[:, rules.LEFT].astype(np.int64)
+        }
 
     def _results(self) -> Info:
         return {"is_success": self._states[:, rules.LEFT] == 0}

@@ -19,11 +19,19 @@ Table = list[Sequence[str]]  # the headings, then the rows
 
 def write_bench(folder: Path, result: Bench, runs: dict[str, list[Path]]) -> None:
     """`runs` holds the run folders of each method that has them."""
-    write_file(folder / "bench.json", json.dumps(stamp("bench", VERSION) | dict(result), indent=2) + "\n")
+    write_file(
+        folder / "bench.json", json.dumps(stamp("bench", VERSION) | dict(result), indent=2) + "\n"
+    )
     parts = [title(result), *map(markdown, tables(result)), *map(_escaped, notes(result))]
     write_file(folder / "bench.md", "\n\n".join(parts) + "\n")
     curves = picture_address(compare_curves(runs)) if runs else None
-    page = render("bench.html", **result, comparison_table=_comparisons(result), notes=notes(result), curves=curves)
+    page = render(
+        "bench.html",
+        **result,
+        comparison_table=_comparisons(result),
+        notes=notes(result),
+        curves=curves,
+    )
     write_file(folder / "report.html", page)
 
 
@@ -37,15 +45,32 @@ def tables(result: Bench) -> list[Table]:
     for row in result["methods"]:
         steps, seconds = row["training_steps"], row["training_seconds"]
         scores = estimate(row["score"], row["interval"]), estimate(row["iqm"], row["iqm_interval"])
-        cost = "-" if steps is None else f"{steps:,.0f}", "-" if seconds is None else f"{seconds:,.0f} s"
-        methods.append((row["name"], str(row["seeds"]), *scores, *cost, f"{1000 * row['seconds_per_move']:.2g}"))
+        cost = (
+            "-" if steps is None else f"{steps:,.0f}",
+            "-" if seconds is None else f"{seconds:,.0f} s",
+        )
+        methods.append(
+            (
+                row["name"],
+                str(row["seeds"]),
+                *scores,
+                *cost,
+                f"{1000 * row['seconds_per_move']:.2g}",
+            )
+        )
     return [methods, _comparisons(result)] if result["comparisons"] else [methods]
 
 
 def notes(result: Bench) -> list[str]:
     few = ", ".join(row["name"] for row in result["methods"] if not row["enough_seeds"])
-    seeds = f"Too few seeds (under {FEWEST_SEEDS}) to tell what training again would give, for: {few}."
-    forfeits = [f"{row['name']} forfeited {row['forfeits']:,} times." for row in result["methods"] if row["forfeits"]]
+    seeds = (
+        f"Too few seeds (under {FEWEST_SEEDS}) to tell what training again would give, for: {few}."
+    )
+    forfeits = [
+        f"{row['name']} forfeited {row['forfeits']:,} times."
+        for row in result["methods"]
+        if row["forfeits"]
+    ]
     return [seeds] * bool(few) + forfeits
 
 
@@ -60,11 +85,21 @@ def markdown(table: Table) -> str:
 
 def _comparisons(result: Bench) -> Table:
     def line(row: Comparison) -> Sequence[str]:
-        probability = estimate(row["probability_of_improvement"], row["probability_interval"], ".2f")
+        probability = estimate(
+            row["probability_of_improvement"], row["probability_interval"], ".2f"
+        )
         gap = estimate(row["difference"], row["difference_interval"], "+.3f")
-        return row["method"], row["other"], gap, probability if row["enough_seeds"] else "too few seeds"
+        return (
+            row["method"],
+            row["other"],
+            gap,
+            probability if row["enough_seeds"] else "too few seeds",
+        )
 
-    return [("method", "against", "difference", "probability of improvement"), *map(line, result["comparisons"])]
+    return [
+        ("method", "against", "difference", "probability of improvement"),
+        *map(line, result["comparisons"]),
+    ]
 
 
 def _escaped(text: str) -> str:

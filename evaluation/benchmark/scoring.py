@@ -54,10 +54,23 @@ def bench(
     chosen, seeds = TASKS[one_of("task", task, TASKS)], _seeds(methods, network)
     entered = [entry for group in seeds.values() for entry in group]
     ends = itertools.accumulate(map(len, seeds.values()))
-    spans = {name: range(end - len(group), end) for (name, group), end in zip(seeds.items(), ends, strict=True)}
+    spans = {
+        name: range(end - len(group), end)
+        for (name, group), end in zip(seeds.items(), ends, strict=True)
+    }
     contest = Contest(chosen.game, entered, Workers(workers, ray), 0, False, move_time, keep_going)
-    job = {"job": "bench", "protocol": VERSION, "task": task, "agents": contest.names, "move_time": contest.move_time}
-    with reporting(progress) as report, contest, job_folder(out, job | identities(entered)) as contest.folder:
+    job = {
+        "job": "bench",
+        "protocol": VERSION,
+        "task": task,
+        "agents": contest.names,
+        "move_time": contest.move_time,
+    }
+    with (
+        reporting(progress) as report,
+        contest,
+        job_folder(out, job | identities(entered)) as contest.folder,
+    ):
         outcomes = chosen.measure(contest, report)
         successes = {name: outcomes.successes[span].astype(float) for name, span in spans.items()}
         folders = {name: found for name, group in seeds.items() if (found := _run_folders(group))}
@@ -66,8 +79,14 @@ def bench(
             "task": task,
             "score": chosen.score,
             "positions": outcomes.successes.shape[1],
-            "methods": [_score(name, span, outcomes, contest, folders.get(name, [])) for name, span in spans.items()],
-            "comparisons": [_compare(*one, *other) for one, other in itertools.combinations(successes.items(), 2)],
+            "methods": [
+                _score(name, span, outcomes, contest, folders.get(name, []))
+                for name, span in spans.items()
+            ],
+            "comparisons": [
+                _compare(*one, *other)
+                for one, other in itertools.combinations(successes.items(), 2)
+            ],
             "versions": library_versions(),
         }
         if contest.folder:
@@ -77,7 +96,10 @@ def bench(
 
 def _seeds(methods: Any, network: Any) -> dict[str, list[Entry]]:
     """Each method's agents, by its name. Entries with one label are one method."""
-    seeds, names = dict[str, list[Entry]](), dict[str, str]()  # a label may have been taken as a name already
+    seeds, names = (
+        dict[str, list[Entry]](),
+        dict[str, str](),
+    )  # a label may have been taken as a name already
     for method in entries([] if methods is None else methods, network):
         name, own = method.name, [method]
         if isinstance(method.spec, list | tuple):
@@ -87,7 +109,9 @@ def _seeds(methods: Any, network: Any) -> dict[str, list[Entry]]:
         elif _is_folder(method.spec) and not Path(method.spec, "best.safetensors").exists():
             own = entries(runs.run_folders(method.spec), network)
         unused = unused_name(name, seeds)
-        seeds.setdefault(names.setdefault(name, unused) if method.labelled else unused, []).extend(own)
+        seeds.setdefault(names.setdefault(name, unused) if method.labelled else unused, []).extend(
+            own
+        )
     if not seeds:
         raise InputError("give at least one method")
     return seeds
@@ -100,11 +124,15 @@ def _is_folder(spec: Any) -> bool:
 
 def _run_folders(seeds: list[Entry]) -> list[Path]:
     """The seeds' run folders, if every one has a log."""
-    are_runs = all(_is_folder(entry.spec) and Path(entry.spec, runs.LOG).exists() for entry in seeds)
+    are_runs = all(
+        _is_folder(entry.spec) and Path(entry.spec, runs.LOG).exists() for entry in seeds
+    )
     return [Path(entry.spec) for entry in seeds] if are_runs else []
 
 
-def _score(name: str, span: range, outcomes: Outcomes, contest: Contest, folders: list[Path]) -> MethodScore:
+def _score(
+    name: str, span: range, outcomes: Outcomes, contest: Contest, folders: list[Path]
+) -> MethodScore:
     successes = outcomes.successes[span].astype(float)
     (score, interval), (iqm, iqm_interval) = mean_score(successes), interquartile_mean(successes)
     ends = [runs.read_log(folder)[-1] for folder in folders]
@@ -125,7 +153,10 @@ def _score(name: str, span: range, outcomes: Outcomes, contest: Contest, folders
 
 
 def _compare(name: str, one: Array, other_name: str, other: Array) -> Comparison:
-    (gap, gap_interval), (probability, probability_interval) = difference(one, other), improvement(one, other)
+    (gap, gap_interval), (probability, probability_interval) = (
+        difference(one, other),
+        improvement(one, other),
+    )
     return {
         "method": name,
         "other": other_name,

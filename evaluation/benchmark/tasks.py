@@ -24,7 +24,9 @@ from ..runner import choose_moves
 from ..solitaire.referee import SolitaireReferee
 
 VERSION = 1
-OPENINGS = Path(__file__).with_name("openings.json")  # in the suite's format, with 4 and 5 numbers placed
+OPENINGS = Path(__file__).with_name(
+    "openings.json"
+)  # in the suite's format, with 4 and 5 numbers placed
 _STARTS = 4000
 _FIRST_SEED = 2**63  # of short starts. Trainers draw their seeds from below this
 _POSITIONS_A_CHUNK = 200
@@ -49,7 +51,9 @@ def pencil_cases() -> list[suite.Case]:
 
 def _measure_pencil(contest: Contest, progress: Progress) -> Outcomes:
     cases, moves = pencil_cases(), []
-    for result in contest.run(_ask_positions, Chunks(range(len(cases)), _POSITIONS_A_CHUNK), "positions"):
+    for result in contest.run(
+        _ask_positions, Chunks(range(len(cases)), _POSITIONS_A_CHUNK), "positions"
+    ):
         moves += result["moves"]
         progress(len(moves), len(cases), "positions")
     kept = [[case.is_best(move) for move in row] for case, row in zip(cases, moves, strict=True)]
@@ -63,7 +67,11 @@ def _ask_positions(lineup: Lineup, chunk: range) -> dict[str, Any]:
         with lineup.seeded([player], chunk.start):
             moves.append(choose_moves(lineup.game, player, states))
     usage = [player.take_usage() for player in players]
-    return {"moves": np.transpose(moves).tolist(), "usage": usage, **retirements(dict(enumerate(players)))}
+    return {
+        "moves": np.transpose(moves).tolist(),
+        "usage": usage,
+        **retirements(dict(enumerate(players))),
+    }
 
 
 class StartsReferee(SolitaireReferee):
@@ -77,16 +85,25 @@ class StartsReferee(SolitaireReferee):
         if self._cards is None:
             return super().starts(chunk, rotation)
         seed = _FIRST_SEED + self._cards * 10**6 + chunk.start - 1
-        return Solitaire(cards=self._cards).initial(len(chunk), seed), [{"moves": []} for _ in chunk]
+        return Solitaire(cards=self._cards).initial(len(chunk), seed), [
+            {"moves": []} for _ in chunk
+        ]
 
 
 def _solitaire_task(game: Solitaire, cards: int | None, score: str) -> Task:
     def measure(contest: Contest, progress: Progress) -> Outcomes:
         referee = StartsReferee(game, cards)
-        rounds = contest.rounds(referee, [(agent,) for agent in range(len(contest.names))], progress)
-        won, forfeited = np.transpose([[(each["won"], "fault" in each) for (each,) in games] for games in rounds])
+        rounds = contest.rounds(
+            referee, [(agent,) for agent in range(len(contest.names))], progress
+        )
+        won, forfeited = np.transpose(
+            [[(each["won"], "fault" in each) for (each,) in games] for games in rounds]
+        )
         if not game.hidden:
-            solver, starts = Solver(), np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks])
+            solver, starts = (
+                Solver(),
+                np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks]),
+            )
             won = won[:, [solver.solve(start).verdict == "winnable" for start in starts]]
         return Outcomes(won, forfeited.sum(axis=1))
 
@@ -94,10 +111,18 @@ def _solitaire_task(game: Solitaire, cards: int | None, score: str) -> Task:
 
 
 TASKS = {
-    "pencil": Task(Pencil(), "the share of moves that keep the best result; perfect play scores 1", _measure_pencil),
+    "pencil": Task(
+        Pencil(),
+        "the share of moves that keep the best result; perfect play scores 1",
+        _measure_pencil,
+    ),
     **{
-        name: _solitaire_task(Solitaire(), cards, "the share of winnable starts that are won; perfect play scores 1")
+        name: _solitaire_task(
+            Solitaire(), cards, "the share of winnable starts that are won; perfect play scores 1"
+        )
         for name, cards in (("solitaire-18", 18), ("solitaire-33", 33), ("solitaire", None))
     },
-    "solitaire-hidden": _solitaire_task(Solitaire(hidden=True), None, "the win rate, whose ceiling is unknown"),
+    "solitaire-hidden": _solitaire_task(
+        Solitaire(hidden=True), None, "the win rate, whose ceiling is unknown"
+    ),
 }

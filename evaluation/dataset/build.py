@@ -75,13 +75,17 @@ class _Sampler:
         """Every unfinished position of the stage, in a batch of epsilon-greedy games."""
         game, states = self.game.standard, self.split.starts(_GAMES, rng)
         visited = [states[:0]]
-        while len(states := states[~game.done(states) & (self.split.ply(states) < self.plies.stop)]):
+        while len(
+            states := states[~game.done(states) & (self.split.ply(states) < self.plies.stop)]
+        ):
             visited.append(states[self.split.ply(states) >= self.plies.start])
             observations, masks = game.view(states)
             try:
                 actions = agent.act_batch(observations, masks.copy())
             except Exception as error:  # users' agents fail in their own ways
-                raise InputError(f"{name_of(self.policy)} failed: {type(error).__name__}: {error}") from error
+                raise InputError(
+                    f"{name_of(self.policy)} failed: {type(error).__name__}: {error}"
+                ) from error
             random_actions = (masks + rng.random(masks.shape)).argmax(axis=1)
             exploring = rng.random(len(states)) < self.epsilon
             states = game.step(states, np.where(exploring, random_actions, actions))[0]
@@ -126,12 +130,23 @@ def build_dataset(
         The settings, with the defaults filled in, and the file's path.
     """
     model, path, pool = make_game(game, **rules), _writable(out), Workers(workers, ray)
-    positions, seed = whole_number("positions", positions, 1, _MOST_POSITIONS), whole_number("seed", seed, 0)
-    side, epsilon = make_split(model, one_of("split", split, NAMES)), number("epsilon", epsilon, 0, 1)
+    positions, seed = (
+        whole_number("positions", positions, 1, _MOST_POSITIONS),
+        whole_number("seed", seed, 0),
+    )
+    side, epsilon = (
+        make_split(model, one_of("split", split, NAMES)),
+        number("epsilon", epsilon, 0, 1),
+    )
     plies = side.default_plies if stage is None else _plies(stage, side.plies)
     policy = side.default_policy if policy is None else policy
-    sampler, chunks = _Sampler(model, side, plies, policy, epsilon, seed), Chunks(range(positions), _CHUNK)
-    sampler.sample(chunks[0])  # a policy that fails, or cannot reach the stage, is refused before anything is written
+    sampler, chunks = (
+        _Sampler(model, side, plies, policy, epsilon, seed),
+        Chunks(range(positions), _CHUNK),
+    )
+    sampler.sample(
+        chunks[0]
+    )  # a policy that fails, or cannot reach the stage, is refused before anything is written
     summary: DatasetSummary = {
         **model.describe(),
         "positions": positions,
@@ -146,7 +161,9 @@ def build_dataset(
     job = {"job": "dataset", **settings, "fingerprint": one_entry(policy).fingerprint()}
     parts, states, values = path.with_name(f"{path.name}.parts"), list[Array](), list[Array]()
     with job_folder(parts, job), reporting(progress, "Labelling positions") as report:
-        for chunk, labelled in zip(chunks, run_chunks(partial(_label, sampler), chunks, pool, parts), strict=True):
+        for chunk, labelled in zip(
+            chunks, run_chunks(partial(_label, sampler), chunks, pool, parts), strict=True
+        ):
             states.append(np.array(labelled["states"], model.state_dtype))
             values.append(np.array(labelled["values"], np.int8))
             report(chunk.stop, positions, "positions")
@@ -161,7 +178,9 @@ def _label(sampler: _Sampler, chunk: range) -> _Labelled:
     return {"states": states.tolist(), "values": values[~np.isnan(values)].astype(int).tolist()}
 
 
-def _write(path: Path, sampler: _Sampler, states: Array, legal_values: Array, settings: dict[str, Any]) -> None:
+def _write(
+    path: Path, sampler: _Sampler, states: Array, legal_values: Array, settings: dict[str, Any]
+) -> None:
     masks = sampler.game.legal(states)
     values = np.full(masks.shape, np.nan, np.float32)
     values[masks] = legal_values
@@ -182,7 +201,9 @@ def _writable(out: PathLike) -> Path:
     if path.suffix != ".npz":
         raise InputError(f"the data set's file name must end in .npz, not {brief(path.name)}")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_dataset(path))):
-        raise InputError(f"{path} exists, and is not a data set that may be replaced: choose another name")
+        raise InputError(
+            f"{path} exists, and is not a data set that may be replaced: choose another name"
+        )
     return path
 
 
@@ -197,9 +218,17 @@ def _is_dataset(path: Path) -> bool:
 def _plies(stage: Any, allowed: range) -> range:
     ends = re.fullmatch(r"\s*(\d{1,9})\s*(?:-\s*(\d{1,9})\s*)?", str(stage))
     plies = range(int(ends[1]), int(ends[2] or ends[1]) + 1) if ends else stage
-    if not (isinstance(plies, range) and plies and plies.step == 1 and plies[0] in allowed and plies[-1] in allowed):
+    if not (
+        isinstance(plies, range)
+        and plies
+        and plies.step == 1
+        and plies[0] in allowed
+        and plies[-1] in allowed
+    ):
         span = _stage_text(allowed)
-        raise InputError(f"stage must be a number of moves made, or a range of them, within {span}, not {brief(stage)}")
+        raise InputError(
+            f"stage must be a number of moves made, or a range of them, within {span}, not {brief(stage)}"
+        )
     return plies
 
 

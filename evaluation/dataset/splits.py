@@ -57,9 +57,14 @@ class PencilSplit(Split):
         self.default_plies = range(max(self._OPENING, circles - self._DEFAULT_EMPTY), circles - 1)
         if not self.plies:
             raise InputError(f"{game} is too short to split into train and test positions")
-        openings = {moves: canonical(moves, game.rows)[0] for moves in permutations(range(circles), self._OPENING)}
+        openings = {
+            moves: canonical(moves, game.rows)[0]
+            for moves in permutations(range(circles), self._OPENING)
+        }
         tested = set(sorted(set(openings.values()))[:: self._TEST_EVERY])
-        own = [moves for moves, opening in openings.items() if (opening in tested) == (side == _TEST)]
+        own = [
+            moves for moves, opening in openings.items() if (opening in tested) == (side == _TEST)
+        ]
         self._openings = np.stack([Position(moves, game.rows).state() for moves in own])
 
     def starts(self, count: int, rng: np.random.Generator) -> Array:
@@ -79,9 +84,13 @@ class SolitaireSplit(Split):
 
     def __init__(self, game: Solitaire, side: int) -> None:
         if not game.wrap:
-            raise InputError("no deal can be won without wrap, so every move would be labelled a loss")
+            raise InputError(
+                "no deal can be won without wrap, so every move would be labelled a loss"
+            )
         self._game, self.side = game, side
-        self.plies = self.default_plies = range(int(self.ply(game.initial(1, 0))[0]), solitaire.CARDS)
+        self.plies = self.default_plies = range(
+            int(self.ply(game.initial(1, 0))[0]), solitaire.CARDS
+        )
         self.default_policy = "heuristic" if game.hidden else "perfect"
 
     def starts(self, count: int, rng: np.random.Generator) -> Array:
@@ -92,17 +101,26 @@ class SolitaireSplit(Split):
 
     def admits(self, states: Array) -> Array:
         """A move takes away one bottom card at most, next in rank to the hole's. So its outcome is on this side too."""
-        top, middle, third = states[:, : solitaire.CARDS].reshape(-1, solitaire.DEPTH, solitaire.FANS).swapaxes(0, 1)
+        top, middle, third = (
+            states[:, : solitaire.CARDS].reshape(-1, solitaire.DEPTH, solitaire.FANS).swapaxes(0, 1)
+        )
         bottoms = np.where(third >= 0, third, np.where(middle >= 0, middle, top))
         ranks = np.arange(solitaire.RANKS)
         counts = (bottoms[..., None] == ranks).sum(axis=1)
-        above, below = (ranks == (states[:, solitaire.HOLE, None] + step) % solitaire.RANKS for step in (1, -1))
-        return np.all([self._side_of(left) == self.side for left in (counts, counts - above, counts - below)], axis=0)
+        above, below = (
+            ranks == (states[:, solitaire.HOLE, None] + step) % solitaire.RANKS for step in (1, -1)
+        )
+        return np.all(
+            [self._side_of(left) == self.side for left in (counts, counts - above, counts - below)],
+            axis=0,
+        )
 
     def _side_of(self, counts: Array) -> Array:
         """0 or 1, by a hash of counts [games, ranks] that is the same however the ranks are rotated or reflected."""
         weights = np.array([pow(48_271, rank + 3, self._PRIME) for rank in range(solitaire.RANKS)])
-        images = np.array([np.roll(weights[::way], turn) for turn in range(solitaire.RANKS) for way in (1, -1)])
+        images = np.array(
+            [np.roll(weights[::way], turn) for turn in range(solitaire.RANKS) for way in (1, -1)]
+        )
         return (counts @ images.T % self._PRIME).min(axis=1) % 2
 
 

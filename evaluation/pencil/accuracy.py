@@ -37,7 +37,9 @@ def measure(contest: Contest, agent: int, positions: int, progress: Progress) ->
     chunks = Chunks(range(positions), _CHUNK)
     asked, right, starts = Counter[int](), Counter[int](), Counter[bool]()
     for chunk, result in zip(
-        chunks, contest.run(partial(_evaluate_suite, agent), chunks, f"suite{agent}", _fits), strict=True
+        chunks,
+        contest.run(partial(_evaluate_suite, agent), chunks, f"suite{agent}", _fits),
+        strict=True,
     ):
         progress(chunk.stop, positions, "positions")
         for index, correct in zip(chunk, result["correct"], strict=True):
@@ -50,7 +52,9 @@ def measure(contest: Contest, agent: int, positions: int, progress: Progress) ->
         for name, plies in suite.STAGES.items()
     }
     return {
-        "accuracy": Accuracy(**share(right.total(), asked.total()), suite_version=suite.VERSION, stages=stages),
+        "accuracy": Accuracy(
+            **share(right.total(), asked.total()), suite_version=suite.VERSION, stages=stages
+        ),
         "conversion": share(starts[True], starts.total()),
     }
 
@@ -59,7 +63,11 @@ def _evaluate_suite(agent: int, lineup: Lineup, chunk: range) -> dict[str, Any]:
     game, cases = Pencil(), [suite.cases()[index] for index in chunk]
     player, perfect = lineup.entrant(agent, chunk.start), Entrant(game, Entry("perfect", "perfect"))
     perfect.prepare()
-    won = [case.position for case in cases if case.best == "W" and len(case.position.moves) >= _FIRST_START_PLY]
+    won = [
+        case.position
+        for case in cases
+        if case.best == "W" and len(case.position.moves) >= _FIRST_START_PLY
+    ]
     won = won[: -(-len(cases) // _SUITE_POSITIONS_FOR_EACH_START)]
     converted = []
     with lineup.seeded([player, perfect], chunk.start):
@@ -67,10 +75,14 @@ def _evaluate_suite(agent: int, lineup: Lineup, chunk: range) -> dict[str, Any]:
         for seat, players in enumerate([(player, perfect), (perfect, player)]):
             starts = opening_starts(game, [start.moves for start in won if start.mover == seat])
             ends = play_games(game, players, *starts)
-            converted += [margin(game, *end) * (1 - 2 * seat) > 0 for end in zip(starts[1], ends, strict=True)]
+            converted += [
+                margin(game, *end) * (1 - 2 * seat) > 0 for end in zip(starts[1], ends, strict=True)
+            ]
     correct = [case.is_best(move) for case, move in zip(cases, moves.tolist(), strict=True)]
     return {"correct": correct, "converted": converted, **retirements({agent: player})}
 
 
 def _fits(chunk: range, result: Any) -> bool:
-    return len(result["correct"]) == len(chunk) and {*map(type, result["correct"] + result["converted"])} == {bool}
+    return len(result["correct"]) == len(chunk) and {
+        *map(type, result["correct"] + result["converted"])
+    } == {bool}

@@ -67,7 +67,11 @@ def evaluate_pencil(
         totals = scoreboard.totals(0, scoreboard.cells(summaries), report)
     totals["unproved_moves"] = sum(usage["unproved_moves"] for usage in contest.usage)
     opponents = [
-        Opponent(opponent=contest.names[other], **summary, opponent_seconds_per_move=contest.seconds_per_move(other))
+        Opponent(
+            opponent=contest.names[other],
+            **summary,
+            opponent_seconds_per_move=contest.seconds_per_move(other),
+        )
         for other, summary in enumerate(summaries, 1)
     ]
     result: PencilEvaluation = {

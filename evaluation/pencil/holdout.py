@@ -24,7 +24,9 @@ def kept_from_training(states: Array, rows: int) -> Array:
     """
     numbers, plies = _numbers(states, rows), states[:, rules.PLY, None]
     last_written = np.where(plies % 2, (plies + 1) // 2, -(plies // 2))
-    return _is_chosen(numbers, rows) | _is_chosen(np.where(numbers == last_written, 0, numbers), rows)
+    return _is_chosen(numbers, rows) | _is_chosen(
+        np.where(numbers == last_written, 0, numbers), rows
+    )
 
 
 def _numbers(states: Array, rows: int) -> Array:

@@ -20,11 +20,18 @@ _CHUNK = 100
 def sample_positions(game: Pencil, plies: Array, rng: np.random.Generator) -> Array:
     """A state at each of these plies. Half come from random play, and half from a mix of `random` and `heuristic`."""
     states = rules.new_states(game.rows, len(plies))
-    heuristic, mixed = load_for(game, "heuristic", int(rng.integers(2**62))), rng.random(len(plies)) < 0.5
+    heuristic, mixed = (
+        load_for(game, "heuristic", int(rng.integers(2**62))),
+        rng.random(len(plies)) < 0.5,
+    )
     for ply in range(plies.max(initial=0)):
         going = plies > ply
         preferred = heuristic.act_batch(*observation.encode(states[going]))
-        moves = np.where(mixed[going] & (rng.random(len(preferred)) < 0.6), preferred, random_moves(states[going], rng))
+        moves = np.where(
+            mixed[going] & (rng.random(len(preferred)) < 0.6),
+            preferred,
+            random_moves(states[going], rng),
+        )
         states[going] = after(states[going], moves, game.rows)
     return states
 

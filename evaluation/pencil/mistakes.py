@@ -20,5 +20,11 @@ def pencil_mistakes(solver: Solver, moves: list[int], first_ply: int) -> Iterato
         if value > kept:
             better = solver.move_forcing(state, value)
             assert better is not None
-            yield Mistake(ply=ply, move=moves[ply], better=better, before=VALUE_NAMES[value], after=VALUE_NAMES[kept])
+            yield Mistake(
+                ply=ply,
+                move=moves[ply],
+                better=better,
+                before=VALUE_NAMES[value],
+                after=VALUE_NAMES[kept],
+            )
         after = value

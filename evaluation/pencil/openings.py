@@ -17,7 +17,11 @@ DEFAULT_LENGTH = 4
 
 def opening_length(game: Pencil, length: int | None) -> int:
     longest = game.actions - 3  # leaves each player a move
-    return min(DEFAULT_LENGTH, longest) if length is None else whole_number("opening", length, 0, longest)
+    return (
+        min(DEFAULT_LENGTH, longest)
+        if length is None
+        else whole_number("opening", length, 0, longest)
+    )
 
 
 def varied_openings(game: Pencil, count: int, length: int, seed: int) -> Array:
@@ -36,5 +40,7 @@ def varied_openings(game: Pencil, count: int, length: int, seed: int) -> Array:
 
 def opening_starts(game: Pencil, openings: Sequence[Sequence[int]]) -> tuple[Array, list[Played]]:
     """The state after each opening, and the record with which its game begins."""
-    states = np.array([Position(moves, game.rows).state() for moves in openings], np.int16).reshape(-1, game.state_size)
+    states = np.array([Position(moves, game.rows).state() for moves in openings], np.int16).reshape(
+        -1, game.state_size
+    )
     return states, [{"moves": list(moves), "opening": len(moves)} for moves in openings]

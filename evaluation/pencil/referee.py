@@ -43,19 +43,30 @@ class PencilReferee(Referee):
         self._anchor = anchor
         count = (self.games + 1) // 2
         self.chunks = Chunks(range(count), _OPENINGS_A_CHUNK)
-        self._openings = varied_openings(game, min(count, _MOST_OPENINGS), self.opening, whole_number("seed", seed, 0))
+        self._openings = varied_openings(
+            game, min(count, _MOST_OPENINGS), self.opening, whole_number("seed", seed, 0)
+        )
 
     def starts(self, chunk: range, rotation: int) -> tuple[Array, list[Played]]:
-        numbers = [number for number in chunk if 2 * number + rotation < self.games]  # an odd game has no return
-        return opening_starts(self.game, [self._openings[number % len(self._openings)].tolist() for number in numbers])
+        numbers = [
+            number for number in chunk if 2 * number + rotation < self.games
+        ]  # an odd game has no return
+        return opening_starts(
+            self.game, [self._openings[number % len(self._openings)].tolist() for number in numbers]
+        )
 
     def conclude(self, played: Played, end: Array) -> None:
         played["margin"] = margin(self.game, played, end)
 
     def judge(self, chunk: range, rounds: list[Round]) -> None:
-        solver = Solver(self.game.rows, memory_mb=8 if self.game.actions - self.first_judged <= JUDGED_FROM else 128)
+        solver = Solver(
+            self.game.rows,
+            memory_mb=8 if self.game.actions - self.first_judged <= JUDGED_FROM else 128,
+        )
         for played in (played for games in rounds for pair in games for played in pair):
-            played["mistakes"] = list(pencil_mistakes(solver, played["moves"], self.first_judged))[::-1]
+            played["mistakes"] = list(pencil_mistakes(solver, played["moves"], self.first_judged))[
+                ::-1
+            ]
 
     def scoreboard(self, contest: Contest, matches: list[Match]) -> PencilScoreboard:
         return PencilScoreboard(self.game, contest, matches, self.positions, self._anchor)
@@ -68,11 +79,19 @@ class PencilReferee(Referee):
     def columns(played: Played, agents: list[str]) -> dict[str, Any]:
         lead = played["margin"]
         result = "first" if lead > 0 else "second" if lead < 0 else "draw"
-        return {"first": agents[0], "second": agents[1], "result": result, "margin": lead, "opening": played["opening"]}
+        return {
+            "first": agents[0],
+            "second": agents[1],
+            "result": result,
+            "margin": lead,
+            "opening": played["opening"],
+        }
 
 
 def _first_judged(game: Pencil, asked: int | None) -> int:
     """The solver reaches the whole of the usual board, and as many empty circles of a larger one."""
     if asked is None:
         return max(game.actions - JUDGED_FROM, 0)
-    return whole_number("judge_from", asked, max(game.actions - Pencil().actions, 0), game.actions - 1)
+    return whole_number(
+        "judge_from", asked, max(game.actions - Pencil().actions, 0), game.actions - 1
+    )

@@ -18,26 +18,44 @@ from .tally import PencilTally
 
 class PencilScoreboard:
     def __init__(
-        self, game: Pencil, contest: Contest, pairings: list[Match], positions: int, anchor: str | None
+        self,
+        game: Pencil,
+        contest: Contest,
+        pairings: list[Match],
+        positions: int,
+        anchor: str | None,
     ) -> None:
         self._contest, self._pairings, self._positions = contest, pairings, positions
-        self._anchor = None if anchor is None else contest.names.index(one_of("anchor", anchor, contest.names))
+        self._anchor = (
+            None if anchor is None else contest.names.index(one_of("anchor", anchor, contest.names))
+        )
         self.tallies = [PencilTally(game, contest.analysis) for _ in pairings]
         self._scores = RoundScores(len(pairings))
 
     def add(self, games: Round) -> None:
-        self._scores.add([tally.add_pair(pair) for tally, pair in zip(self.tallies, games, strict=True)])
+        self._scores.add(
+            [tally.add_pair(pair) for tally, pair in zip(self.tallies, games, strict=True)]
+        )
 
     def tables(self, progress: Progress) -> Tables:
         summaries = [tally.summary() for tally in self.tallies]
-        cells, distinct = self.cells(summaries), np.array([summary["distinct_pairs"] for summary in summaries])
-        rated = ratings(len(self._contest.names), self._pairings, self._scores, distinct, self._anchor)
+        cells, distinct = (
+            self.cells(summaries),
+            np.array([summary["distinct_pairs"] for summary in summaries]),
+        )
+        rated = ratings(
+            len(self._contest.names), self._pairings, self._scores, distinct, self._anchor
+        )
         standings = [
-            PencilStanding(**self.totals(agent, cells, progress), rating=rating, rating_interval=interval)
+            PencilStanding(
+                **self.totals(agent, cells, progress), rating=rating, rating_interval=interval
+            )
             for agent, (rating, interval) in enumerate(rated)
         ]
         order = "agent", "rating", "rating_interval"  # the first columns of standings.csv
-        rows = [dict.fromkeys(order) | row for row in sorted(standings, key=lambda row: -row["rating"])]
+        rows = [
+            dict.fromkeys(order) | row for row in sorted(standings, key=lambda row: -row["rating"])
+        ]
         return {"standings": rows, "cross_table": [cell for _, cell in cells]}
 
     def cells(self, summaries: list[PairingSummary]) -> list[tuple[int, PencilCell]]:
@@ -52,9 +70,14 @@ class PencilScoreboard:
     def totals(self, agent: int, cells: list[tuple[int, PencilCell]], progress: Progress) -> Totals:
         """An agent's games against all its opponents, and its scores on the suite."""
         own = [cell for side, cell in cells if side == agent]
-        wins, draws, losses = np.sum([(cell["wins"], cell["draws"], cell["losses"]) for cell in own], 0).tolist()
+        wins, draws, losses = np.sum(
+            [(cell["wins"], cell["draws"], cell["losses"]) for cell in own], 0
+        ).tolist()
         blunders = [cell["thrown"] for cell in own if cell["thrown"]]
-        thrown = Blunders(wins=sum(each["wins"] for each in blunders), draws=sum(each["draws"] for each in blunders))
+        thrown = Blunders(
+            wins=sum(each["wins"] for each in blunders),
+            draws=sum(each["draws"] for each in blunders),
+        )
         return {
             "agent": self._contest.names[agent],
             "games": wins + draws + losses,

@@ -21,7 +21,11 @@ from .labelling import label, sample_positions
 
 VERSION = 1
 VARIANT = Pencil(6)
-STAGES = {"early": range(6, 10), "middle": range(10, 14), "late": range(14, 18)}  # by numbers placed
+STAGES = {
+    "early": range(6, 10),
+    "middle": range(10, 14),
+    "late": range(14, 18),
+}  # by numbers placed
 _PATH = Path(__file__).with_name("suite.json")
 _POSITIONS_BY_PLY = {6: 100, 7: 100} | dict.fromkeys(range(8, 18), 300)
 SIZE = sum(_POSITIONS_BY_PLY.values())
@@ -75,7 +79,9 @@ def build_suite(
             while len(found) < wanted:
                 report(len(rows) + len(found), SIZE, f"{ply} numbers placed")
                 rng = np.random.default_rng([_SEED, ply, attempt])
-                states = sample_positions(VARIANT, np.full(16 * max(wanted - len(found), 10), ply), rng)
+                states = sample_positions(
+                    VARIANT, np.full(16 * max(wanted - len(found), 10), ply), rng
+                )
                 states = states[held_out(states, VARIANT.rows)]
                 labels = label(VARIANT, states, pool, folder, f"ply{ply}-{attempt}")
                 found |= _with_a_choice(states, list(labels))
@@ -90,7 +96,9 @@ def build_suite(
 def _with_a_choice(states: Array, labels: list[list[int]]) -> dict[str, str]:
     found = {}
     for state, values, empty in zip(states, labels, empty_circles(states), strict=True):
-        results = "".join(LETTERS[value] if legal else "." for value, legal in zip(values, empty, strict=True))
+        results = "".join(
+            LETTERS[value] if legal else "." for value, legal in zip(values, empty, strict=True)
+        )
         if len(set(results) - {"."}) > 1:
             found[" ".join(map(place_name, Position.from_state(state).moves))] = results
     return found

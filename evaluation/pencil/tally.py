@@ -41,14 +41,23 @@ class PencilTally:
     def add_pair(self, games: list[Played]) -> float:
         """Take the agent's game as first player, then its game as second if that was played, and return its score."""
         margins = [-game["margin"] if seat else game["margin"] for seat, game in enumerate(games)]
-        keys = [min(map(hash, map(tuple, self._symmetries[:, game["moves"]].tolist()))) for game in games]
+        keys = [
+            min(map(hash, map(tuple, self._symmetries[:, game["moves"]].tolist())))
+            for game in games
+        ]
         for seat, game in enumerate(games):
             self._margins[seat][margins[seat]] += 1
             self._distinct[seat].add(keys[seat])
             if "fault" in game:
                 count_forfeit(self._faults[game["fault"]["seat"] != seat], game)
             for side, blunders in enumerate(self._blunders):
-                blunders.update({each["before"] for each in game.get("mistakes", ()) if each["ply"] % 2 == seat ^ side})
+                blunders.update(
+                    {
+                        each["before"]
+                        for each in game.get("mistakes", ())
+                        if each["ply"] % 2 == seat ^ side
+                    }
+                )
         score = sum((lead > 0) + (lead == 0) / 2 for lead in margins) / len(games)
         self._pair_scores[score] += 1
         self._pair_wins[sum(lead > 0 for lead in margins) / len(games)] += 1
@@ -70,13 +79,16 @@ class PencilTally:
                 "distinct_games": len(distinct),
             }
         own, opponents = (
-            Blunders(wins=each["win"], draws=each["draw"]) if self._analysis else None for each in self._blunders
+            Blunders(wins=each["win"], draws=each["draw"]) if self._analysis else None
+            for each in self._blunders
         )
         return {
             **_count_results(self._margins[0] + self._margins[1]),
             "win_rate_interval": mean_interval(self._pair_wins, 0, 1, pairs),
             "score_interval": mean_interval(self._pair_scores, 0, 1, pairs),
-            "mean_margin_interval": mean_interval(self._pair_margins, -self._widest, self._widest, pairs),
+            "mean_margin_interval": mean_interval(
+                self._pair_margins, -self._widest, self._widest, pairs
+            ),
             "distinct_games": len(self._distinct[0] | self._distinct[1]),
             "distinct_pairs": pairs,
             "seats": seats,

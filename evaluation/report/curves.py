@@ -38,7 +38,9 @@ class _Run:
     values: Array
 
 
-def plot_curves(runs: PathLike | Sequence[PathLike], out: PathLike | None = None, *, metric: str = SCORE) -> "Figure":
+def plot_curves(
+    runs: PathLike | Sequence[PathLike], out: PathLike | None = None, *, metric: str = SCORE
+) -> "Figure":
     """Draw learning curves, with a panel for each game and its rules.
 
     Runs that differ only in seed share a line, their mean, in a band from the lowest to the highest.
@@ -53,7 +55,11 @@ def plot_curves(runs: PathLike | Sequence[PathLike], out: PathLike | None = None
     """
     from matplotlib.figure import Figure
 
-    suffix = None if out is None else one_of("the file's ending", as_path(out).suffix.lower(), (".png", ".svg", ".pdf"))
+    suffix = (
+        None
+        if out is None
+        else one_of("the file's ending", as_path(out).suffix.lower(), (".png", ".svg", ".pdf"))
+    )
     panels: dict[Game, dict[str, list[_Run]]] = defaultdict(lambda: defaultdict(list))
     for folder in run_folders(runs):
         run = _read_run(folder, metric)
@@ -65,7 +71,10 @@ def plot_curves(runs: PathLike | Sequence[PathLike], out: PathLike | None = None
     figure = Figure(figsize=(6.4 * columns, 4.4 * rows), dpi=150, layout="constrained")
     for place, lines in enumerate(panels.values(), 1):
         methods = list(lines.values())
-        _draw_panel(figure.add_subplot(rows, columns, place), [(_line_label(each, methods), each) for each in methods])
+        _draw_panel(
+            figure.add_subplot(rows, columns, place),
+            [(_line_label(each, methods), each) for each in methods],
+        )
     if out is not None and suffix:
         with replacing(out) as scratch:
             figure.savefig(scratch, format=suffix[1:])
@@ -78,9 +87,14 @@ def compare_curves(methods: dict[str, list[Path]]) -> Array:
     """An RGB picture of the measure that picks checkpoints, with a line for each method's run folders, by its name."""
     from matplotlib.figure import Figure
 
-    metric = measure([row for folders in methods.values() for folder in folders for row in read_log(folder)])
+    metric = measure(
+        [row for folders in methods.values() for folder in folders for row in read_log(folder)]
+    )
     figure = Figure(figsize=(9, 4.4), layout="constrained")
-    lines = [(printable(name), [_read_run(folder, metric) for folder in folders]) for name, folders in methods.items()]
+    lines = [
+        (printable(name), [_read_run(folder, metric) for folder in folders])
+        for name, folders in methods.items()
+    ]
     _draw_panel(figure.add_subplot(), lines)
     return np.asarray(Image.open(io.BytesIO(_as_png(figure, 150))).convert("RGB"))
 
@@ -96,12 +110,21 @@ def _read_run(folder: Path, metric: str) -> _Run:
     names = list({name: None for row in rows for name in row if name != "steps"})
     column = next((name for name in names if metric in (name, name.partition("/")[2])), None)
     if column is None:
-        raise InputError(f"{folder} has no values of {brief(metric)}; its metrics are {', '.join(names) or 'missing'}")
+        raise InputError(
+            f"{folder} has no values of {brief(metric)}; its metrics are {', '.join(names) or 'missing'}"
+        )
     points = np.array([(row["steps"], row[column]) for row in rows if column in row])
     rules = dict(plan["rules"])
-    method = {"network": plan.get("network", "built-in"), "encoding": rules.pop("encoding", "default")}
-    method["curriculum"] = ",".join(str(cards or "all") for cards in plan.get("curriculum", [])) or "none"
-    settings = method | {name: value for name, value in plan["settings"].items() if name != "keep_checkpoints"}
+    method = {
+        "network": plan.get("network", "built-in"),
+        "encoding": rules.pop("encoding", "default"),
+    }
+    method["curriculum"] = (
+        ",".join(str(cards or "all") for cards in plan.get("curriculum", [])) or "none"
+    )
+    settings = method | {
+        name: value for name, value in plan["settings"].items() if name != "keep_checkpoints"
+    }
     game = described_game({"game": plan["game"], "rules": rules})
     return _Run(folder, game, plan["algo"], settings, column, *points.T)
 
@@ -114,12 +137,19 @@ def _draw_panel(axes: "Axes", lines: list[tuple[str, list[_Run]]]) -> None:
         colour, style = f"C{index}", ("-", "--", ":")[index // 10 % 3]
         # Only steps that every run reached, or the mean would jump where one stops.
         steps = np.unique(np.concatenate([run.steps for run in runs]))
-        steps = steps[(steps >= max(run.steps[0] for run in runs)) & (steps <= min(run.steps[-1] for run in runs))]
+        steps = steps[
+            (steps >= max(run.steps[0] for run in runs))
+            & (steps <= min(run.steps[-1] for run in runs))
+        ]
         values = np.array([np.interp(steps, run.steps, run.values) for run in runs])
         marker = "o" if len(steps) <= 30 else ""
-        handles += axes.plot(steps, values.mean(0), color=colour, linestyle=style, marker=marker, markersize=3.5)
+        handles += axes.plot(
+            steps, values.mean(0), color=colour, linestyle=style, marker=marker, markersize=3.5
+        )
         if len(runs) > 1:
-            axes.fill_between(steps, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0)
+            axes.fill_between(
+                steps, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0
+            )
             for run in runs:
                 axes.plot(run.steps, run.values, color=colour, alpha=0.35, linewidth=0.6)
     first = lines[0][1][0]

@@ -53,8 +53,13 @@ def read_game(source: PathLike, number: int | None = None) -> Any:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError):
-        raise InputError(f"{path} is damaged, or is neither a saved game nor a tournament's results") from None
-    if not isinstance(document, dict) or document.get("format") != stamp("tournament", VERSION)["format"]:
+        raise InputError(
+            f"{path} is damaged, or is neither a saved game nor a tournament's results"
+        ) from None
+    if (
+        not isinstance(document, dict)
+        or document.get("format") != stamp("tournament", VERSION)["format"]
+    ):
         if number not in (None, 1):
             raise InputError(f"{path} is not a tournament, so it has no game {number}")
         return document
@@ -94,7 +99,9 @@ def _spreadsheet(path: Path) -> Iterator[Callable[[dict[str, Any]], None]]:
             if not headings:
                 headings.extend(row)
                 writer.writerow(headings)
-            writer.writerow(_as_text(row[key]) if isinstance(row[key], str) else row[key] for key in headings)
+            writer.writerow(
+                _as_text(row[key]) if isinstance(row[key], str) else row[key] for key in headings
+            )
 
         yield add_row
 

@@ -8,7 +8,19 @@ Result = TypeVar("Result", bound=Mapping[str, Any])
 Rows = Sequence[Mapping[str, Any]]
 
 _COLUMNS = (
-    *("name", "agent", "opponent", "seeds", "rating", "games", "wins", "draws", "losses", "score", "win_rate"),
+    *(
+        "name",
+        "agent",
+        "opponent",
+        "seeds",
+        "rating",
+        "games",
+        "wins",
+        "draws",
+        "losses",
+        "score",
+        "win_rate",
+    ),
     *("accuracy", "of_winnable", "mean_cards", "illegal_moves", "errors"),
 )
 

@@ -28,11 +28,18 @@ def report_page(summary: Tournament) -> str:
         **summary,
         variant=str(game),
         measure=measure,
-        judged_from=game.actions - summary["settings"].get("judge_from", game.actions - JUDGED_FROM),
-        cells={(cell["agent"], cell["opponent"]): _cell(cell, measure) for cell in summary["cross_table"]},
+        judged_from=game.actions
+        - summary["settings"].get("judge_from", game.actions - JUDGED_FROM),
+        cells={
+            (cell["agent"], cell["opponent"]): _cell(cell, measure)
+            for cell in summary["cross_table"]
+        },
         chart=_chart(rows, measure),
         scenes=[_mistake(mistake) for mistake in _choose(summary["mistakes"], rows)],
-        faults=[(row, _fault(game, row) if count < _MOST_PICTURES else None) for count, row in enumerate(faulty)],
+        faults=[
+            (row, _fault(game, row) if count < _MOST_PICTURES else None)
+            for count, row in enumerate(faulty)
+        ],
     )
 
 
@@ -40,7 +47,11 @@ def _cell(cell: Row, measure: str) -> Row:
     """`lead` is 1 or -1 where the interval shows who is better, and otherwise 0."""
     key, even = ("score", 0.5) if measure == "rating" else (f"{measure}_difference", 0)
     low, high = interval = cell[f"{key}_interval"]
-    return cell | {"value": cell[key], "interval": interval, "lead": int(low > even) - int(high < even)}
+    return cell | {
+        "value": cell[key],
+        "interval": interval,
+        "lead": int(low > even) - int(high < even),
+    }
 
 
 def _chart(rows: list[Row], measure: str) -> Row:
@@ -62,7 +73,11 @@ def _chart(rows: list[Row], measure: str) -> Row:
         "times": [(across(power), 10.0**power) for power in powers],
         "levels": [(up(level), level) for level in levels.tolist()],
         "points": [
-            {"x": across(time), "y": up(row[measure]), "interval": [up(bound) for bound in row[f"{measure}_interval"]]}
+            {
+                "x": across(time),
+                "y": up(row[measure]),
+                "interval": [up(bound) for bound in row[f"{measure}_interval"]],
+            }
             for time, row in zip(times, rows, strict=True)
         ],
     }
@@ -73,9 +88,16 @@ def _choose(mistakes: list[DecisiveMistake], rows: list[Row]) -> list[DecisiveMi
     distinct: dict[object, DecisiveMistake] = {}
     for mistake in mistakes:
         game = mistake["game"]
-        distinct.setdefault((mistake["agent"], game.get("deal"), *game["moves"][: mistake["ply"] + 1]), mistake)
-    own = [[mistake for mistake in distinct.values() if mistake["agent"] == row["agent"]] for row in rows]
-    return [each[turn] for turn in range(len(mistakes)) for each in own if turn < len(each)][:_MOST_PICTURES]
+        distinct.setdefault(
+            (mistake["agent"], game.get("deal"), *game["moves"][: mistake["ply"] + 1]), mistake
+        )
+    own = [
+        [mistake for mistake in distinct.values() if mistake["agent"] == row["agent"]]
+        for row in rows
+    ]
+    return [each[turn] for turn in range(len(mistakes)) for each in own if turn < len(each)][
+        :_MOST_PICTURES
+    ]
 
 
 def _mistake(mistake: DecisiveMistake) -> Row:
@@ -84,10 +106,18 @@ def _mistake(mistake: DecisiveMistake) -> Row:
     picture = picture_address(game.picture(position, [mistake["better"]]))
     link = _PAGE + link_fragment(record)
     played = game.describe_move(position, mistake["move"])
-    return {**mistake, "picture": picture, "played": played, "verdict": verdict(game, mistake), "link": link}
+    return {
+        **mistake,
+        "picture": picture,
+        "played": played,
+        "verdict": verdict(game, mistake),
+        "link": link,
+    }
 
 
 def _fault(game: Game, row: Row) -> str:
     return picture_address(
-        game.picture(game.positions(row["first_fault"]["moves"], row["first_fault"].get("deal"))[-1])
+        game.picture(
+            game.positions(row["first_fault"]["moves"], row["first_fault"].get("deal"))[-1]
+        )
     )

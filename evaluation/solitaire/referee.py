@@ -24,7 +24,9 @@ class SolitaireReferee(Referee):
 
     unit = "deals"
 
-    def __init__(self, game: Solitaire, seed: int, games: int | None = None, deals: str | range | None = None) -> None:
+    def __init__(
+        self, game: Solitaire, seed: int, games: int | None = None, deals: str | range | None = None
+    ) -> None:
         if games is not None and deals is not None:
             raise InputError("give games or deals, not both")
         count = whole_number("games", 1000 if games is None else games, 1, MOST_GAMES)
@@ -43,7 +45,11 @@ class SolitaireReferee(Referee):
         for games, start in zip(rounds, deal_states(chunk), strict=True):
             winnable = solver.solve(start).verdict == "winnable"
             for (played,) in games:
-                mistake = losing_move(solver, start, played["moves"]) if winnable and not played["won"] else None
+                mistake = (
+                    losing_move(solver, start, played["moves"])
+                    if winnable and not played["won"]
+                    else None
+                )
                 played.update({"winnable": winnable, "mistakes": [mistake] if mistake else []})
 
     def scoreboard(self, contest: Contest, matches: list[Match]) -> SolitaireScoreboard:
@@ -55,7 +61,11 @@ class SolitaireReferee(Referee):
 
     @staticmethod
     def columns(played: Played, agents: list[str]) -> dict[str, Any]:
-        result = {"won": played["won"], "cards": len(played["moves"]), "winnable": played.get("winnable")}
+        result = {
+            "won": played["won"],
+            "cards": len(played["moves"]),
+            "winnable": played.get("winnable"),
+        }
         return {"agent": agents[0], "deal": played["deal"], **result}
 
 
@@ -65,7 +75,18 @@ def losing_move(solver: Solver, start: Array, moves: list[int]) -> Mistake | Non
     for fan in moves:
         states.append(states[-1].copy())
         rules.step(states[-1], fan, solver.wrap)
-    ply = bisect.bisect(states, False, lo=1, key=lambda state: solver.solve(state).verdict != "winnable") - 1
+    ply = (
+        bisect.bisect(
+            states, False, lo=1, key=lambda state: solver.solve(state).verdict != "winnable"
+        )
+        - 1
+    )
     if ply == len(moves):
         return None
-    return Mistake(ply=ply, move=moves[ply], better=solver.solve(states[ply]).moves[0], before="win", after="loss")
+    return Mistake(
+        ply=ply,
+        move=moves[ply],
+        better=solver.solve(states[ply]).moves[0],
+        before="win",
+        after="loss",
+    )

@@ -17,9 +17,14 @@ class SolitaireScoreboard:
 
     def __init__(self, contest: Contest) -> None:
         self._contest, agents = contest, range(len(contest.names))
-        self._cards, self._forfeits = [Counter[float]() for _ in agents], [no_forfeits() for _ in agents]
+        self._cards, self._forfeits = (
+            [Counter[float]() for _ in agents],
+            [no_forfeits() for _ in agents],
+        )
         self._winnable = 0
-        self._differences = {pair: (Counter[float](), Counter[float]()) for pair in itertools.permutations(agents, 2)}
+        self._differences = {
+            pair: (Counter[float](), Counter[float]()) for pair in itertools.permutations(agents, 2)
+        }
 
     def add(self, games: Round) -> None:
         each = [played for (played,) in games]
@@ -51,7 +56,10 @@ class SolitaireScoreboard:
 
     def tables(self, progress: Progress) -> Tables:
         names = self._contest.names
-        standings = sorted(map(self.standing, range(len(names))), key=lambda row: (-row["wins"], -row["mean_cards"]))
+        standings = sorted(
+            map(self.standing, range(len(names))),
+            key=lambda row: (-row["wins"], -row["mean_cards"]),
+        )
         cells: list[SolitaireCell] = [
             {
                 "agent": names[one],

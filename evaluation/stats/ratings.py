@@ -15,7 +15,11 @@ class RoundScores:
     """How the pairings' scores move together. All play the same openings, so a lucky one is lucky for several."""
 
     def __init__(self, pairings: int) -> None:
-        self._count, self._sums, self._products = 0, np.zeros(pairings), np.zeros((pairings, pairings))
+        self._count, self._sums, self._products = (
+            0,
+            np.zeros(pairings),
+            np.zeros((pairings, pairings)),
+        )
 
     def add(self, scores: list[float]) -> None:
         self._count += 1
@@ -30,11 +34,17 @@ class RoundScores:
         means = self.means()
         spread = self._products / self._count - np.outer(means, means)
         scale = np.sqrt(distinct) / (distinct + 2)
-        return spread * np.outer(scale, scale) + np.diag((means**2 + (1 - means) ** 2) / (distinct + 2) ** 2)
+        return spread * np.outer(scale, scale) + np.diag(
+            (means**2 + (1 - means) ** 2) / (distinct + 2) ** 2
+        )
 
 
 def ratings(
-    agents: int, pairings: list[tuple[int, ...]], scores: RoundScores, distinct: Array, anchor: int | None = None
+    agents: int,
+    pairings: list[tuple[int, ...]],
+    scores: RoundScores,
+    distinct: Array,
+    anchor: int | None = None,
 ) -> list[tuple[float, Interval]]:
     """Each agent's rating, and its interval by the delta method. The mean is zero, or else the `anchor`'s rating is.
 

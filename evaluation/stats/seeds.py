@@ -37,13 +37,17 @@ def interquartile_mean(outcomes: Array) -> tuple[float, Interval]:
     winsorized = scipy.stats.mstats.winsorize(scores, (_TRIMMED, _TRIMMED))
     error = math.sqrt(winsorized.var() * len(scores) / (kept * (kept - 1)))
     score = float(scipy.stats.trim_mean(scores, _TRIMMED))
-    return score, _around(score, 0, scipy.stats.t.ppf(0.975, kept - 1) * error, _position_half_width(outcomes))
+    return score, _around(
+        score, 0, scipy.stats.t.ppf(0.975, kept - 1) * error, _position_half_width(outcomes)
+    )
 
 
 def difference(one: Array, other: Array) -> tuple[float, Interval]:
     """Of the mean scores. Both met the same positions, so only how those favour one over the other counts."""
     gap = float(one.mean() - other.mean())
-    return gap, _around(gap, -1, _seed_half_width(one), _seed_half_width(other), _position_half_width(one, other))
+    return gap, _around(
+        gap, -1, _seed_half_width(one), _seed_half_width(other), _position_half_width(one, other)
+    )
 
 
 def improvement(one: Array, other: Array) -> tuple[float, Interval]:
@@ -63,19 +67,28 @@ def improvement(one: Array, other: Array) -> tuple[float, Interval]:
 
 def _seed_half_width(outcomes: Array) -> float:
     seeds = len(outcomes)
-    return 0 if seeds == 1 else scipy.stats.t.ppf(0.975, seeds - 1) * scipy.stats.sem(outcomes.mean(axis=1))
+    return (
+        0
+        if seeds == 1
+        else scipy.stats.t.ppf(0.975, seeds - 1) * scipy.stats.sem(outcomes.mean(axis=1))
+    )
 
 
 def _position_half_width(outcomes: Array, less: Array | None = None) -> float:
     """What other positions could change, apart from each seed's own noise on them, which `_seed_half_width` holds."""
-    means, positions = outcomes.mean(axis=0) - (0 if less is None else less.mean(axis=0)), outcomes.shape[1]
+    means, positions = (
+        outcomes.mean(axis=0) - (0 if less is None else less.mean(axis=0)),
+        outcomes.shape[1],
+    )
     residual = sum(
         (each - each.mean(axis=1, keepdims=True)).var(axis=0, ddof=1).mean() / len(each)
         for each in (outcomes, less)
         if each is not None and len(each) > 1
     )
     pseudo_count = 1 / positions  # so that a clean sweep still has a width
-    return scipy.stats.norm.ppf(0.975) * math.sqrt((max(means.var(ddof=1) - residual, 0) + pseudo_count) / positions)
+    return scipy.stats.norm.ppf(0.975) * math.sqrt(
+        (max(means.var(ddof=1) - residual, 0) + pseudo_count) / positions
+    )
 
 
 def _around(value: float, lowest: float, *half_widths: float) -> Interval:

@@ -32,8 +32,13 @@ def empty_circle_graph(states: Array, rows: int) -> Graph:
     """The graph of `states` [games, state size], on a board of so many rows."""
     neighbours = rules.neighbour_table(rows)
     room = len(states) * len(neighbours)
-    by_node, by_edge = np.empty((4, room), np.int64), np.empty((2, room * rules.MAX_NEIGHBOURS), np.int64)
-    nodes, edges = _fill_graph(states, neighbours, np.empty(len(neighbours), np.int64), Graph(*by_node, *by_edge))
+    by_node, by_edge = (
+        np.empty((4, room), np.int64),
+        np.empty((2, room * rules.MAX_NEIGHBOURS), np.int64),
+    )
+    nodes, edges = _fill_graph(
+        states, neighbours, np.empty(len(neighbours), np.int64), Graph(*by_node, *by_edge)
+    )
     return Graph(*by_node[:, :nodes], *by_edge[:, :edges])
 
 
@@ -47,7 +52,9 @@ def bound_features(rows: int) -> Array:
     for ply in range(2 * highest + 1):
         mine, theirs = ply // 2 + 1, (ply + 1) // 2 + 1
         gains = np.sort(_gains(rows, ply))
-        least, most = (np.cumsum([0, *order, *_SIDES[:, 0] * 0])[_SIDES] for order in (gains, gains[::-1]))
+        least, most = (
+            np.cumsum([0, *order, *_SIDES[:, 0] * 0])[_SIDES] for order in (gains, gains[::-1])
+        )
         best, worst = lead + most, lead + least
         signed = lead, best, worst, lead - mine, lead + theirs, lead - highest, lead + highest
         columns = np.broadcast_arrays(
@@ -72,13 +79,20 @@ def chance_features(rows: int) -> Array:
     for ply in range(rules.circle_count(rows)):
         gains = _gains(rows, ply)
         plain = _chances(gains, lead)
-        columns = [*(2 * plain - 1), *(plain == 0), *(plain == 1), *(count == _SIDES for count in _SIDES)]
+        columns = [
+            *(2 * plain - 1),
+            *(plain == 0),
+            *(plain == 1),
+            *(count == _SIDES for count in _SIDES),
+        ]
         for placed in (0, 1, 2, 3, len(gains) - 2, len(gains) - 1):
             given = plain.copy()
             if 0 <= placed < len(gains):
                 given[:, 1:] = _chances(np.delete(gains, placed), lead + gains[placed])[:, :-1]
             columns += [*(2 * (given - plain))]
-        table.append(np.stack(np.broadcast_arrays(*columns, 2 * (ply % 2) - 1), axis=2, dtype=np.float32))
+        table.append(
+            np.stack(np.broadcast_arrays(*columns, 2 * (ply % 2) - 1), axis=2, dtype=np.float32)
+        )
     return np.stack(table)
 
 
@@ -102,7 +116,9 @@ def _chances(gains: Array, leads: Array) -> Array:
         ways[1:] += np.roll(ways[:-1], gain, axis=1)
     at_least = np.pad(ways[:, ::-1].cumsum(axis=1)[:, ::-1], ((0, 0), (0, 1)))
     at_least /= np.maximum(at_least[:, :1], 1)
-    return np.stack([at_least.take(most + margin - leads, axis=1, mode="clip") for margin in (1, 0)])
+    return np.stack(
+        [at_least.take(most + margin - leads, axis=1, mode="clip") for margin in (1, 0)]
+    )
 
 
 @kernel
@@ -110,7 +126,9 @@ def _fill_graph(states: Array, neighbours: Array, node_of: Array, graph: Graph) 
     nodes = edges = 0
     for game in range(len(states)):
         state, first = states[game], nodes
-        for circle in range(len(neighbours)):  # each entry is written, but kept only if it counts: no branch to miss
+        for circle in range(
+            len(neighbours)
+        ):  # each entry is written, but kept only if it counts: no branch to miss
             node_of[circle], graph.circles[nodes] = nodes, circle
             nodes += rules.is_empty(state, circle)
         for node in range(first, nodes):

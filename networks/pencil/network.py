@@ -26,8 +26,12 @@ class CircleGraph(PolicyValueNetwork):
         self.read = nn.Linear(self.feature_table(game.rows).shape[-1], width)
         self.clock = nn.Embedding(game.actions + 1, width)
         self.blocks = nn.ModuleList(_Block(width) for _ in range(layers))
-        self.policy = nn.Sequential(nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, 1))
-        self.value = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(inplace=True), nn.Linear(width, 1), nn.Tanh())
+        self.policy = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(inplace=True), nn.Linear(width, 1)
+        )
+        self.value = nn.Sequential(
+            nn.Linear(2 * width, width), nn.ReLU(inplace=True), nn.Linear(width, 1), nn.Tanh()
+        )
         nn.init.zeros_(self.clock.weight)
 
     def forward(self, states: Array) -> tuple[Tensor, Tensor]:
@@ -39,16 +43,23 @@ class CircleGraph(PolicyValueNetwork):
         for block in self.blocks:
             nodes = block(nodes, graph, len(states))
         logits = add_rows(
-            nodes.new_zeros(len(states) * circles, 1), graph.games * circles + graph.circles, self.policy(nodes), order
+            nodes.new_zeros(len(states) * circles, 1),
+            graph.games * circles + graph.circles,
+            self.policy(nodes),
+            order,
         )
-        return logits.view(-1, circles), self.value(self._pool(nodes.relu(), graph, len(states))).squeeze(1)
+        return logits.view(-1, circles), self.value(
+            self._pool(nodes.relu(), graph, len(states))
+        ).squeeze(1)
 
     def _pool(self, nodes: Tensor, graph: Graph, games: int) -> Tensor:
         """Each game's sum and maximum, [games, 2 * width]."""
         order = np.arange(len(nodes))
         places = order - np.searchsorted(graph.games, graph.games)
         most = int(places.max(initial=0)) + 1
-        padded = add_rows(nodes.new_zeros(games * most, nodes.shape[1]), graph.games * most + places, nodes, order)
+        padded = add_rows(
+            nodes.new_zeros(games * most, nodes.shape[1]), graph.games * most + places, nodes, order
+        )
         padded = padded.unflatten(0, (games, most))
         return torch.cat([padded.sum(1) / 4, padded.amax(1)], 1)
 
@@ -65,11 +76,21 @@ class _Block(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.own, self.out = nn.Linear(width, width), nn.Linear(width, width)
-        self.near, self.far = nn.Linear(width, width, bias=False), nn.Linear(width, width, bias=False)
+        self.near, self.far = (
+            nn.Linear(width, width, bias=False),
+            nn.Linear(width, width, bias=False),
+        )
 
     def forward(self, nodes: Tensor, graph: Graph, games: int) -> Tensor:
         order = np.arange(len(nodes))
         board = add_rows(nodes.new_zeros(games, nodes.shape[1]), graph.games, nodes, order)
-        messages = add_rows(nodes @ self.own.weight.T, graph.targets, nodes @ (self.near.weight.T / 2), graph.sources)
-        messages = add_rows(messages, order, self.own.bias.addmm(board, self.far.weight.T, alpha=0.25), graph.games)
+        messages = add_rows(
+            nodes @ self.own.weight.T,
+            graph.targets,
+            nodes @ (self.near.weight.T / 2),
+            graph.sources,
+        )
+        messages = add_rows(
+            messages, order, self.own.bias.addmm(board, self.far.weight.T, alpha=0.25), graph.games
+        )
         return (nodes + self.out.bias).addmm_(messages.relu_(), self.out.weight.T)

@@ -8,22 +8,40 @@ from ...core.arrays import Array
 from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.budgets import possible_ends
-from ...envs.solitaire.rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, RANKS, SIZE, SUITS
+from ...envs.solitaire.rules import (
+    CARDS,
+    COUNTS,
+    DEPTH,
+    FACE_DOWN,
+    FANS,
+    HOLE,
+    LEFT,
+    RANKS,
+    SIZE,
+    SUITS,
+)
 from .walks import DOWNWARDS, ENDS, FIRST_CUTS, LAST_CUTS, UPWARDS, Walks, count_walks, new_walks
 
 # Columns. A place is a depth in a fan of some height; each edge of a rank has five.
 _PLACE, _COUNT, _NONE_LEFT, _ON_TOP, _CAN_END, _ENDS, _EDGES = 0, 6, 7, 8, 9, 10, 11
 FEATURES = _EDGES + 10
 # The summary starts with the number of fans of each height.
-_FACE_DOWN, _STILL_UNDER, _LEFT, _STUCK, _WALKS, _WEIGHT, LOG_WEIGHTED_WALKS, NO_WALK, _WALL = range(4, 13)
+_FACE_DOWN, _STILL_UNDER, _LEFT, _STUCK, _WALKS, _WEIGHT, LOG_WEIGHTED_WALKS, NO_WALK, _WALL = (
+    range(4, 13)
+)
 SUMMARY = _WALL + 3
 
 
 def describe_ranks(states: Array, wrap: bool) -> tuple[Array, Array, Array]:
     """The states rotated so that the hole has rank 0, rank features [games, 13, FEATURES], and [games, SUMMARY]."""
     canonical = np.empty((len(states), SIZE), np.int8)
-    ranks, summary = np.zeros((len(states), RANKS, FEATURES), np.float32), np.zeros((len(states), SUMMARY), np.float32)
-    _describe(states, wrap, np.empty((RANKS, RANKS), np.int64), new_walks(), canonical, ranks, summary)
+    ranks, summary = (
+        np.zeros((len(states), RANKS, FEATURES), np.float32),
+        np.zeros((len(states), SUMMARY), np.float32),
+    )
+    _describe(
+        states, wrap, np.empty((RANKS, RANKS), np.int64), new_walks(), canonical, ranks, summary
+    )
     return canonical, ranks, summary
 
 
@@ -46,9 +64,14 @@ def _list_cards(states: Array, places: Array, fans: Array) -> int:
     count = 0
     for index in range(len(states)):
         for depth in range(DEPTH):
-            for fan in range(FANS):  # each entry is written, but kept only if it is a card: no branch to miss
+            for fan in range(
+                FANS
+            ):  # each entry is written, but kept only if it is a card: no branch to miss
                 rank = rules.card(states[index], fan, depth)
-                places[count], fans[count] = (index * RANKS + rank) * DEPTH + depth, index * FANS + fan
+                places[count], fans[count] = (
+                    (index * RANKS + rank) * DEPTH + depth,
+                    index * FANS + fan,
+                )
                 count += rank >= 0
     return count
 
@@ -59,10 +82,14 @@ def _canonicalize(state: Array, canonical: Array) -> int:
     lean = 0
     for place in range(CARDS):
         offset = rank_offset(state[place], state[HOLE], 1)
-        lean += (RANKS - 2 * offset) * (DEPTH - place // FANS) * ((state[place] >= 0) & (offset > 0))
+        lean += (
+            (RANKS - 2 * offset) * (DEPTH - place // FANS) * ((state[place] >= 0) & (offset > 0))
+        )
     direction = 1 if lean >= 0 else -1
     for place in range(CARDS):
-        canonical[place] = rank_offset(state[place], state[HOLE], direction) if state[place] >= 0 else state[place]
+        canonical[place] = (
+            rank_offset(state[place], state[HOLE], direction) if state[place] >= 0 else state[place]
+        )
     for rank in range(RANKS):
         canonical[COUNTS + rank_offset(rank, state[HOLE], direction)] = state[COUNTS + rank]
     canonical[HOLE], canonical[LEFT] = 0, state[LEFT]
@@ -71,7 +98,13 @@ def _canonicalize(state: Array, canonical: Array) -> int:
 
 @kernel
 def _describe(
-    states: Array, wrap: bool, budgets: Array, walks: Walks, canonical: Array, ranks: Array, summaries: Array
+    states: Array,
+    wrap: bool,
+    budgets: Array,
+    walks: Walks,
+    canonical: Array,
+    ranks: Array,
+    summaries: Array,
 ) -> None:
     for index in range(len(states)):
         state, rows, summary = canonical[index], ranks[index], summaries[index]
@@ -92,13 +125,19 @@ def _describe(
         sums, scale = walks.sums, 1 / weighted if weighted else 0.0
         for rank in range(RANKS):
             row = rows[rank]
-            row[_COUNT], row[_NONE_LEFT] = 2 * state[COUNTS + rank] / SUITS - 1, state[COUNTS + rank] == 0
+            row[_COUNT], row[_NONE_LEFT] = (
+                2 * state[COUNTS + rank] / SUITS - 1,
+                state[COUNTS + rank] == 0,
+            )
             row[_CAN_END], row[_ENDS] = ends >> rank & 1, 2 * math.sqrt(scale * sums[ENDS, rank])
             for column, edge, out, back in (
                 (_EDGES, rank, UPWARDS, DOWNWARDS),
                 (_EDGES + 5, rank - 1, DOWNWARDS, UPWARDS),
             ):
-                row[column], row[column + 1] = scale * sums[out, edge] - 1, scale * sums[back, edge] - 1
+                row[column], row[column + 1] = (
+                    scale * sums[out, edge] - 1,
+                    scale * sums[back, edge] - 1,
+                )
                 row[column + 2] = 2 * math.sqrt(scale * sums[LAST_CUTS, edge])
                 row[column + 3] = 2 * math.sqrt(scale * sums[FIRST_CUTS, edge])
                 row[column + 4] = max(1 - scale * (sums[out, edge] + sums[back, edge]) / 2, 0)

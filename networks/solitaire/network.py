@@ -50,7 +50,9 @@ class PositionValue(Network):
         """As `forward`, but as probabilities in NumPy."""
         values = np.empty(len(states))
         for start in range(0, len(states), _SLICE):
-            values[start : start + _SLICE] = self(states[start : start + _SLICE]).cpu().double().sigmoid().numpy()
+            values[start : start + _SLICE] = (
+                self(states[start : start + _SLICE]).cpu().double().sigmoid().numpy()
+            )
         return values
 
 
@@ -60,16 +62,35 @@ class _MessagePassing(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         narrow = _rank_width(width)
-        self.spread, self.gather = nn.Linear(width, RANKS * narrow), nn.Linear(RANKS * narrow, width)
-        self.to_fans, self.to_ranks = nn.Linear(narrow, DEPTH * narrow), nn.Linear((DEPTH + 1) * narrow, narrow)
+        self.spread, self.gather = (
+            nn.Linear(width, RANKS * narrow),
+            nn.Linear(RANKS * narrow, width),
+        )
+        self.to_fans, self.to_ranks = (
+            nn.Linear(narrow, DEPTH * narrow),
+            nn.Linear((DEPTH + 1) * narrow, narrow),
+        )
 
-    def forward(self, whole: Tensor, ranks: Tensor, places: Array, fans: Array) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, whole: Tensor, ranks: Tensor, places: Array, fans: Array
+    ) -> tuple[Tensor, Tensor]:
         games, narrow = len(whole), ranks.shape[1]
         ranks = ranks + self.spread(whole).view_as(ranks)
-        by_fan = add_rows(ranks.new_zeros(games * FANS, narrow), fans, self.to_fans(ranks).view(-1, narrow), places)
-        messages = add_rows(ranks.new_zeros(len(ranks) * DEPTH, narrow), places, by_fan.relu_(), fans)
-        for_ranks, for_messages = self.to_ranks.weight.T.split([narrow, DEPTH * narrow])  # spares a concatenation
-        update = self.to_ranks.bias.addmm(ranks, for_ranks).addmm_(messages.view(-1, DEPTH * narrow), for_messages)
+        by_fan = add_rows(
+            ranks.new_zeros(games * FANS, narrow),
+            fans,
+            self.to_fans(ranks).view(-1, narrow),
+            places,
+        )
+        messages = add_rows(
+            ranks.new_zeros(len(ranks) * DEPTH, narrow), places, by_fan.relu_(), fans
+        )
+        for_ranks, for_messages = self.to_ranks.weight.T.split(
+            [narrow, DEPTH * narrow]
+        )  # spares a concatenation
+        update = self.to_ranks.bias.addmm(ranks, for_ranks).addmm_(
+            messages.view(-1, DEPTH * narrow), for_messages
+        )
         return whole + self.gather(update.relu_().view(-1, RANKS * narrow)).relu_(), ranks + update
 
 

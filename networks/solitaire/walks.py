@@ -21,7 +21,10 @@ _MOST_TURNS = SUITS + 1
 _FACTORIALS = np.array([math.factorial(count) for count in range(4 * SUITS)], float)
 _RECIPROCALS = 1 / _FACTORIALS
 _SHARES = 1 / np.maximum(np.arange(SUITS + 1), 1)
-_NEXT, _PREVIOUS = np.roll(np.arange(RANKS), -1).astype(np.uint8), np.roll(np.arange(RANKS), 1).astype(np.uint8)
+_NEXT, _PREVIOUS = (
+    np.roll(np.arange(RANKS), -1).astype(np.uint8),
+    np.roll(np.arange(RANKS), 1).astype(np.uint8),
+)
 _CHANCE = np.array([1, 0.5, 0.25])  # a guess that a card is not held up by the 0, 1 or 2 in its way
 _ALL_CARDS = np.uint8((1 << SUITS) - 1)
 _LAST, _FIRST, _UP, _DOWN = 0, 1, 0, 1
@@ -31,14 +34,22 @@ ENDS, LAST_CUTS, FIRST_CUTS, UPWARDS, DOWNWARDS = range(5)
 # One record, and not a tuple of arrays: the compiler then knows every shape, which spares most of the index arithmetic.
 _WALKS = np.dtype(
     [
-        ("sums", float, (DOWNWARDS + 1, RANKS)),  # [ENDS to DOWNWARDS, rank or edge], of weighted walks
+        (
+            "sums",
+            float,
+            (DOWNWARDS + 1, RANKS),
+        ),  # [ENDS to DOWNWARDS, rank or edge], of weighted walks
         (
             "blocks",
             np.uint8,
             (2, RANKS, RANKS),
         ),  # [last or first, rank, other]: its cards on, or under, that rank
         ("chances", float, (2, RANKS, SUITS)),  # [last or first, rank, card]
-        ("free", float, (1 << SUITS,)),  # one rank's weight, by the set of its cards that are not blocked
+        (
+            "free",
+            float,
+            (1 << SUITS,),
+        ),  # one rank's weight, by the set of its cards that are not blocked
         ("weights", float, (2, RANKS, RANKS)),  # [up or down, rank, cut]
         ("tree_weights", float, (2, RANKS, RANKS)),  # [last or first, root, cut]
         ("crossings", float, (2, RANKS)),  # [up or down, edge]
@@ -79,7 +90,9 @@ def count_walks(state: Array, ends: int, budgets: Array, work: Walks) -> tuple[f
                 chance = work.chances[_LAST, end, card]
                 at_bottom += chance * ((chance == 1) | (card >= work.seen[end]))
             scale = orders / equal_cuts
-            plain += scale * _add_walks(end, budgets[end], scale * at_bottom / state[COUNTS + end], work)
+            plain += scale * _add_walks(
+                end, budgets[end], scale * at_bottom / state[COUNTS + end], work
+            )
             weighted += work.sums[ENDS, end]
     return plain, weighted
 
@@ -89,20 +102,31 @@ def _add_walks(end: int, budgets: Array, scale: float, work: Walks) -> float:
     """Add the weighted walks that end here to the sums. Returns their plain count, before scaling."""
     fewest, most = -_MOST_TURNS, _MOST_TURNS
     for edge in range(RANKS):
-        fewest, most = max(fewest, -budgets[edge] - (edge < end)), min(most, budgets[edge] - (edge < end))
+        fewest, most = (
+            max(fewest, -budgets[edge] - (edge < end)),
+            min(most, budgets[edge] - (edge < end)),
+        )
     plain = weighted = weighted_turns = 0.0
     for turns in range(fewest + (fewest + budgets[RANKS - 1]) % 2, most + 1, 2):
         share = 1.0
         for edge in range(RANKS):
             upwards = (budgets[edge] + turns + (edge < end)) >> 1
-            work.crossings[_UP, edge], work.crossings[_DOWN, edge] = upwards, budgets[edge] - upwards
-            share *= _RECIPROCALS[np.uint64(upwards)] * _RECIPROCALS[np.uint64(budgets[edge] - upwards)]
+            work.crossings[_UP, edge], work.crossings[_DOWN, edge] = (
+                upwards,
+                budgets[edge] - upwards,
+            )
+            share *= (
+                _RECIPROCALS[np.uint64(upwards)] * _RECIPROCALS[np.uint64(budgets[edge] - upwards)]
+            )
         plain_last, last = _sum_trees(_LAST, end, work)
         plain_first, first = _sum_trees(_FIRST, 0, work)
         plain += share * plain_last
         if last and first:
             share *= scale / plain_first
-            weighted, weighted_turns = weighted + share * last * first, weighted_turns + share * last * first * turns
+            weighted, weighted_turns = (
+                weighted + share * last * first,
+                weighted_turns + share * last * first * turns,
+            )
             for edge in range(RANKS):
                 work.sums[LAST_CUTS, edge] += share * first * work.trees[_LAST, edge]
                 work.sums[FIRST_CUTS, edge] += share * last * work.trees[_FIRST, edge]
@@ -144,19 +168,28 @@ def _list_cards(state: Array, work: Walks) -> None:
         for depth in range(height):
             rank = rules.card(state, fan, depth)
             if rank == FACE_DOWN:
-                unseen, last, first = unseen + 1, last + _CHANCE[height - 1 - depth], first + _CHANCE[depth]
+                unseen, last, first = (
+                    unseen + 1,
+                    last + _CHANCE[height - 1 - depth],
+                    first + _CHANCE[depth],
+                )
                 continue
             card = work.seen[rank]
             for other in range(height):
                 if other != depth and rules.card(state, fan, other) >= 0:
-                    work.blocks[_LAST if other > depth else _FIRST, rank, rules.card(state, fan, other)] |= 1 << card
+                    work.blocks[
+                        _LAST if other > depth else _FIRST, rank, rules.card(state, fan, other)
+                    ] |= 1 << card
             work.chances[_LAST, rank, card] = _CHANCE[height - 1 - depth]
             work.chances[_FIRST, rank, card] = _CHANCE[depth]
             work.seen[rank] += 1
     for rank in range(RANKS):
         work.unused[rank] = (state[COUNTS + rank] == 0) & (rank != 0)
         for card in range(work.seen[rank], state[COUNTS + rank]):
-            work.chances[_LAST, rank, card], work.chances[_FIRST, rank, card] = last / unseen, first / unseen
+            work.chances[_LAST, rank, card], work.chances[_FIRST, rank, card] = (
+                last / unseen,
+                first / unseen,
+            )
 
 
 @inline

@@ -22,7 +22,9 @@ class Step(TypedDict):
     """One position of a reviewed game."""
 
     result: str  # for the first seat, with best play: "win", "draw", "loss" or "unknown"
-    cards: int | None  # in a solitaire that could never be won, the most that the game can still come to
+    cards: (
+        int | None
+    )  # in a solitaire that could never be won, the most that the game can still come to
     text: str
 
 

@@ -19,7 +19,10 @@ from .base import Coach, Hint, Mistake, Question, Remark, Review, Step, make_hin
 from .pencil_reasons import reason, rules_of_thumb, worst_holes
 
 _MEMORY_MB = 64
-_MOST_EMPTY, _LARGE_BOARD_NODES = 21, 10_000_000  # where a proof on a large board is tried, and for how long
+_MOST_EMPTY, _LARGE_BOARD_NODES = (
+    21,
+    10_000_000,
+)  # where a proof on a large board is tried, and for how long
 _MARGINS_FROM = 12  # empty circles; a margin costs several proofs
 _OUTLOOKS = {
     WIN: "Proved: with best play from here, you win.",
@@ -60,7 +63,9 @@ class PencilCoach(Coach):
         turn = next(_solve_backwards(solver, [position]), None)
         if turn is None:
             move = load_for(record.game, "mcts:simulations=10000", seed=0).act(*position.observe())
-            return make_hint(sound_question(questions, ()), move, reason(position, move), False, _OUTLOOKS[None])
+            return make_hint(
+                sound_question(questions, ()), move, reason(position, move), False, _OUTLOOKS[None]
+            )
         mistakes = set(turn.values) - set(turn.best_moves)
         question = sound_question([*questions, _look_ahead(turn)], mistakes)
         move = perfect_move(position, solver) if turn.value == LOSS else question.answers[0]
@@ -69,9 +74,13 @@ class PencilCoach(Coach):
     def review(self, record: Record) -> Review:
         positions = record.positions()[record.opening :]
         solver = Solver(record.position.rows, _MEMORY_MB)
-        turns = list(_solve_backwards(solver, positions[:-1] if record.is_over else positions))[::-1]
+        turns = list(_solve_backwards(solver, positions[:-1] if record.is_over else positions))[
+            ::-1
+        ]
         solved = {turn.position: turn for turn in turns}
-        played = [(turn, move) for turn in turns for move in record.moves[len(turn.position.moves) :][:1]]
+        played = [
+            (turn, move) for turn in turns for move in record.moves[len(turn.position.moves) :][:1]
+        ]
         mistakes = [
             _mistake(turn, move, solved.get(turn.position.play(move)))
             for turn, move in played
@@ -106,8 +115,16 @@ def _solve_backwards(solver: Solver, positions: list[Position]) -> Iterator[_Tur
 def _look_ahead(turn: _Turn) -> Question:
     """For when the rules of thumb fail."""
     aim, traps = VALUE_NAMES[turn.value], set(worst_holes(turn.position)) - set(turn.best_moves)
-    warning = f"Careful: filling {place_name(min(traps))}, your worst hole, gives up the {aim}. " if traps else ""
-    return Question(f"{warning}Look ahead: which circle keeps the {aim}?", turn.best_moves, f"That keeps the {aim}.")
+    warning = (
+        f"Careful: filling {place_name(min(traps))}, your worst hole, gives up the {aim}. "
+        if traps
+        else ""
+    )
+    return Question(
+        f"{warning}Look ahead: which circle keeps the {aim}?",
+        turn.best_moves,
+        f"That keeps the {aim}.",
+    )
 
 
 def _step(position: Position, turn: _Turn | None) -> Step:
@@ -126,7 +143,9 @@ def _count(mistakes: list[Mistake]) -> str:
     return f"{len(mistakes) or 'none'} changed the result"
 
 
-def _remark(position: Position, move: int, better: int | None, verdict: str, why: str = "") -> Remark:
+def _remark(
+    position: Position, move: int, better: int | None, verdict: str, why: str = ""
+) -> Remark:
     text = f"{PLAYERS[position.mover]}'s {position.next_number} in {place_name(move)} {verdict}"
     return {
         "ply": len(position.moves),
@@ -139,13 +158,24 @@ def _remark(position: Position, move: int, better: int | None, verdict: str, why
 
 
 def _mistake(turn: _Turn, move: int, reply: _Turn | None) -> Mistake:
-    before, after, better = VALUE_NAMES[turn.value], VALUE_NAMES[turn.values[move]], turn.best_moves[0]
+    before, after, better = (
+        VALUE_NAMES[turn.value],
+        VALUE_NAMES[turn.values[move]],
+        turn.best_moves[0],
+    )
     if reply is None:
         why = f"It leaves {place_name(turn.position.play(move).empty[0])} as the black hole."
     else:
-        why = f"They can answer in {place_name(reply.best_moves[0])}, and {VALUE_NAMES[reply.value]}."
+        why = (
+            f"They can answer in {place_name(reply.best_moves[0])}, and {VALUE_NAMES[reply.value]}."
+        )
     verdict = f"turned a {before} into a {after}. Circle {place_name(better)} was better."
-    return {**_remark(turn.position, move, better, verdict, why), "before": before, "after": after, "proved": True}
+    return {
+        **_remark(turn.position, move, better, verdict, why),
+        "before": before,
+        "after": after,
+        "proved": True,
+    }
 
 
 def _best_find(played: list[tuple[_Turn, int]], seat: int) -> Remark | None:
@@ -159,7 +189,9 @@ def _best_find(played: list[tuple[_Turn, int]], seat: int) -> Remark | None:
 
 def _best_try(turns: list[_Turn], loser: int) -> Remark | None:
     """The loser's move that left the smallest share of winning replies, if that was at most half."""
-    replies = [turn for turn in turns[1:] if turn.position.mover != loser and turn.share_best <= 0.5]
+    replies = [
+        turn for turn in turns[1:] if turn.position.mover != loser and turn.share_best <= 0.5
+    ]
     if not replies:
         return None
     reply = min(replies, key=lambda turn: turn.share_best)
@@ -171,7 +203,12 @@ def _best_try(turns: list[_Turn], loser: int) -> Remark | None:
 def _lost_ground(solver: Solver, played: list[tuple[_Turn, int]], loser: int) -> Remark | None:
     """The late move by which the loser gave away the most points."""
     margins = [
-        (solver.margin(position.state()), -solver.margin(position.play(move).state()), position, move)
+        (
+            solver.margin(position.state()),
+            -solver.margin(position.play(move).state()),
+            position,
+            move,
+        )
         for (position, _), move in played
         if position.mover == loser and len(position.empty) <= _MARGINS_FROM
     ]
@@ -180,7 +217,5 @@ def _lost_ground(solver: Solver, played: list[tuple[_Turn, int]], loser: int) ->
         return None
     best, kept, position, move = max(slips, key=lambda slip: slip[0] - slip[1])
     better = solver.move_forcing(position.state(), best)
-    verdict = (
-        f"gave ground: it loses by {-kept} against best play, and circle {place_name(better or 0)} by only {-best}."
-    )
+    verdict = f"gave ground: it loses by {-kept} against best play, and circle {place_name(better or 0)} by only {-best}."
     return _remark(position, move, better, verdict)

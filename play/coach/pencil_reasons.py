@@ -30,14 +30,20 @@ def rules_of_thumb(position: Position) -> Iterator[Question]:
 
 def reason(position: Position, move: int) -> str:
     """What there is to like about a move, said to its player."""
-    return _sure_holes(position, move) or " ".join(_merits(position, move)) or "It works out best when looking ahead."
+    return (
+        _sure_holes(position, move)
+        or " ".join(_merits(position, move))
+        or "It works out best when looking ahead."
+    )
 
 
 def _sure_holes(position: Position, move: int) -> str | None:
     """The game is won once more holes are sure to be good than the other player has numbers to fill them with."""
     after, seat = position.play(move), position.mover
     plies = range(len(after.moves), len(after.moves) + len(after.empty) - 1)
-    worst_first = sorted(((ply // 2 + 1) * (1 if ply % 2 == seat else -1) for ply in plies), reverse=True)
+    worst_first = sorted(
+        ((ply // 2 + 1) * (1 if ply % 2 == seat else -1) for ply in plies), reverse=True
+    )
     sure = [
         place_name(circle)
         for circle in after.empty

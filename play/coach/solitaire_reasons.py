@@ -16,9 +16,13 @@ def rules_of_thumb(seen: Board, wrap: bool) -> Iterator[Question]:
     """A teacher's questions, the best first. The solver must still check where they lead."""
     playable = seen.playable(wrap)
     if seen.cards_left == 1:
-        yield Question("One card is left. Does it fit? Point to it.", playable, "Play it, and you win.")
+        yield Question(
+            "One card is left. Does it fit? Point to it.", playable, "Play it, and you win."
+        )
     if len(playable) == 1:
-        yield Question("Only one card fits. Which is it?", playable, "There is no choice to make this time.")
+        yield Question(
+            "Only one card fits. Which is it?", playable, "There is no choice to make this time."
+        )
     yield Question(
         "Which card could you play, and already see another to play after it?",
         [fan for fan in playable if _follow_ups(seen, fan, wrap)],
@@ -29,7 +33,11 @@ def rules_of_thumb(seen: Board, wrap: bool) -> Iterator[Question]:
 def dead_ends(seen: Board, wrap: bool) -> list[int]:
     """The moves that plainly end the game, if there is another that may not."""
     playable = seen.playable(wrap)
-    ends = [fan for fan in playable if UNKNOWN not in seen.fans[fan] and not _follow_ups(seen, fan, wrap)]
+    ends = [
+        fan
+        for fan in playable
+        if UNKNOWN not in seen.fans[fan] and not _follow_ups(seen, fan, wrap)
+    ]
     return ends if ends != playable else []
 
 
@@ -40,9 +48,13 @@ def reason(seen: Board, line: tuple[int, ...], wrap: bool) -> str:
     under = seen.fans[line[0]][:-1]
     reasons = [f"Play {chain[0]}."]
     if len(seen.playable(wrap)) == 1:
-        reasons.append("It is the last card." if seen.cards_left == 1 else "It is the only card that fits.")
+        reasons.append(
+            "It is the last card." if seen.cards_left == 1 else "It is the only card that fits."
+        )
     if under:
-        reasons.append(f"It uncovers {'a new card' if under[-1] == UNKNOWN else card_label(under[-1])}.")
+        reasons.append(
+            f"It uncovers {'a new card' if under[-1] == UNKNOWN else card_label(under[-1])}."
+        )
     if len(chain) > 1:
         reasons.append(f"It starts the chain {', '.join(chain)}.")
     elif follow_ups := _follow_ups(seen, line[0], wrap):
@@ -58,16 +70,16 @@ def why_lost(before: Board, after: Board, wrap: bool, most_playable: int | None)
         return f"After {card_label(after.hole)}, nothing is left for {card_label(stranded[0])} to go on."
     if most_playable is None:
         return f"After {card_label(after.hole)}, no order plays every card."
-    return (
-        f"After {card_label(after.hole)}, at most {most_playable} of the {cards(after.cards_left)} left can be played."
-    )
+    return f"After {card_label(after.hole)}, at most {most_playable} of the {cards(after.cards_left)} left can be played."
 
 
 def _stranded(board: Board, wrap: bool) -> set[str]:
     """The cards that fit neither the hole nor any other card on the table."""
     left = [card for fan in board.fans for card in fan]
     bases = {card[0] + "?" for card in (board.hole, *left)}
-    return {card for card in left if not any(Board([[card]], base).playable(wrap) for base in bases)}
+    return {
+        card for card in left if not any(Board([[card]], base).playable(wrap) for base in bases)
+    }
 
 
 def _follow_ups(seen: Board, fan: int, wrap: bool) -> list[int]:

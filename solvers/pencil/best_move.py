@@ -13,7 +13,9 @@ class Choice(NamedTuple):
     value: int | None  # None if time ran out before it was proved
 
 
-def best_move(solver: Solver, state: Array, seconds: float | None, trap_nodes: float = _TRAP_NODES) -> Choice:
+def best_move(
+    solver: Solver, state: Array, seconds: float | None, trap_nodes: float = _TRAP_NODES
+) -> Choice:
     """A move that keeps the best result. When that is a loss, the move that leaves the fewest winning replies."""
     choice = Choice(solver.moves(state)[0], None)
     with solver.within(seconds):

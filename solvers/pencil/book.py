@@ -23,13 +23,19 @@ class Book:
     """Positions go by their `canonical` names, and values are for the player to move. The default knows nothing."""
 
     rows: int = ROWS
-    positions: dict[str, list[str]] = field(default_factory=dict)  # a best move, and "win", "draw" or "loss"
-    move_values: dict[str, str] = field(default_factory=dict)  # a letter for each circle, or a dot if it is filled
+    positions: dict[str, list[str]] = field(
+        default_factory=dict
+    )  # a best move, and "win", "draw" or "loss"
+    move_values: dict[str, str] = field(
+        default_factory=dict
+    )  # a letter for each circle, or a dot if it is filled
 
     @classmethod
     def read(cls, path: Path) -> "Book":
         stored = parse_document(path.read_bytes(), "book", VERSION, path)
-        return cls(stored["rows"], stored["positions"], stored.get("move_values", {}))  # version 1 has none
+        return cls(
+            stored["rows"], stored["positions"], stored.get("move_values", {})
+        )  # version 1 has none
 
     def to_json(self) -> str:
         """With a line for each position."""
@@ -68,5 +74,7 @@ def look_up(position: Position) -> tuple[int, int] | None:
 
 def canonical(moves: tuple[int, ...], rows: int) -> tuple[str, list[int]]:
     """One name for a position and all its images, and the symmetry that leads to the image so named."""
-    symmetry = min(rules.symmetries(rows).tolist(), key=lambda image: [image[move] for move in moves])
+    symmetry = min(
+        rules.symmetries(rows).tolist(), key=lambda image: [image[move] for move in moves]
+    )
     return " ".join(place_name(symmetry[move]) for move in moves), symmetry

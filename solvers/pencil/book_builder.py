@@ -32,7 +32,12 @@ class BookSummary(TypedDict):
 
 
 def build_book(
-    out: PathLike, *, rows: int = ROWS, workers: int = 1, ray: str | None = None, progress: Progress | bool = False
+    out: PathLike,
+    *,
+    rows: int = ROWS,
+    workers: int = 1,
+    ray: str | None = None,
+    progress: Progress | bool = False,
 ) -> BookSummary:
     """Solve every position with up to four numbers placed, and choose `perfect`'s first moves. No book is consulted.
 
@@ -47,7 +52,10 @@ def build_book(
         The file's path, how much it holds, and the value of the empty board.
     """
     rows, pool, folder = one_of("rows", rows, (5, ROWS)), Workers(workers, ray), as_path(out)
-    with job_folder(folder, {"job": "book", "rows": rows}), reporting(progress, "Building the book") as report:
+    with (
+        job_folder(folder, {"job": "book", "rows": rows}),
+        reporting(progress, "Building the book") as report,
+    ):
         values = _solve_last_ply(rows, pool, folder, report)
         book = Book(rows, {}, _back_up(values, rows))
         book.positions.update(_choose_moves(book, pool, folder, report))
@@ -67,7 +75,10 @@ def _solve_last_ply(rows: int, pool: Workers, folder: Path, report: Progress) ->
         for moves in permutations(circles):
             distinct.setdefault(canonical(moves, rows)[0], moves)
     waiting, values = list(distinct.values()), list[int]()
-    chunks = [waiting[start : start + _VALUES_A_CHUNK] for start in range(0, len(waiting), _VALUES_A_CHUNK)]
+    chunks = [
+        waiting[start : start + _VALUES_A_CHUNK]
+        for start in range(0, len(waiting), _VALUES_A_CHUNK)
+    ]
     for solved in run_chunks(partial(_values, rows), chunks, pool, folder, "values"):
         values += solved
         report(len(values), len(waiting), "values")
@@ -85,18 +96,27 @@ def _back_up(last_values: dict[str, int], rows: int) -> dict[str, str]:
     for ply in reversed(range(PLIES - 1)):
         for name in {canonical(moves, rows)[0] for moves in permutations(circles, ply)}:
             position = Position(name, rows)
-            results = {move: -values[canonical((*position.moves, move), rows)[0]] for move in position.empty}
+            results = {
+                move: -values[canonical((*position.moves, move), rows)[0]]
+                for move in position.empty
+            }
             values[name] = max(results.values())
-            move_values[name] = "".join(LETTERS[results[move]] if move in results else "." for move in circles)
+            move_values[name] = "".join(
+                LETTERS[results[move]] if move in results else "." for move in circles
+            )
     return dict(sorted(move_values.items(), key=lambda item: (len(item[0]), item[0])))
 
 
-def _choose_moves(book: Book, pool: Workers, folder: Path, report: Progress) -> dict[str, list[str]]:
+def _choose_moves(
+    book: Book, pool: Workers, folder: Path, report: Progress
+) -> dict[str, list[str]]:
     """A move for each position that `perfect` can meet in its own games, from either seat."""
     levels, chosen = [[""], sorted(set(_replies(Position(rows=book.rows))))], dict[str, list[str]]()
     for ply, size in enumerate(_MOVES_A_CHUNK):
         chunks = [levels[ply][start : start + size] for start in range(0, len(levels[ply]), size)]
-        for done, entries in enumerate(run_chunks(partial(_best_moves, book), chunks, pool, folder, f"ply{ply}")):
+        for done, entries in enumerate(
+            run_chunks(partial(_best_moves, book), chunks, pool, folder, f"ply{ply}")
+        ):
             report(done, len(chunks), f"move {ply + 1} of {PLIES}")
             chosen |= entries
         played = (Position(name, book.rows).play(chosen[name][0]) for name in levels[ply])
@@ -110,5 +130,7 @@ def _replies(position: Position) -> Iterator[str]:
 
 def _best_moves(book: Book, names: list[str]) -> dict[str, list[str]]:
     solver = Solver(book.rows, book=book)
-    choices = {name: best_move(solver, Position(name, book.rows).state(), None, math.inf) for name in names}
+    choices = {
+        name: best_move(solver, Position(name, book.rows).state(), None, math.inf) for name in names
+    }
     return {name: [place_name(move), VALUE_NAMES[value]] for name, (move, value) in choices.items()}

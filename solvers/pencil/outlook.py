@@ -26,12 +26,16 @@ class Outlook(NamedTuple):
 def outlook(rows: int) -> Outlook:
     circles, zero = rules.circle_count(rows), 3 * rules.forfeit_margin(rows) + 1
     shape = circles, rules.MAX_NEIGHBOURS + 1, 2 * zero + 1
-    ways = np.zeros(shape)  # to choose so many of the remaining numbers, by what they add to the surplus
+    ways = np.zeros(
+        shape
+    )  # to choose so many of the remaining numbers, by what they add to the surplus
     ways[:, 0, zero] = 1
     for ply in reversed(range(circles - 1)):
         later = ways[ply + 1, :, ::-1]  # the opponent's gain is the mover's loss
         ways[ply, 1:] = later[1:] + np.roll(later[:-1], -(ply // 2 + 1), axis=1)
-    good_ways = ways[..., ::-1].cumsum(axis=2)  # a surplus ends good with any gain that is at least its negative
+    good_ways = ways[..., ::-1].cumsum(
+        axis=2
+    )  # a surplus ends good with any gain that is at least its negative
     chances = good_ways / np.maximum(good_ways[..., -1:], 1)
     harms = np.zeros(shape)
     for ply in range(circles - 1):

@@ -41,7 +41,9 @@ def new_search(rows: int) -> Search:
     bits = min(bits for bits, lanes in LANES.items() if lanes > len(neighbours))
     adjacency = (neighbours[..., None] == np.arange(LANES[bits])).sum(axis=1, dtype=f"int{bits}")
     return Search(
-        neighbours=(neighbours % LANES[bits]).astype(np.uint8),  # a missing one becomes the last lane, which is spare
+        neighbours=(neighbours % LANES[bits]).astype(
+            np.uint8
+        ),  # a missing one becomes the last lane, which is spare
         touching=adjacency @ (1 << np.arange(LANES[bits])),
         adjacency=adjacency,
         unbounded=2 ** (bits - 1) - 1,
@@ -65,7 +67,9 @@ def begin(search: Search, outlook: Outlook, state: Array, margin: int) -> None:
 
 
 @kernel
-def prove(search: Search, outlook: Outlook, table: Table, root: int, ply: int, budget: int) -> tuple[int, int, int]:
+def prove(
+    search: Search, outlook: Outlook, table: Table, root: int, ply: int, budget: int
+) -> tuple[int, int, int]:
     """Go on from `ply` for at most `budget` nodes. Returns the answer at `root` or OPEN, the ply reached, the nodes."""
     for nodes in range(1, budget + 1):
         answer, slack = _enter(search, outlook, table, ply)
@@ -142,9 +146,14 @@ def _order_moves(search: Search, outlook: Outlook, ply: int, undecided: int) -> 
 
 
 @inline
-def _index(search: Search, outlook: Outlook, ply: int, circle: np.uint64) -> tuple[np.uint64, np.uint8, np.uint64]:
+def _index(
+    search: Search, outlook: Outlook, ply: int, circle: np.uint64
+) -> tuple[np.uint64, np.uint8, np.uint64]:
     """A circle's place in the outlook. Here and elsewhere, unsigned indices spare Numba's test for negative ones."""
-    surplus, exposure = search.surpluses[np.uint64(ply), circle], search.exposures[np.uint64(ply), circle]
+    surplus, exposure = (
+        search.surpluses[np.uint64(ply), circle],
+        search.exposures[np.uint64(ply), circle],
+    )
     return np.uint64(ply), np.uint8(exposure), np.uint64(outlook.zero + surplus)
 
 
@@ -155,13 +164,18 @@ def _play_next(search: Search, ply: int) -> None:
     while left:
         circle, left = lowest_bit(left), left & (left - 1)
         cost = search.costs[np.uint64(ply), np.uint64(circle)]
-        move, least = move + (circle - move) * (cost < least), min(cost, least)  # with no branch to mispredict
+        move, least = (
+            move + (circle - move) * (cost < least),
+            min(cost, least),
+        )  # with no branch to mispredict
     frame.move = move
     frame.untried ^= 1 << move
     search.frames[np.uint64(ply + 1)].empty = frame.empty ^ 1 << move
     adjacency, surpluses = load(search.adjacency, move), load(search.surpluses, ply)
     store(search.exposures, ply + 1, load(search.exposures, ply) - adjacency)
-    store(search.surpluses, ply + 1, where(adjacency == 1, surpluses - (ply // 2 + 1), surpluses) ^ -1)
+    store(
+        search.surpluses, ply + 1, where(adjacency == 1, surpluses - (ply // 2 + 1), surpluses) ^ -1
+    )
 
 
 @inline

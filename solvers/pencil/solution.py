@@ -52,7 +52,10 @@ def solve_pencil(
     margin = flag("margin", margin)
     default_seconds = _LARGE_BOARD_SECONDS if position.rows > ROWS else None
     seconds = default_seconds if time_limit is None else number("time_limit", time_limit, 0)
-    solver, state = Solver(position.rows, memory_mb, None if flag("book", book) else Book()), position.state()
+    solver, state = (
+        Solver(position.rows, memory_mb, None if flag("book", book) else Book()),
+        position.state(),
+    )
     legal, values = sorted(solver.moves(state)), dict[int, int]()
     value, exact, line = solver.book.value(position), None, []
     with solver.within(seconds):
@@ -73,7 +76,11 @@ def solve_pencil(
 
 
 def _line_move(solver: Solver, state: Array, target: int, by_margin: bool) -> int:
-    if not by_margin and state[PLY] < PLIES and (known := solver.book.look_up(Position.from_state(state))):
+    if (
+        not by_margin
+        and state[PLY] < PLIES
+        and (known := solver.book.look_up(Position.from_state(state)))
+    ):
         return known[0]
     move = solver.move_forcing(state, target) if by_margin or target != LOSS else None
     return solver.moves(state)[0] if move is None else move

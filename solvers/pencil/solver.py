@@ -19,7 +19,9 @@ WIN, DRAW, LOSS = 1, 0, -1
 VALUE_NAMES = {WIN: "win", DRAW: "draw", LOSS: "loss", None: "unknown"}
 _MOST_MEMORY_MB = 32_768
 _SLICE = 20_000  # nodes between looks at the clock, and chances for Ctrl-C
-_FIRST_ENTRIES = 4096  # most searches are small, so the table starts small, and grows with the nodes searched
+_FIRST_ENTRIES = (
+    4096  # most searches are small, so the table starts small, and grows with the nodes searched
+)
 
 
 class OutOfTime(Exception):
@@ -46,7 +48,9 @@ class Solver:
     def within(self, seconds: float | None = None, nodes: float = math.inf) -> Iterator[None]:
         """Leave the block, quietly, when it has used this much."""
         outer = self._deadline, self._last_node
-        self._deadline = min(self._deadline, math.inf if seconds is None else time.monotonic() + seconds)
+        self._deadline = min(
+            self._deadline, math.inf if seconds is None else time.monotonic() + seconds
+        )
         self._last_node = min(self._last_node, self.nodes + nodes)
         try:
             with suppress(OutOfTime):
@@ -66,7 +70,9 @@ class Solver:
                 raise OutOfTime
             if len(self._table.keys) < (wanted := min(self.nodes // 2, len(self._memory))):
                 self._table = table.grown(self._memory, len(self._table.keys), wanted)
-            answer, ply, nodes = proof.prove(self._search, self._outlook, self._table, root, ply, _SLICE)
+            answer, ply, nodes = proof.prove(
+                self._search, self._outlook, self._table, root, ply, _SLICE
+            )
             self.nodes += nodes
         return answer == table.YES
 
@@ -100,7 +106,10 @@ class Solver:
 
     def move_values(self, state: Array) -> Iterator[tuple[int, int]]:
         """Each legal move with its value, most promising first. Moves that are alike by symmetry are solved once."""
-        planes, symmetries = state[: rules.PLY].reshape(rules.PLANES, -1), rules.symmetries(self.rows)
+        planes, symmetries = (
+            state[: rules.PLY].reshape(rules.PLANES, -1),
+            rules.symmetries(self.rows),
+        )
         keeping = symmetries[(planes[:, symmetries] == planes[:, None]).all(axis=(0, 2))]
         values: dict[int, int] = {}
         value = WIN
@@ -114,7 +123,12 @@ class Solver:
     def move_forcing(self, state: Array, margin: int) -> int | None:
         """A move that makes sure of `margin`, if there is one."""
         return next(
-            (move for move in self.moves(state) if not self.can_force(self.after(state, move), 1 - margin)), None
+            (
+                move
+                for move in self.moves(state)
+                if not self.can_force(self.after(state, move), 1 - margin)
+            ),
+            None,
         )
 
     def traps(self, state: Array) -> Iterator[int]:

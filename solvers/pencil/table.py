@@ -27,13 +27,19 @@ def reserve(size: int, like: Array) -> Array:
     """At most `size` bytes, as entries shaped like the rows of `like`. The system backs only the part that is used."""
     size = 1 << size.bit_length() - 1
     memory = np.zeros(size + _CACHE_LINE, np.int8)
-    return memory[-memory.ctypes.data % _CACHE_LINE :][:size].view(like.dtype).reshape(-1, like.shape[1])
+    return (
+        memory[-memory.ctypes.data % _CACHE_LINE :][:size]
+        .view(like.dtype)
+        .reshape(-1, like.shape[1])
+    )
 
 
 def grown(memory: Array, used: int, wanted: int) -> Table:
     """The table in the first `used` entries of `memory`, doubled until it has as many as are wanted."""
     while used < wanted:
-        memory[used : 2 * used] = memory[:used]  # an entry's new bucket is its old one, or this copy of it
+        memory[used : 2 * used] = memory[
+            :used
+        ]  # an entry's new bucket is its old one, or this copy of it
         used *= 2
     return Table(memory[:used], memory[:used].view(np.int64)[:, -1])
 
@@ -61,16 +67,24 @@ def look_up(table: Table, empty: int, surpluses: Vector, unbounded: int) -> tupl
             answer, thresholds = key & 1, load(table.thresholds, entry)
             winners = _for_winner(surpluses, answer)
             if not (winners < thresholds) & empty:
-                return answer, where((thresholds == -unbounded) | ~empty, unbounded, winners - thresholds)
+                return answer, where(
+                    (thresholds == -unbounded) | ~empty, unbounded, winners - thresholds
+                )
     return OPEN, surpluses
 
 
 @inline
-def remember(table: Table, empty: int, surpluses: Vector, answer: int, slack: Vector, unbounded: int) -> None:
+def remember(
+    table: Table, empty: int, surpluses: Vector, answer: int, slack: Vector, unbounded: int
+) -> None:
     first = _bucket(table, empty)
     for entry in range(first + _WAYS - 1, first, -1):
         store(table.thresholds, entry, load(table.thresholds, entry - 1))
-    store(table.thresholds, first, where(slack == unbounded, -unbounded, _for_winner(surpluses, answer) - slack))
+    store(
+        table.thresholds,
+        first,
+        where(slack == unbounded, -unbounded, _for_winner(surpluses, answer) - slack),
+    )
     table.keys[np.uint64(first)] = 2 * empty + answer
 
 

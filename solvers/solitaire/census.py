@@ -72,8 +72,14 @@ def census(
 
 def _unwinnable(numbers: range, wrap: bool) -> list[int]:
     solver, states = Solver(wrap), deal_states(numbers)
-    return [number for number, state in zip(numbers, states, strict=True) if solver.solve(state).verdict != "winnable"]
+    return [
+        number
+        for number, state in zip(numbers, states, strict=True)
+        if solver.solve(state).verdict != "winnable"
+    ]
 
 
 def _fits(numbers: range, lost: Any) -> bool:
-    return isinstance(lost, list) and lost == sorted({deal for deal in lost if type(deal) is int and deal in numbers})
+    return isinstance(lost, list) and lost == sorted(
+        {deal for deal in lost if type(deal) is int and deal in numbers}
+    )

@@ -24,7 +24,10 @@ _UNCOVERS, _FULL_FAN = 0.2, 2.2
 _BURIED_LIKE_UNCOVERED, _ON_TOP_LIKE_UNCOVERED, _UNCOVERS_NEIGHBOUR = 0.9, -0.9, -0.5
 _NOISE = 5.5
 
-_FIRST_RUN, _RUN_GROWTH = 100, 32  # a run lasts 100 nodes, and one more for every 32 tried before it
+_FIRST_RUN, _RUN_GROWTH = (
+    100,
+    32,
+)  # a run lasts 100 nodes, and one more for every 32 tried before it
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -47,7 +50,9 @@ def advance(work: Workspace, table: Array, until: int) -> bool:
             # An early mistake can cost millions of nodes, so start afresh now and then. The table keeps what was
             # proved, and the runs grow without bound, so one of them finishes however small the table is.
             depth, status.next_restart = 0, nodes + _FIRST_RUN + nodes // _RUN_GROWTH
-            path[0].untried = _last_cards(work, path[0]) if status.backwards else _moves(work, path[0], must_win)
+            path[0].untried = (
+                _last_cards(work, path[0]) if status.backwards else _moves(work, path[0], must_win)
+            )
         node = path[depth]
         if not node.untried:
             table[_slot(table, node)] = _whole_key(work, node)
@@ -62,7 +67,9 @@ def advance(work: Workspace, table: Array, until: int) -> bool:
             child.crossed, child.cut, child.ends = 0, node.cut, 1 << child.rank
         if depth >= status.best:
             _keep_line(work, depth + 1)
-        viable = child.ends != 0 if must_win else depth + 1 + _within_reach(work, child) > status.best
+        viable = (
+            child.ends != 0 if must_win else depth + 1 + _within_reach(work, child) > status.best
+        )
         if viable:
             child.untried = _moves(work, child, must_win)
             if child.untried and table[_slot(table, child)] != _whole_key(work, child):
@@ -79,7 +86,9 @@ def _whole_key(work: Workspace, node: Node) -> int:
 @inline
 def _slot(table: Array, node: Node) -> int:
     """A slot holds one whole key, the latest. Forgetting the one before costs time, never truth."""
-    return int(np.int64(np.uint64(node.key + node.rank) * _SCATTER >> np.uint64(32))) & (len(table) - 1)
+    return int(np.int64(np.uint64(node.key + node.rank) * _SCATTER >> np.uint64(32))) & (
+        len(table) - 1
+    )
 
 
 @inline
@@ -142,7 +151,9 @@ def _play(work: Workspace, node: Node, child: Node) -> None:
     child.key = node.key + card.weight
     child.crossed = node.crossed + (1 << 4 * edge)
     child.cut = node.cut | work.spent[edge, _crossings(child, edge)]
-    child.ends = _ends_after(work, node, edge) & (-1 if child.left & card.finishers else ~card.finishes)
+    child.ends = _ends_after(work, node, edge) & (
+        -1 if child.left & card.finishers else ~card.finishes
+    )
 
 
 @inline

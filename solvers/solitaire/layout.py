@@ -15,7 +15,9 @@ from ...envs.solitaire.budgets import ALL_RANKS, possible_ends
 from ...envs.solitaire.rules import CARDS, COUNTS, FANS, HOLE, LEFT, NO_CARD, RANKS, SUITS
 
 MOST_CROSSINGS = 2 * SUITS + 1
-KEY_SPAN = 3**FANS * 2**9 * 3**4 * RANKS  # the most keys of one position: 17 bottom cards, spread over all 13 ranks
+KEY_SPAN = (
+    3**FANS * 2**9 * 3**4 * RANKS
+)  # the most keys of one position: 17 bottom cards, spread over all 13 ranks
 _FAN_WEIGHTS = RANKS * 3 ** np.arange(FANS, dtype=np.int64)
 
 
@@ -44,7 +46,9 @@ _NODE = _record(
     "untried",
     "card",  # being tried
 )
-_STATUS = _record("depth", "nodes", "next_restart", "best", "goal", "must_win", "backwards", "first_key")
+_STATUS = _record(
+    "depth", "nodes", "next_restart", "best", "goal", "must_win", "backwards", "first_key"
+)
 
 
 class Workspace(NamedTuple):
@@ -122,7 +126,9 @@ def lay_out(state: Array, wrap: bool, backwards: bool, first_key: int, work: Wor
         card.finishers = bottoms & (work.neighbours[root.rank] if backwards else of_rank(rank))
         card.finishes = ALL_RANKS if backwards else 1 << rank
     if backwards:
-        root.left |= 1 << lowest_bit(of_rank(root.rank) & ~root.left)  # never on top, but not to be stranded either
+        root.left |= 1 << lowest_bit(
+            of_rank(root.rank) & ~root.left
+        )  # never on top, but not to be stranded either
 
 
 @inline

@@ -15,7 +15,10 @@ from ...envs.solitaire.rules import LEFT, SIZE
 from . import depth_first
 from .layout import KEY_SPAN, Workspace, is_open_position, lay_out, new_workspace
 
-_FIRST_SLICE, _LONGEST_SLICE = 500, 500_000  # in nodes; between slices, Python sees the clock and Ctrl-C
+_FIRST_SLICE, _LONGEST_SLICE = (
+    500,
+    500_000,
+)  # in nodes; between slices, Python sees the clock and Ctrl-C
 _FIRST_SLOTS, _SLOTS_PER_NODE = 4096, 4
 _MOST_MEMORY_MB = 32_768
 
@@ -26,7 +29,9 @@ class SolitaireSolution:
 
     verdict: Literal["winnable", "unwinnable", "unknown"]
     moves: tuple[int, ...]  # fans: a winning line, or with `max_played` the longest line found
-    max_played: int | None  # the most cards that can be played from the position, if that has been proved
+    max_played: (
+        int | None
+    )  # the most cards that can be played from the position, if that has been proved
     nodes: int  # searched
 
 
@@ -52,7 +57,9 @@ def solve_solitaire(
     """
     if not isinstance(board, Board):
         board = parse_board(board) if isinstance(board, str) else Board.deal(board)
-    return Solver(wrap, memory_mb).solve(board.state(), max_played=max_played, time_limit=time_limit)
+    return Solver(wrap, memory_mb).solve(
+        board.state(), max_played=max_played, time_limit=time_limit
+    )
 
 
 class Solver:
@@ -61,12 +68,18 @@ class Solver:
     def __init__(self, wrap: bool = True, memory_mb: float = 256) -> None:
         self.wrap = flag("wrap", wrap)
         slots = int(number("memory_mb", memory_mb, 0.001, _MOST_MEMORY_MB) * 2**20) // 8
-        self._memory = np.zeros(1 << slots.bit_length() - 1, np.int64)  # the system backs only the part that is used
+        self._memory = np.zeros(
+            1 << slots.bit_length() - 1, np.int64
+        )  # the system backs only the part that is used
         self._forwards, self._backwards = new_workspace(), new_workspace()
         self._first_key = 0
-        depth_first.advance(self._forwards, self._memory, 0)  # compile now, so that no time limit pays for it
+        depth_first.advance(
+            self._forwards, self._memory, 0
+        )  # compile now, so that no time limit pays for it
 
-    def solve(self, state: Array, *, max_played: bool = False, time_limit: float | None = None) -> SolitaireSolution:
+    def solve(
+        self, state: Array, *, max_played: bool = False, time_limit: float | None = None
+    ) -> SolitaireSolution:
         """Solve a state as `Board.state` gives it. The answer does not depend on what was solved before."""
         max_played = flag("max_played", max_played)
         seconds = math.inf if time_limit is None else number("time_limit", time_limit, 0)
@@ -78,12 +91,16 @@ class Solver:
             return SolitaireSolution("unknown", (), None, nodes)
         line = _line(finished)
         if len(line) == cards:
-            return SolitaireSolution("winnable", line[::-1] if finished is self._backwards else line, cards, nodes)
+            return SolitaireSolution(
+                "winnable", line[::-1] if finished is self._backwards else line, cards, nodes
+            )
         if not max_played:
             return SolitaireSolution("unwinnable", (), None, nodes)
         proved = self._lengthen(state, cards - 1, deadline, math.inf)
         line = _line(self._forwards)
-        return SolitaireSolution("unwinnable", line, len(line) if proved else None, nodes + _nodes(self._forwards))
+        return SolitaireSolution(
+            "unwinnable", line, len(line) if proved else None, nodes + _nodes(self._forwards)
+        )
 
     def long_line(self, state: Array, nodes: int) -> tuple[int, ...]:
         """The longest line found in about that many nodes: a quick way to play a lost position well."""
@@ -128,7 +145,9 @@ class Solver:
     def _grown(self, table: Array, nodes: int) -> Array:
         """Most searches are small, and a table that fits the processor's cache is much the quickest."""
         while len(table) < min(_SLOTS_PER_NODE * nodes, len(self._memory)):
-            self._memory[len(table) : 2 * len(table)] = table  # a key's new slot is its old one, or this copy of it
+            self._memory[len(table) : 2 * len(table)] = (
+                table  # a key's new slot is its old one, or this copy of it
+            )
             table = self._memory[: 2 * len(table)]
         return table
 
@@ -136,7 +155,9 @@ class Solver:
 def _cards_left(state: Array) -> int:
     is_state = isinstance(state, np.ndarray) and state.shape == (SIZE,) and state.dtype == np.int8
     if not is_state or not is_open_position(state):
-        raise InputError(f"the solver needs a state with every card face up, as Board.state gives, not {brief(state)}")
+        raise InputError(
+            f"the solver needs a state with every card face up, as Board.state gives, not {brief(state)}"
+        )
     return int(state[LEFT])
 
 

@@ -12,7 +12,9 @@ from blackhole_rl.envs import Board, Position, make_game
 @pytest.mark.parametrize("rows", [2, 5, 6, 9])
 def test_pencil_values_are_those_of_exhaustive_search(rows):
     game = make_game("pencil", rows=rows)
-    models = [positions.pencil(seed, max(game.actions - 1 - seed % 6, 0), rows) for seed in range(12)]
+    models = [
+        positions.pencil(seed, max(game.actions - 1 - seed % 6, 0), rows) for seed in range(12)
+    ]
     expected = np.full((len(models), game.actions), np.nan)
     for row, model in zip(expected, models, strict=True):
         for circle in [] if model.over() else model.empty():
@@ -38,7 +40,9 @@ def test_solitaire_values_are_those_of_exhaustive_search(rules):
 def test_values_follow_the_encodings_actions():
     compact = make_game("solitaire", cards=24, encoding="compact")
     states = compact.initial(50, seed=0)
-    expected = np.take_along_axis(action_values(compact.standard, states), compact.standard_actions(states), 1)
+    expected = np.take_along_axis(
+        action_values(compact.standard, states), compact.standard_actions(states), 1
+    )
     np.testing.assert_array_equal(action_values(compact, states), expected)
 
 
@@ -69,7 +73,9 @@ def test_what_cannot_be_solved_is_refused():
 
 def test_one_perfect_solitaire_player_shared_by_threads_wins_every_winnable_deal():
     agent = pickle.loads(pickle.dumps(load("solitaire", "perfect")))
-    boards = [Board.deal(deal) for deal in range(1, 41) if solve_solitaire(deal).verdict == "winnable"]
+    boards = [
+        Board.deal(deal) for deal in range(1, 41) if solve_solitaire(deal).verdict == "winnable"
+    ]
 
     def cards_left(board):
         while board.observe()[1][:17].any():

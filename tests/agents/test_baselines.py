@@ -36,22 +36,37 @@ def test_moves_are_legal_and_a_seed_repeats_them(game, rules, spec):
 
 
 def test_another_seed_gives_other_moves():
-    assert not np.array_equal(play_out("pencil", {}, "random", 0), play_out("pencil", {}, "random", 1))
+    assert not np.array_equal(
+        play_out("pencil", {}, "random", 0), play_out("pencil", {}, "random", 1)
+    )
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_greedy_fills_its_worst_circle(seed):
     game = positions.pencil(seed, seed)
-    harm = {circle: game.total(game.mover(), circle) - game.total(1 - game.mover(), circle) for circle in game.empty()}
+    harm = {
+        circle: game.total(game.mover(), circle) - game.total(1 - game.mover(), circle)
+        for circle in game.empty()
+    }
     assert harm[load("pencil", "greedy").act(*Position(game.moves).observe())] == max(harm.values())
 
 
 def test_greedy_takes_the_tallest_fan():
-    assert load("solitaire", "greedy").act(*Board([["6H"], ["2C", "3C", "4D"], ["9D", "6S"]], "5S").observe()) == 1
+    assert (
+        load("solitaire", "greedy").act(
+            *Board([["6H"], ["2C", "3C", "4D"], ["9D", "6S"]], "5S").observe()
+        )
+        == 1
+    )
 
 
 def test_heuristic_leaves_a_follow_up():
-    assert load("solitaire", "heuristic").act(*Board([["QC", "JC", "4D"], ["7D", "6S"]], "5S").observe()) == 1
+    assert (
+        load("solitaire", "heuristic").act(
+            *Board([["QC", "JC", "4D"], ["7D", "6S"]], "5S").observe()
+        )
+        == 1
+    )
 
 
 @pytest.mark.parametrize("placed", [16, 17])
@@ -68,7 +83,9 @@ def test_edge_budgets_never_rule_out_a_win():
     for seed in range(300):
         game = positions.solitaire(seed, 4 + seed % 12, wrap=seed % 3 > 0)
         game = model.Solitaire(game.fans[seed % 2 :], game.hole, game.wrap)
-        if not possible_ends(Board(game.fans, game.hole).state(), game.wrap, np.empty((13, 13), np.int64)):
+        if not possible_ends(
+            Board(game.fans, game.hole).state(), game.wrap, np.empty((13, 13), np.int64)
+        ):
             ruled_out += 1
             assert positions.most_cards(game) < len(game.cards())
     assert ruled_out > 50

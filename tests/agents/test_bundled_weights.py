@@ -41,7 +41,9 @@ assert position.hole is not None
 
 
 def test_rules_with_no_bundled_weights_are_refused():
-    with pytest.raises(ValueError, match="no net weights are bundled for the pencil game with 9 rows"):
+    with pytest.raises(
+        ValueError, match="no net weights are bundled for the pencil game with 9 rows"
+    ):
         load("pencil", "net", rows=9)
 
 

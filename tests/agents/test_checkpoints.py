@@ -26,10 +26,14 @@ def path(tmp_path, network):
     return tmp_path / "agent.safetensors"
 
 
-def test_a_reloaded_agent_plays_as_its_network_does_and_leaves_global_generators_alone(network, path):
+def test_a_reloaded_agent_plays_as_its_network_does_and_leaves_global_generators_alone(
+    network, path
+):
     before = torch.get_rng_state(), np.random.get_state()[1].copy()
     agent = load("pencil", path, seed=1)
-    assert torch.equal(before[0], torch.get_rng_state()) and np.array_equal(before[1], np.random.get_state()[1])
+    assert torch.equal(before[0], torch.get_rng_state()) and np.array_equal(
+        before[1], np.random.get_state()[1]
+    )
     for seed in range(10):
         position = Position(positions.pencil(seed, 9).moves)
         logits = network.predict(position.state()[None])[0][0]
@@ -40,19 +44,24 @@ def test_the_network_is_the_same_under_the_six_symmetries_and_in_any_batch(netwo
     moves = list(positions.pencil(0, 7).moves)
     logits, values = network.predict(Position(moves).state()[None])
     for image in symmetries(6):
-        turned_logits, turned_values = network.predict(np.stack([Position(image[moves]).state(), Position().state()]))
+        turned_logits, turned_values = network.predict(
+            np.stack([Position(image[moves]).state(), Position().state()])
+        )
         assert np.allclose(turned_logits[0, image], logits[0], atol=1e-5)
         assert turned_values[0] == pytest.approx(values[0], abs=1e-5)
 
 
 @pytest.mark.parametrize(("game", "rules"), [("solitaire", {}), ("pencil", {"rows": 5})])
 def test_other_games_and_rules_are_refused(path, game, rules):
-    with pytest.raises(ValueError, match=r"agent\.safetensors was trained for the pencil game with 6 rows"):
+    with pytest.raises(
+        ValueError, match=r"agent\.safetensors was trained for the pencil game with 6 rows"
+    ):
         load(game, path, **rules)
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[:-9], lambda data: data[:-1] + b"\x7f", lambda data: b"", bytes.upper]
+    "damage",
+    [lambda data: data[:-9], lambda data: data[:-1] + b"\x7f", lambda data: b"", bytes.upper],
 )
 def test_damage_is_refused(path, damage):
     path.write_bytes(damage(path.read_bytes()))

@@ -8,7 +8,11 @@ import model
 import positions
 from blackhole_rl.envs import Board, Position
 from blackhole_rl.networks.message_passing import add_rows
-from blackhole_rl.networks.pencil.features import bound_features, chance_features, empty_circle_graph
+from blackhole_rl.networks.pencil.features import (
+    bound_features,
+    chance_features,
+    empty_circle_graph,
+)
 from blackhole_rl.networks.solitaire.features import card_edges
 
 ENDINGS = [positions.pencil(seed, 15 + seed % 4) for seed in range(12)]
@@ -22,17 +26,24 @@ def leads_with_hole(game, hole):
     """The mover's final lead, for every order of filling the other circles."""
     others = [circle for circle in game.empty() if circle != hole]
     endings = {order: model.Pencil((*game.moves, *order)) for order in permutations(others)}
-    return {order: end.total(1 - game.mover(), hole) - end.total(game.mover(), hole) for order, end in endings.items()}
+    return {
+        order: end.total(1 - game.mover(), hole) - end.total(game.mover(), hole)
+        for order, end in endings.items()
+    }
 
 
 def test_add_rows_has_the_values_and_gradients_of_index_add():
     rng = np.random.default_rng(0)
     targets, sources = rng.integers(5, size=30), rng.integers(7, size=30)
-    totals, rows = (torch.tensor(rng.random((count, 3), np.float32), requires_grad=True) for count in (5, 7))
+    totals, rows = (
+        torch.tensor(rng.random((count, 3), np.float32), requires_grad=True) for count in (5, 7)
+    )
     ours = add_rows(totals.clone(), targets, rows, sources)
     expected = totals.index_add(0, torch.from_numpy(targets), rows[sources])
     torch.testing.assert_close(ours, expected)
-    torch.testing.assert_close(*(torch.autograd.grad(each.square().sum(), [totals, rows]) for each in (ours, expected)))
+    torch.testing.assert_close(
+        *(torch.autograd.grad(each.square().sum(), [totals, rows]) for each in (ours, expected))
+    )
 
 
 def test_the_graph_joins_just_the_empty_circles_that_touch():
@@ -40,7 +51,9 @@ def test_the_graph_joins_just_the_empty_circles_that_touch():
     graph = graph_of(games)
     nodes = list(zip(graph.games, graph.circles, strict=True))
     assert nodes == [(index, circle) for index, game in enumerate(games) for circle in game.empty()]
-    assert sorted((nodes[one], nodes[other]) for one, other in zip(graph.targets, graph.sources, strict=True)) == [
+    assert sorted(
+        (nodes[one], nodes[other]) for one, other in zip(graph.targets, graph.sources, strict=True)
+    ) == [
         ((index, circle), (index, other))
         for index, circle in nodes
         for other in model.neighbours(6, circle)
@@ -50,16 +63,24 @@ def test_the_graph_joins_just_the_empty_circles_that_touch():
 
 def test_the_feature_tables_agree_with_playing_out_every_ending():
     graph, undecided = graph_of(ENDINGS), 0
-    for index, hole, sides, lead in zip(graph.games, graph.circles, graph.sides, graph.leads, strict=True):
+    for index, hole, sides, lead in zip(
+        graph.games, graph.circles, graph.sides, graph.leads, strict=True
+    ):
         game = ENDINGS[index]
         endings = leads_with_hole(game, hole)
         leads = np.array(list(endings.values()))
-        bounds, chances = (table(6)[len(game.moves), sides, lead] for table in (bound_features, chance_features))
+        bounds, chances = (
+            table(6)[len(game.moves), sides, lead] for table in (bound_features, chance_features)
+        )
         assert 20 * bounds[8:10] == pytest.approx([leads.max(), leads.min()])
-        assert (chances[:2] + 1) / 2 == pytest.approx([(leads > 0).mean(), (leads >= 0).mean()], abs=1e-6)
+        assert (chances[:2] + 1) / 2 == pytest.approx(
+            [(leads > 0).mean(), (leads >= 0).mean()], abs=1e-6
+        )
         if sides:  # supposing that the very next number goes beside the hole
             beside = leads[[order[0] in model.neighbours(6, hole) for order in endings]]
-            assert chances[13] / 2 == pytest.approx((beside > 0).mean() - (leads > 0).mean(), abs=1e-6)
+            assert chances[13] / 2 == pytest.approx(
+                (beside > 0).mean() - (leads > 0).mean(), abs=1e-6
+            )
         undecided += 0 < (leads > 0).mean() < 1
     assert undecided > 10
 

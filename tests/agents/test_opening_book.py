@@ -15,10 +15,16 @@ FORMATS = positions.FIXTURES / "formats"
 
 
 def test_every_position_with_up_to_four_numbers_has_a_value_within_a_megabyte():
-    early = {book.canonical(moves, 6)[0] for placed in range(4) for moves in permutations(range(21), placed)}
+    early = {
+        book.canonical(moves, 6)[0]
+        for placed in range(4)
+        for moves in permutations(range(21), placed)
+    }
     assert set(book.bundled().move_values) == early
     for name, letters in book.bundled().move_values.items():
-        assert [circle for circle, letter in enumerate(letters) if letter in "WDL"] == Position(name).empty
+        assert [circle for circle, letter in enumerate(letters) if letter in "WDL"] == Position(
+            name
+        ).empty
     assert book.PATH.stat().st_size < 1_000_000
 
 
@@ -27,7 +33,9 @@ def test_a_value_is_that_of_the_best_move_and_needs_no_search(placed):
     solver = Solver()
     for seed in range(20):
         position = Position(positions.pencil(seed, placed).moves)
-        assert max(dict(solver.move_values(position.state())).values()) == book.bundled().value(position)
+        assert max(dict(solver.move_values(position.state())).values()) == book.bundled().value(
+            position
+        )
     assert solver.nodes == 0
 
 
@@ -76,7 +84,9 @@ def test_building_a_book_resumes_and_agrees_with_the_search(tmp_path):
         build_book(tmp_path, rows=5, progress=stop)
     finished = {path: path.stat().st_mtime_ns for path in (tmp_path / "chunks").iterdir()}
     assert build_book(tmp_path, rows=5)["value"] == "draw"
-    assert finished and all(path.stat().st_mtime_ns == written for path, written in finished.items())
+    assert finished and all(
+        path.stat().st_mtime_ns == written for path, written in finished.items()
+    )
 
     built, solver, rng = Book.read(tmp_path / "book.json"), Solver(5), np.random.default_rng(0)
     for placed in rng.integers(5, size=100):
@@ -93,5 +103,10 @@ def test_a_version_1_book():
 def test_a_version_2_book():
     stored = Book.read(FORMATS / "book-v2.json")
     assert stored.look_up(Position()) == (0, 1)
-    assert [stored.value(Position(moves)) for moves in ("", "u", "u t", "u t s")] == [1, -1, 1, None]
+    assert [stored.value(Position(moves)) for moves in ("", "u", "u t", "u t s")] == [
+        1,
+        -1,
+        1,
+        None,
+    ]
     assert stored.to_json() == (FORMATS / "book-v2.json").read_text()

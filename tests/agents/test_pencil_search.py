@@ -19,7 +19,9 @@ class Blank:
 
     def predict(self, states):
         self.asked += len(states)
-        return np.zeros((len(states), self.game.actions), np.float32), np.zeros(len(states), np.float32)
+        return np.zeros((len(states), self.game.actions), np.float32), np.zeros(
+            len(states), np.float32
+        )
 
 
 class Oracle(Blank):
@@ -27,11 +29,15 @@ class Oracle(Blank):
 
     def predict(self, states):
         games = [model.Pencil(Position.from_state(state).moves) for state in states]
-        return super().predict(states)[0], np.sign([positions.pencil_margin(game) for game in games])
+        return super().predict(states)[0], np.sign(
+            [positions.pencil_margin(game) for game in games]
+        )
 
 
 @pytest.mark.parametrize("placed", [16, 17, 18, 19])
-@pytest.mark.parametrize("agent", [SearchAgent(Blank(), 2000), SearchAgent(Oracle(), 20), NetAgent(Oracle())])
+@pytest.mark.parametrize(
+    "agent", [SearchAgent(Blank(), 2000), SearchAgent(Oracle(), 20), NetAgent(Oracle())]
+)
 def test_values_are_signed_rightly_for_both_seats(agent, placed):
     for seed in range(10):
         game = positions.pencil(seed, placed)
@@ -68,12 +74,22 @@ def test_gumbel_search_plays_the_solitaire_too():
         game = Solitaire()
 
         def predict(self, states):
-            values = [solve_solitaire(Board.from_state(state), max_played=True).max_played for state in states]
+            values = [
+                solve_solitaire(Board.from_state(state), max_played=True).max_played
+                for state in states
+            ]
             return super().predict(states)[0], np.array(values, float)
 
-    games = [game for seed in range(60) if len((game := positions.solitaire(seed, 6)).playable()) > 1]
-    output = gumbel.search(CardsToCome(), np.stack([Board(game.fans, game.hole).state() for game in games]), 12, 4)
-    played = [1 + positions.most_cards(game.play(fan)) for game, fan in zip(games, output.actions, strict=True)]
+    games = [
+        game for seed in range(60) if len((game := positions.solitaire(seed, 6)).playable()) > 1
+    ]
+    output = gumbel.search(
+        CardsToCome(), np.stack([Board(game.fans, game.hole).state() for game in games]), 12, 4
+    )
+    played = [
+        1 + positions.most_cards(game.play(fan))
+        for game, fan in zip(games, output.actions, strict=True)
+    ]
     assert len(games) > 10 and played == [positions.most_cards(game) for game in games]
 
 
@@ -103,13 +119,21 @@ def test_search_refutes_a_move_that_the_network_is_wrongly_sure_of(placed):
 
         def predict(self, states):
             logits, values = super().predict(states)
-            return logits, np.where(self.game.legal(states).sum(axis=1) == 20 - placed, -values, values)
+            return logits, np.where(
+                self.game.legal(states).sum(axis=1) == 20 - placed, -values, values
+            )
 
-    games = [game for seed in range(20) if len(set(results_of(game := positions.pencil(seed, placed)).values())) > 1]
+    games = [
+        game
+        for seed in range(20)
+        if len(set(results_of(game := positions.pencil(seed, placed)).values())) > 1
+    ]
     assert len(games) > 5
     for game in games:
         results, seen = results_of(game), Position(game.moves).observe()
-        fooled, searched = (results[agent(Fooled()).act(*seen)] for agent in (NetAgent, SearchAgent))
+        fooled, searched = (
+            results[agent(Fooled()).act(*seen)] for agent in (NetAgent, SearchAgent)
+        )
         assert fooled < searched == max(results.values())
 
 

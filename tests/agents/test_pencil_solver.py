@@ -14,7 +14,10 @@ from blackhole_rl.evaluation import evaluate_pencil
 from blackhole_rl.solvers.pencil.solver import Solver
 
 NAMES = {1: "win", 0: "draw", -1: "loss"}
-REFERENCE = [json.loads(line) for line in (positions.FIXTURES / "pencil-positions.jsonl").read_text().splitlines()]
+REFERENCE = [
+    json.loads(line)
+    for line in (positions.FIXTURES / "pencil-positions.jsonl").read_text().splitlines()
+]
 
 
 @cache
@@ -30,14 +33,18 @@ def value(game):
     return best
 
 
-@pytest.mark.parametrize(("rows", "empty"), [(2, 3), (2, 2), (5, 6), (5, 7), (6, 5), (6, 6), (6, 7), (9, 6), (10, 7)])
+@pytest.mark.parametrize(
+    ("rows", "empty"), [(2, 3), (2, 2), (5, 6), (5, 7), (6, 5), (6, 6), (6, 7), (9, 6), (10, 7)]
+)
 def test_every_move_agrees_with_exhaustive_search(rows, empty):
     for seed in range(8):
         game = positions.pencil(seed, rows * (rows + 1) // 2 - empty, rows)
         solution = solve_pencil(game.moves, rows=rows, memory_mb=1)
         assert solution.value == NAMES[value(game)]
         for result, name in NAMES.items():
-            assert getattr(solution, name) == [move for move in game.empty() if -value(game.play(move)) == result]
+            assert getattr(solution, name) == [
+                move for move in game.empty() if -value(game.play(move)) == result
+            ]
         for move in solution.line:
             assert -value(game.play(move)) == value(game)
             game = game.play(move)
@@ -48,7 +55,9 @@ def test_one_table_shared_by_crowded_positions_stays_right():
     """Neighbouring empty circles are what the pruning and the keys reason about."""
     solver = Solver(5, memory_mb=1)
     for seed in range(25):
-        game = model.Pencil(tuple(np.random.default_rng(seed).permutation(range(6, 15)).tolist())[:8], 5)
+        game = model.Pencil(
+            tuple(np.random.default_rng(seed).permutation(range(6, 15)).tolist())[:8], 5
+        )
         assert solver.value(Position(game.moves, 5).state()) == value(game)
 
 
@@ -89,14 +98,24 @@ def test_five_rows_are_a_draw():
 
 def test_a_search_cut_short_says_unknown(blackhole):
     result = blackhole("solve pencil --rows 9 --moves 'a b' --time-limit 0.05 --margin --json").json
-    assert (result["value"], result["margin"], result["line"], len(result["unknown"])) == ("unknown", None, [], 43)
+    assert (result["value"], result["margin"], result["line"], len(result["unknown"])) == (
+        "unknown",
+        None,
+        [],
+        43,
+    )
 
 
 def test_the_command_takes_letters_or_indices(blackhole):
     case = REFERENCE[-1]
-    letters, indices = " ".join(chr(97 + move) for move in case["moves"]), " ".join(map(str, case["moves"]))
+    letters, indices = (
+        " ".join(chr(97 + move) for move in case["moves"]),
+        " ".join(map(str, case["moves"])),
+    )
     assert blackhole(f"solve pencil --moves '{letters}' --json").json["loss"] == case["loss"]
-    assert "Losing: " + chr(97 + case["loss"][0]) in blackhole(f"solve pencil --moves '{indices}'").out
+    assert (
+        "Losing: " + chr(97 + case["loss"][0]) in blackhole(f"solve pencil --moves '{indices}'").out
+    )
     assert "already filled" in blackhole("solve pencil --moves 'a a'").err
 
 
@@ -108,7 +127,9 @@ def test_perfect_keeps_the_result_and_sets_the_widest_trap():
         assert -value(after) == value(game)
         if value(game) == -1:
             lost += 1
-            assert mistakes_open(after) == max(mistakes_open(game.play(move)) for move in game.empty())
+            assert mistakes_open(after) == max(
+                mistakes_open(game.play(move)) for move in game.empty()
+            )
     assert lost >= 5
 
 
@@ -127,4 +148,7 @@ def test_one_perfect_shared_by_threads_keeps_every_result():
     agent = pickle.loads(pickle.dumps(load("pencil", "perfect")))
     with ThreadPoolExecutor(8) as pool:
         moves = list(pool.map(lambda case: agent.act(*Position(case["moves"]).observe()), cases))
-    assert all(move in (case["win"] or case["draw"] or case["loss"]) for move, case in zip(moves, cases, strict=True))
+    assert all(
+        move in (case["win"] or case["draw"] or case["loss"])
+        for move, case in zip(moves, cases, strict=True)
+    )

@@ -57,7 +57,10 @@ def play(agent, board):
 @cache
 def enumerate_walks(rank, counts):
     steps = [step for step in ((rank + 1) % RANKS, (rank - 1) % RANKS) if counts[step]]
-    onward = (enumerate_walks(step, (*counts[:step], counts[step] - 1, *counts[step + 1 :])) for step in steps)
+    onward = (
+        enumerate_walks(step, (*counts[:step], counts[step] - 1, *counts[step + 1 :]))
+        for step in steps
+    )
     return sum(onward) if any(counts) else 1
 
 
@@ -70,9 +73,13 @@ def test_the_formula_counts_the_walks_that_enumeration_finds():
     for game in games:
         state = describe_ranks(state_of(game)[None], True)[0][0]
         ends = possible_ends(as_seen(state[None], True)[0], True, budgets)
-        if (as_seen(state[None], True) != state).any():  # a face-down bottom card lets the walk end anywhere
+        if (
+            as_seen(state[None], True) != state
+        ).any():  # a face-down bottom card lets the walk end anywhere
             counted.append(enumerate_walks(0, tuple(state[COUNTS:HOLE].tolist())))
-            assert walks.count_walks(state, ends, budgets, walks.new_walks())[0] == pytest.approx(counted[-1])
+            assert walks.count_walks(state, ends, budgets, walks.new_walks())[0] == pytest.approx(
+                counted[-1]
+            )
     assert max(counted) > 100
 
 
@@ -90,7 +97,9 @@ def test_the_moves_left_out_are_never_the_only_best():
     for seed in range(300):
         game = positions.solitaire(seed, 6 + seed % 14)
         fans = candidates(state_of(game)[None], True).fans
-        assert max((1 + positions.most_cards(game.play(fan)) for fan in fans), default=0) == positions.most_cards(game)
+        assert max(
+            (1 + positions.most_cards(game.play(fan)) for fan in fans), default=0
+        ) == positions.most_cards(game)
         left_out += len(game.playable()) - len(fans)
     assert left_out
 
@@ -119,7 +128,9 @@ def test_beam_search_keeps_to_its_budget_over_a_whole_deal(budget, wrap):
 def test_a_wide_beam_wins_whatever_can_be_won():
     games = [game for seed in range(60) if winnable(game := positions.solitaire(seed, 14))]
     agent = BeamAgent(untrained())
-    assert games and all(len(play(agent, Board(game.fans, game.hole))) == len(game.cards()) for game in games)
+    assert games and all(
+        len(play(agent, Board(game.fans, game.hole))) == len(game.cards()) for game in games
+    )
 
 
 @pytest.mark.parametrize("wrap", [True, False])
@@ -141,7 +152,10 @@ def hidden_values(games):
         for game in games:
             after = game.play(fan)
             views.setdefault(tuple(card[0] for card in after.fans[fan][-1:]), []).append(after)
-        wins = (len(alike) * max(hidden_values(alike).values(), default=alike[0].won()) for alike in views.values())
+        wins = (
+            len(alike) * max(hidden_values(alike).values(), default=alike[0].won())
+            for alike in views.values()
+        )
         values[fan] = sum(wins) / len(games)
     return values
 
@@ -149,7 +163,11 @@ def hidden_values(games):
 def rearrangements(game):
     for order in permutations(card for fan in game.fans for card in fan[:-1]):
         cards = iter(order)
-        yield type(game)(tuple((*(next(cards) for _ in fan[1:]), *fan[-1:]) for fan in game.fans), game.hole, True)
+        yield type(game)(
+            tuple((*(next(cards) for _ in fan[1:]), *fan[-1:]) for fan in game.fans),
+            game.hole,
+            True,
+        )
 
 
 def test_hidden_search_finds_the_exact_chances_of_a_small_ending():

@@ -105,7 +105,10 @@ def test_out_of_time_is_never_a_guess():
     # Counting alone loses every whole deal without wrap, but the longest line takes a depth_first.
     solution = solve_solitaire(2_000_010, wrap=False, max_played=True, time_limit=0)
     assert (solution.verdict, solution.max_played) == ("unwinnable", None)
-    assert len(replay(model.Solitaire(Board.deal(2_000_010).fans, wrap=False), solution.moves).cards()) < 51
+    assert (
+        len(replay(model.Solitaire(Board.deal(2_000_010).fans, wrap=False), solution.moves).cards())
+        < 51
+    )
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a Unix timer")
@@ -170,7 +173,9 @@ def test_perfect_plays_on_in_a_lost_position():
     agent = load("solitaire", "perfect", wrap=False)
     for game in small_games(False)[:100]:
         fewest_left = len(game.cards()) - positions.most_cards(game)
-        while (action := agent.act(*Board(game.fans, game.hole).observe(wrap=False))) != model.NO_MOVE:
+        while (
+            action := agent.act(*Board(game.fans, game.hole).observe(wrap=False))
+        ) != model.NO_MOVE:
             game = game.play(action)
         assert len(game.cards()) == fewest_left
 

@@ -45,7 +45,14 @@ CALLS = {
     "serve": "",
 }
 MAY_BE_ZERO = {"seed", "opening", "time_limit", "port", "judge_from", "epsilon"}
-MAY_BE_ZERO |= {"learning_rate", "gamma", "gae_lambda", "clip_range", "entropy_weight", "baseline_share"}
+MAY_BE_ZERO |= {
+    "learning_rate",
+    "gamma",
+    "gae_lambda",
+    "clip_range",
+    "entropy_weight",
+    "baseline_share",
+}
 MAY_BE_ENORMOUS = {"seed", "number", "deal", "time_limit"}
 TAKES_LONG = {("demo", "seed", "0"), ("serve", "port", "0")}
 
@@ -58,11 +65,17 @@ def numeric_flags(group=None, words=()):
         types = get_type_hints(inspect.unwrap(command.callback))
         for each in command.params:
             if {types[each.name], *get_args(types[each.name])} & {int, float}:
-                yield " ".join((*words, name)), each.name, each.opts[0] if each.opts[0].startswith("-") else "--"
+                yield (
+                    " ".join((*words, name)),
+                    each.name,
+                    each.opts[0] if each.opts[0].startswith("-") else "--",
+                )
 
 
 def assert_refused(result, cause=""):
-    assert result.status == 2 and result.err.startswith("error: ") and cause in result.err, result.err
+    assert result.status == 2 and result.err.startswith("error: ") and cause in result.err, (
+        result.err
+    )
     assert result.err.count("\n") == 1 and len(result.err) < 500
 
 
@@ -83,7 +96,9 @@ def test_every_numeric_flag(blackhole, tmp_path, command, name, flag):
             assert blackhole(f"{command} {CALLS[command]} {flag} {value}").status == 0
 
 
-@pytest.mark.parametrize("value", ["0", "0-5", "-3", "9-2", "1-", "1.5", "nan", "''", f"1-{ENORMOUS}"])
+@pytest.mark.parametrize(
+    "value", ["0", "0-5", "-3", "9-2", "1-", "1.5", "nan", "''", f"1-{ENORMOUS}"]
+)
 def test_bad_ranges(blackhole, value):
     for command in ("census", "evaluate solitaire random", "tournament solitaire random random"):
         assert_refused(blackhole(f"{command} --deals {value}"), "deals must")
@@ -112,13 +127,18 @@ def agent_options():
             module, _, name = place.format(game=game).partition(":")
             make = getattr(import_module(module, "blackhole_rl.agents"), name)
             options = list(inspect.signature(make).parameters)[1:]
-            yield from ((game, agent, option) for option in options if option != "network")  # bundled weights need none
+            yield from (
+                (game, agent, option) for option in options if option != "network"
+            )  # bundled weights need none
 
 
 @pytest.mark.parametrize(("game", "agent", "option"), list(agent_options()))
 def test_every_agent_option(blackhole, game, agent, option):
     for value in ("-1", "nan", "one", "", *(() if option == "time_limit" else ("0", ENORMOUS))):
-        assert_refused(blackhole(f"evaluate {game} {agent}:{option}={value}"), "" if option == "weights" else option)
+        assert_refused(
+            blackhole(f"evaluate {game} {agent}:{option}={value}"),
+            "" if option == "weights" else option,
+        )
 
 
 @pytest.mark.parametrize(
@@ -146,7 +166,9 @@ def test_the_longest_jobs_begin_in_little_memory(blackhole, monkeypatch, command
 
 
 def newer(contents):
-    return contents.replace(b'"version": 1', b'"version": 7').replace(b'version\\": 1', b'version\\": 7')
+    return contents.replace(b'"version": 1', b'"version": 7').replace(
+        b'version\\": 1', b'version\\": 7'
+    )
 
 
 DAMAGE = {
@@ -167,7 +189,9 @@ def resuming(sample):
     return f"tournament pencil {' '.join(job['agents'])} {flags} --out {sample}"
 
 
-RESUME_RUN = "train {game} --resume --out run-v1".format(**json.loads((FORMATS / "run-v1/run.json").read_text()))
+RESUME_RUN = "train {game} --resume --out run-v1".format(
+    **json.loads((FORMATS / "run-v1/run.json").read_text())
+)
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -199,7 +223,13 @@ def test_a_damaged_file_is_named_and_left_alone(blackhole, file, command, damage
 
 @pytest.mark.parametrize(
     ("contents", "cause"),
-    [(b"steps = ", "TOML"), (b"\xff\xfe", "TOML"), (b"#" * 70_000, "64 KB"), (b"[tool]", "tool"), (b"envs=[]", "envs")],
+    [
+        (b"steps = ", "TOML"),
+        (b"\xff\xfe", "TOML"),
+        (b"#" * 70_000, "64 KB"),
+        (b"[tool]", "tool"),
+        (b"envs=[]", "envs"),
+    ],
     ids=range(5),
 )
 def test_bad_settings_files(blackhole, contents, cause):
@@ -224,7 +254,11 @@ def start(command, folder, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
     plain = os.environ | {"PYTHONIOENCODING": "ascii", "NO_COLOR": "1"}
     return subprocess.Popen(
-        f"exec {sys.executable} -m blackhole_rl {command}", shell=True, cwd=folder, env=plain, **options
+        f"exec {sys.executable} -m blackhole_rl {command}",
+        shell=True,
+        cwd=folder,
+        env=plain,
+        **options,
     )
 
 
@@ -257,7 +291,9 @@ def test_ctrl_c_saves_a_game_on_a_plain_terminal(tmp_path):
     while shown.count(b"Your fan: ") < 3 and process.poll() is None:
         shown += process.stdout.read1()
     state = Path(f"/proc/{process.pid}/stat")
-    while state.exists() and state.read_text().rpartition(") ")[2][0] not in "SZ":  # until it waits for a line
+    while (
+        state.exists() and state.read_text().rpartition(") ")[2][0] not in "SZ"
+    ):  # until it waits for a line
         os.sched_yield()
     process.send_signal(signal.SIGINT)
     process.wait(timeout=60)

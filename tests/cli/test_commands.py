@@ -4,14 +4,20 @@ TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
 
 
 def test_train_then_evaluate_the_checkpoint(blackhole):
-    checkpoint = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json["checkpoint"]
-    result = blackhole(f"evaluate pencil {checkpoint} --against random --games 10 --positions 20 --json").json
+    checkpoint = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json[
+        "checkpoint"
+    ]
+    result = blackhole(
+        f"evaluate pencil {checkpoint} --against random --games 10 --positions 20 --json"
+    ).json
     assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 10
     assert "was trained for the pencil game" in blackhole("evaluate solitaire run").err
 
 
 def test_tables_show_the_figures_of_the_json(blackhole):
-    result = blackhole("evaluate pencil greedy --against random --games 20 --positions 20 --json").json
+    result = blackhole(
+        "evaluate pencil greedy --against random --games 20 --positions 20 --json"
+    ).json
     assert (
         "{wins}-{draws}-{losses}".format(**result)
         in blackhole("evaluate pencil greedy --against random --games 20 --positions 20").out

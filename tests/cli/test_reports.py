@@ -24,7 +24,10 @@ def test_a_crashing_agent_is_named_under_the_table(blackhole, monkeypatch):
         "pencil greedy --against random --games 4",
         "solitaire random --deals 1-4 --no-baselines",
     ):
-        assert "random forfeited 4 of its games. The first: ZeroDivisionError" in blackhole(f"evaluate {command}").out
+        assert (
+            "random forfeited 4 of its games. The first: ZeroDivisionError"
+            in blackhole(f"evaluate {command}").out
+        )
 
 
 def test_the_pencil_table_fits_80_columns(blackhole):

@@ -38,7 +38,10 @@ def test_lost_and_unknown_are_finished_jobs(blackhole):
     lost = blackhole("solve solitaire --deal 1 --max-played")
     assert lost.status == 0 and "unwinnable" in lost.out and "from here: 3" in lost.out
     assert blackhole("solve solitaire --deal 2 --no-wrap --json").json["verdict"] == "unwinnable"
-    assert blackhole("solve solitaire --deal 2000770 --time-limit 0 --json").json["verdict"] == "unknown"
+    assert (
+        blackhole("solve solitaire --deal 2000770 --time-limit 0 --json").json["verdict"]
+        == "unknown"
+    )
 
 
 def test_census(blackhole):

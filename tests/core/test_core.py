@@ -7,7 +7,9 @@ import pytest
 from blackhole_rl.core import checks, files, rng
 
 
-@pytest.mark.parametrize("value", [-1, 6, True, 1.0, "1", None, np.array([1]), pytest.param(10**5000, id="huge")])
+@pytest.mark.parametrize(
+    "value", [-1, 6, True, 1.0, "1", None, np.array([1]), pytest.param(10**5000, id="huge")]
+)
 def test_whole_number_names_what_it_refuses(value):
     with pytest.raises(ValueError, match="count must be a whole number from 0 to 5"):
         checks.whole_number("count", value, 0, 5)
@@ -20,7 +22,11 @@ def test_number_names_what_it_refuses(value):
 
 
 def test_numpy_values_come_back_plain():
-    clean = [checks.whole_number("", np.array(3), 0), checks.one_of("", np.int8(6), [6]), checks.flag("", np.True_)]
+    clean = [
+        checks.whole_number("", np.array(3), 0),
+        checks.one_of("", np.int8(6), [6]),
+        checks.flag("", np.True_),
+    ]
     assert json.dumps(clean) == "[3, 6, true]"
 
 
@@ -40,7 +46,11 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
 
 def test_a_folder_has_one_holder_at_a_time(tmp_path):
     for _ in range(2):
-        with files.locked(tmp_path), pytest.raises(ValueError, match="in use"), files.locked(tmp_path):
+        with (
+            files.locked(tmp_path),
+            pytest.raises(ValueError, match="in use"),
+            files.locked(tmp_path),
+        ):
             pass
 
 

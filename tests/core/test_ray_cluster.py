@@ -12,7 +12,9 @@ import pytest
 
 from blackhole_rl.core.jobs import Workers
 
-needs_ray = pytest.mark.skipif(not importlib.util.find_spec("ray"), reason="Ray is absent: pip install -e '.[ray]'")
+needs_ray = pytest.mark.skipif(
+    not importlib.util.find_spec("ray"), reason="Ray is absent: pip install -e '.[ray]'"
+)
 
 # The cluster's owner starts it, and runs the jobs in another process that knows only the address.
 CLUSTER = """
@@ -49,13 +51,18 @@ def test_a_real_cluster_gives_the_same_games(tmp_path):
     (tmp_path / "mine.py").write_text("def first(observation, mask):\n    return mask.argmax()\n")
     # Unless it finds this file at home, Ray asks the cloud metadata addresses where it is, even with statistics off.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}\n")
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")} | {
-        "HOME": str(tmp_path),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: be 127.0.0.1, and look for no outward address
-        "no_proxy": "127.0.0.1,localhost",
-    }
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short_path:  # sockets' paths have a limit
+    environment = (
+        {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+        | {
+            "HOME": str(tmp_path),
+            "RAY_USAGE_STATS_ENABLED": "0",
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: be 127.0.0.1, and look for no outward address
+            "no_proxy": "127.0.0.1,localhost",
+        }
+    )
+    with tempfile.TemporaryDirectory(
+        ignore_cleanup_errors=True
+    ) as short_path:  # sockets' paths have a limit
         command = [sys.executable, "-c", CLUSTER, short_path, JOBS]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=500)
     found = json.loads(Path(tmp_path, "found.json").read_text())

@@ -66,13 +66,17 @@ def test_a_batch_agrees_with_single_envs(name, options, mode):
     generator, kept, games, forfeits = np.random.default_rng(0), [], 0, 0
     for _ in range(80):
         masks = batch.action_masks()
-        actions = (generator.random(masks.shape) * (masks | (generator.random((COUNT, 1)) < 0.05))).argmax(axis=1)
+        actions = (
+            generator.random(masks.shape) * (masks | (generator.random((COUNT, 1)) < 0.05))
+        ).argmax(axis=1)
         ours = batch.step(actions)
         kept.append((ours, copy.deepcopy(singles.step(actions))))
         games += ours[2].sum()
         forfeits += (ours[2] & ~masks[range(COUNT), actions]).sum()
         if mode is AutoresetMode.DISABLED and ours[2].any():
-            again = [env.reset(options={"reset_mask": ours[2].copy()})[0] for env in (batch, singles)]
+            again = [
+                env.reset(options={"reset_mask": ours[2].copy()})[0] for env in (batch, singles)
+            ]
             np.testing.assert_equal(*again)
     assert games > forfeits > 0
     for ours, theirs in kept:  # compared late, so that a reused buffer would show
@@ -81,7 +85,9 @@ def test_a_batch_agrees_with_single_envs(name, options, mode):
 
 @pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
 def test_a_list_of_seeds_with_gaps(name):
-    envs = [gymnasium.make_vec(name, num_envs=COUNT, vectorization_mode=mode) for mode in (None, "sync")]
+    envs = [
+        gymnasium.make_vec(name, num_envs=COUNT, vectorization_mode=mode) for mode in (None, "sync")
+    ]
     for seed in (3, [0, None, 9, None, 9]):
         assert_alike(*(env.reset(seed=seed) for env in envs))
 
@@ -130,7 +136,8 @@ def test_one_bad_action_moves_no_game(name):
 def test_an_opponent_that_raises_leaves_the_games_as_they_were(mode):
     opponent = Lowest()
     batch, twin = (
-        gymnasium.make_vec(PENCIL, num_envs=COUNT, opponent=each, autoreset_mode=mode) for each in (opponent, Lowest())
+        gymnasium.make_vec(PENCIL, num_envs=COUNT, opponent=each, autoreset_mode=mode)
+        for each in (opponent, Lowest())
     )
     assert_alike(batch.reset(seed=0), twin.reset(seed=0))
     for _ in range(25):

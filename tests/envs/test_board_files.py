@@ -23,7 +23,10 @@ SYMBOLS = str.maketrans("SHDC", "♠♥♦♣")
 
 
 def rows(pattern, gap=" ", start=1):
-    return "".join(pattern.format(n=n + start, a=chr(97 + n), fan=gap.join(fan)) + "\n" for n, fan in enumerate(FANS))
+    return "".join(
+        pattern.format(n=n + start, a=chr(97 + n), fan=gap.join(fan)) + "\n"
+        for n, fan in enumerate(FANS)
+    )
 
 
 @st.composite
@@ -33,11 +36,18 @@ def boards(draw):
     if draw(st.booleans()):
         return Board((deck[start : start + 3] for start in range(1, 52, 3)), deck[0])
     deck.remove("AS")
-    return Board((deck[start : start + draw(st.integers(0, 3))][:3] for start in range(1, 52, 3)), deck[0])
+    return Board(
+        (deck[start : start + draw(st.integers(0, 3))][:3] for start in range(1, 52, 3)), deck[0]
+    )
 
 
 def test_both_formats_are_read_and_written_as_in_the_samples():
-    assert read_board(SAMPLES / "deal-2.txt") == read_board(str(SAMPLES / "deal-2.json")) == Board.deal(2) == DEAL
+    assert (
+        read_board(SAMPLES / "deal-2.txt")
+        == read_board(str(SAMPLES / "deal-2.json"))
+        == Board.deal(2)
+        == DEAL
+    )
     assert format_board(DEAL) == CLEAN
     assert json.loads(format_board(DEAL, "solvitaire")) == json.loads(JSON)
 
@@ -69,7 +79,9 @@ def test_both_formats_are_read_and_written_as_in_the_samples():
         f"```json\n{JSON}\n```",
         json.dumps(FANS),
         JSON.replace('"A', '"1').replace('"J', '"11').replace('"Q', '"12').replace('"K', '"13'),
-        "Black Hole as dealt by Ann\nHole: AS (to start)\n" + rows("{fan}") + "2S is the best start",
+        "Black Hole as dealt by Ann\nHole: AS (to start)\n"
+        + rows("{fan}")
+        + "2S is the best start",
     ],
     ids=lambda text: ascii(text[:20]),
 )
@@ -89,7 +101,9 @@ def test_suit_symbols_in_a_wide_encoding_need_a_byte_order_mark(encoding):
         parse_board(CLEAN.translate(SYMBOLS).encode(encoding))
 
 
-@pytest.mark.parametrize(("title", "encoding"), [("Donné", "mac-roman"), ("Расклад", "cp1251"), ("配り表", "cp932")])
+@pytest.mark.parametrize(
+    ("title", "encoding"), [("Donné", "mac-roman"), ("Расклад", "cp1251"), ("配り表", "cp932")]
+)
 def test_legacy_encodings(title, encoding):
     assert parse_board(f"{title}\n{CLEAN}".encode(encoding)) == DEAL
 
@@ -105,15 +119,24 @@ def test_legacy_encodings(title, encoding):
         (CLEAN.replace("AS", "-"), "line 1: the hole must show one card.*Golf"),
         (CLEAN.replace("Foundations: AS", "Fundations: 5H"), "line 1: write the hole"),
         (CLEAN.replace("Foundations: AS", "Hole: 5X"), "line 1: unknown card '5X'"),
-        (CLEAN.replace("Foundations: AS", "Hole: 2 of spades"), "line 3: duplicate card 2S .*line 1"),
+        (
+            CLEAN.replace("Foundations: AS", "Hole: 2 of spades"),
+            "line 3: duplicate card 2S .*line 1",
+        ),
         (CLEAN.replace("Foundations: AS", "Hole card: 2S"), "line 3: duplicate card 2S .*line 1"),
-        (CLEAN.replace("Foundations: AS", "Hole: deuce"), "line 1: unknown card 'deuce'; write a card as"),
+        (
+            CLEAN.replace("Foundations: AS", "Hole: deuce"),
+            "line 1: unknown card 'deuce'; write a card as",
+        ),
         ("Talon: TH 3H QC\nFoundations: JD\n2D 9H 4S 5C 6C", "line 1: a talon belongs to Golf"),
         ("Queen of Hearts\n" + LATE, "line 1: if this is a fan"),
         ("Hole: 5H", "empty: write one fan a line"),
         ("Kreuz drei, Pik acht\nHole: 5H", "empty: write one fan a line"),
         ('{"tableau piles": [], "hole": "5H"}', "empty"),
-        (LATE.replace("4C", "this one is gone"), "line 3: unknown card 'this'.*put '# ' before a note"),
+        (
+            LATE.replace("4C", "this one is gone"),
+            "line 3: unknown card 'this'.*put '# ' before a note",
+        ),
         (CLEAN + CLEAN, "line 19: a second hole"),
         ("top,middle,bottom\n" + rows("{fan}", ","), "line 1: .*top card last"),
         (rows("{n}: {fan}").replace("3:", "2:", 1), "line 3: .*already given on line 2"),
@@ -139,18 +162,23 @@ def test_mistakes_are_named(text, cause):
 
 
 @pytest.mark.parametrize(
-    "slip", ["1D", "8X 9Y", "KDKC1OC", "7 8D", "8", "king of clbs", "C3 S8", "#REF!,8D", "9: oops sorry"]
+    "slip",
+    ["1D", "8X 9Y", "KDKC1OC", "7 8D", "8", "king of clbs", "C3 S8", "#REF!,8D", "9: oops sorry"],
 )
 @pytest.mark.parametrize("place", [1, 2, 4])
 def test_a_mistyped_fan_is_never_taken_for_a_note(slip, place):
     lines = LATE.splitlines()
     lines.insert(place, slip)
-    with pytest.raises(ValueError, match=f"line {place + 1}: unknown card .*write a card as QD") as refusal:
+    with pytest.raises(
+        ValueError, match=f"line {place + 1}: unknown card .*write a card as QD"
+    ) as refusal:
         parse_board("\n".join(lines))
     assert "note" not in str(refusal.value) or "oops" in slip
 
 
-@pytest.mark.parametrize("slip", ["8X 9Y", "C3 S8", "♣3 ♠8", "3 of clbs, 8 of spades", "3 of clubs, 8 of spdes"])
+@pytest.mark.parametrize(
+    "slip", ["8X 9Y", "C3 S8", "♣3 ♠8", "3 of clbs, 8 of spades", "3 of clubs, 8 of spdes"]
+)
 def test_a_line_that_may_be_cards_is_never_a_title(slip):
     for text in (f"{slip}\n{LATE}", f"{slip}\nHole: KS"):
         with pytest.raises(ValueError, match="line 1: unknown card"):
@@ -215,16 +243,28 @@ def test_a_game_that_began_with_another_card_is_said_to_have():
 def test_the_warning_agrees_with_trying_every_order(wrap):
     def is_chain(cards):
         ranks = ["A23456789TJQK".index(card[0]) for card in ("AS", *cards)]
-        return all(abs(one - other) in (1, 12 if wrap else 1) for one, other in itertools.pairwise(ranks))
+        return all(
+            abs(one - other) in (1, 12 if wrap else 1) for one, other in itertools.pairwise(ranks)
+        )
 
     deck = [card for fan in FANS for card in fan]
     hands = [
         hand
         for size in range(1, 6)
-        for hand in itertools.combinations(["QD", "KH", "KS", "AD", "2S", "2H", "3C", "4C", "5H"], size)
+        for hand in itertools.combinations(
+            ["QD", "KH", "KS", "AD", "2S", "2H", "3C", "4C", "5H"], size
+        )
     ]
     cases = [
-        (last, [*map(is_chain, (order for order in itertools.permutations(hand) if order[-1] == last))], hand)
+        (
+            last,
+            [
+                *map(
+                    is_chain, (order for order in itertools.permutations(hand) if order[-1] == last)
+                )
+            ],
+            hand,
+        )
         for hand in hands
         for last in hand
     ]
@@ -251,10 +291,19 @@ def test_unknown_cards_cannot_be_written():
         format_board(DEAL.face_down())
 
 
-@given(boards(), st.sampled_from(["\n", "\r\n", "\r"]), st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]))
+@given(
+    boards(),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+)
 def test_a_round_trip_keeps_every_fan_in_its_place(board, line_end, encoding):
     solver_output = re.sub(r"\n(?!$)", "\n: ", format_board(board))
-    for text in (format_board(board), format_board(board, "solvitaire"), to_text(board), solver_output):
+    for text in (
+        format_board(board),
+        format_board(board, "solvitaire"),
+        to_text(board),
+        solver_output,
+    ):
         assert parse_board(text.replace("\n", line_end).encode(encoding)) == board
 
 
@@ -262,14 +311,20 @@ def test_a_round_trip_keeps_every_fan_in_its_place(board, line_end, encoding):
 @given(boards(), st.data())
 def test_one_wrong_letter_never_loses_a_card_in_silence(board, data):
     text = format_board(board)
-    place = data.draw(st.sampled_from([at for at in range(len("Foundations: "), len(text)) if text[at].isalnum()]))
+    place = data.draw(
+        st.sampled_from([at for at in range(len("Foundations: "), len(text)) if text[at].isalnum()])
+    )
     slip = data.draw(st.sampled_from(["", *"01789AOQSXZaeo?é"]))
     with contextlib.suppress(ValueError):
         assert parse_board(text[:place] + slip + text[place + 1 :]).cards_left == board.cards_left
 
 
 @settings(max_examples=300)
-@given(st.binary() | st.text() | st.lists(st.sampled_from([*'{}[]":,#-\n 1a', "AS", "5H", "hole"])).map("".join))
+@given(
+    st.binary()
+    | st.text()
+    | st.lists(st.sampled_from([*'{}[]":,#-\n 1a', "AS", "5H", "hole"])).map("".join)
+)
 def test_anything_gives_a_board_or_a_value_error(contents):
     with contextlib.suppress(ValueError):
         assert isinstance(parse_board(contents), Board)

@@ -12,11 +12,15 @@ from blackhole_rl.evaluation import evaluate_solitaire
 
 ID = "BlackHole/Solitaire-v0"
 COMPACT = make_game("solitaire", encoding="compact")
-variants = pytest.mark.parametrize(("hidden", "wrap"), [(False, True), (True, True), (False, False), (True, False)])
+variants = pytest.mark.parametrize(
+    ("hidden", "wrap"), [(False, True), (True, True), (False, False), (True, False)]
+)
 
 
 def some_states():
-    starts = [make_game("solitaire", cards=cards).initial(40, seed=0) for cards in (3, 12, 30, 45, None)]
+    starts = [
+        make_game("solitaire", cards=cards).initial(40, seed=0) for cards in (3, 12, 30, 45, None)
+    ]
     crowded = Board([["2?"]] * 4 + [["5?", "K?"], ["K?"], ["7?", "3?", "K?"], ["4?", "K?"]])
     return np.concatenate([*starts, [crowded.state(), Board([]).state(), Board.deal(27).state()]])
 
@@ -28,43 +32,72 @@ def view(board, hidden, wrap):
     order = [*upwards, "?", None]
     seen_board = board.face_down() if hidden else board
     fans = [([card[0] for card in fan[::-1]] + [None] * 3)[:3] for fan in seen_board.fans]
-    by_cards = sorted(range(17), key=lambda fan: [order.index(fans[fan][depth]) for depth in (0, 2, 1)])
+    by_cards = sorted(
+        range(17), key=lambda fan: [order.index(fans[fan][depth]) for depth in (0, 2, 1)]
+    )
     shown = {rank: steps for steps, rank in enumerate(upwards, 1)} | {"?": -13, None: 0}
     listed = [shown[fans[fan][depth]] / 128 for depth in range(3) for fan in by_cards]
-    everything, bottoms = [card[0] for fan in board.fans for card in fan], [fan[0][0] for fan in seen_board.fans if fan]
+    everything, bottoms = (
+        [card[0] for fan in board.fans for card in fan],
+        [fan[0][0] for fan in seen_board.fans if fan],
+    )
     counts = np.array(
-        [[row.count(rank) for rank in upwards] for row in (*zip(*fans, strict=True), bottoms, everything)]
+        [
+            [row.count(rank) for rank in upwards]
+            for row in (*zip(*fans, strict=True), bottoms, everything)
+        ]
     )
     counts = counts - counts.mean(axis=1, keepdims=True)
-    playable, plays, blocks = model.Solitaire(board.fans, board.hole, wrap).playable(), {}, np.zeros((8, 16))
+    playable, plays, blocks = (
+        model.Solitaire(board.fans, board.hole, wrap).playable(),
+        {},
+        np.zeros((8, 16)),
+    )
     for first, rank in ((0, upwards[0]), (4, upwards[11])):
-        plays |= dict(enumerate((fan for fan in by_cards if fan in playable and fans[fan][0] == rank), first))
+        plays |= dict(
+            enumerate((fan for fan in by_cards if fan in playable and fans[fan][0] == rank), first)
+        )
     for action, fan in plays.items():
         heights = [len(board.fans[fan]) == height for height in (1, 2, 3)]
         blocks[action] = heights + [fans[fan][1] == rank for rank in upwards]
-    return [*counts.flat, len(everything) / 51, hole / 12, *listed, *blocks.flat], plays or {8: model.NO_MOVE}
+    return [*counts.flat, len(everything) / 51, hole / 12, *listed, *blocks.flat], plays or {
+        8: model.NO_MOVE
+    }
 
 
 @variants
 def test_it_is_as_the_manual_says(hidden, wrap):
-    game, states = make_game("solitaire", hidden=hidden, wrap=wrap, encoding="compact"), some_states()
-    for state, seen, mask, fans in zip(states, *game.view(states), game.standard_actions(states), strict=True):
+    game, states = (
+        make_game("solitaire", hidden=hidden, wrap=wrap, encoding="compact"),
+        some_states(),
+    )
+    for state, seen, mask, fans in zip(
+        states, *game.view(states), game.standard_actions(states), strict=True
+    ):
         expected, plays = view(Board.from_state(state), hidden, wrap)
         assert np.allclose(seen, expected, atol=1e-6)
         assert {action: fans[action] for action in np.flatnonzero(mask)} == plays
-        assert (game.standard.legal(state[None])[0][fans] == mask).all()  # an illegal action stands for an illegal one
+        assert (
+            game.standard.legal(state[None])[0][fans] == mask
+        ).all()  # an illegal action stands for an illegal one
 
 
 @variants
 def test_the_fans_order_is_gone_and_nothing_else_is(hidden, wrap):
-    game, states = make_game("solitaire", hidden=hidden, wrap=wrap, encoding="compact"), some_states()
+    game, states = (
+        make_game("solitaire", hidden=hidden, wrap=wrap, encoding="compact"),
+        some_states(),
+    )
     rng = np.random.default_rng(0)
     for state, seen in zip(states, game.observe(states), strict=True):
         board = Board.from_state(state)
         shuffled = Board([board.fans[fan] for fan in rng.permutation(17)], board.hole)
         assert (game.observe(shuffled.state()[None]) == seen).all()
         decoded = decode(seen)
-        assert (sorted(decoded.fans), decoded.hole) == (sorted(game.as_seen(board).fans), board.hole)
+        assert (sorted(decoded.fans), decoded.hole) == (
+            sorted(game.as_seen(board).fans),
+            board.hole,
+        )
 
 
 def test_neither_observations_nor_actions_give_away_face_down_cards():
@@ -99,7 +132,9 @@ class Lowest:
 
 @pytest.mark.parametrize("hidden", [False, True])
 def test_a_compact_agent_is_evaluated_as_it_plays_in_its_own_env(hidden):
-    agent = EncodedAgent(Lowest(), make_game("solitaire", hidden=hidden, cards=9, encoding="compact"))
+    agent = EncodedAgent(
+        Lowest(), make_game("solitaire", hidden=hidden, cards=9, encoding="compact")
+    )
     env, played = gymnasium.make(ID, hidden=hidden, encoding="compact", on_illegal="raise"), []
     for deal in range(20, 30):
         (seen, info), over = env.reset(options={"deal": deal}), False
@@ -112,7 +147,10 @@ def test_a_compact_agent_is_evaluated_as_it_plays_in_its_own_env(hidden):
 
 
 def test_a_standard_agent_plays_in_a_compact_env():
-    agent, env = EncodedAgent(load("solitaire", "perfect"), COMPACT.standard), gymnasium.make(ID, encoding="compact")
+    agent, env = (
+        EncodedAgent(load("solitaire", "perfect"), COMPACT.standard),
+        gymnasium.make(ID, encoding="compact"),
+    )
     (seen, info), over = env.reset(options={"deal": 2}), False
     while not over:
         seen, _, over, _, info = env.step(agent.act(seen, info["action_mask"]))

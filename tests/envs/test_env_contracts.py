@@ -39,7 +39,9 @@ def steps(env, count=30):
 def run_python(folder, source, **variables):
     script = folder / "script.py"
     script.write_text(source)
-    done = subprocess.run([sys.executable, script], env=os.environ | variables, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, script], env=os.environ | variables, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
 
 
@@ -59,7 +61,9 @@ def test_kept_observations_survive_later_steps(name):
         np.testing.assert_equal(kept, copied)
 
 
-@pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"])
+@pytest.mark.parametrize(
+    "clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["copy", "pickle"]
+)
 class TestCopiesContinueAlikeAndApart:
     @both_games
     def test_single(self, name, clone):
@@ -73,13 +77,19 @@ class TestCopiesContinueAlikeAndApart:
     def test_batch(self, name, clone):
         env = gymnasium.make_vec(name, num_envs=3)
         env.reset(seed=1)
-        runs = [[each.step(each.action_masks().argmax(axis=1)) for _ in range(30)] for each in (env, clone(env))]
+        runs = [
+            [each.step(each.action_masks().argmax(axis=1)) for _ in range(30)]
+            for each in (env, clone(env))
+        ]
         np.testing.assert_equal(*runs)
 
     def test_aec(self, clone):
         env = aec()
         env.reset(options={"moves": [0, 1, 2]})
-        runs = [[(each.step(circle), each.last()) for circle in range(3, 20)] for each in (env, clone(env))]
+        runs = [
+            [(each.step(circle), each.last()) for circle in range(3, 20)]
+            for each in (env, clone(env))
+        ]
         np.testing.assert_equal(*runs)
         assert all(env.terminations.values()) and not env.infos["player_1"]["illegal_move"]
 
@@ -87,7 +97,14 @@ class TestCopiesContinueAlikeAndApart:
 BAD_ACTIONS = [-1, 21, 2**70, 1.0, True, "a", None, [1], np.array([1, 2])]
 BAD_STARTS = {
     PENCIL: [{"moves": moves} for moves in ([0, 0], [21], "a zz", 5, None, range(20), np.array(3))],
-    SOLITAIRE: [{"deal": 0}, {"deal": "2"}, {"board": ""}, {"board": 5}, {"board": "AS AS"}, {"deal": 1, "board": ""}],
+    SOLITAIRE: [
+        {"deal": 0},
+        {"deal": "2"},
+        {"board": ""},
+        {"board": 5},
+        {"board": "AS AS"},
+        {"deal": 1, "board": ""},
+    ],
 }
 
 
@@ -180,7 +197,9 @@ def test_runs_with_nowhere_to_cache(tmp_path):
     # Root ignores permissions, so a plain file stands wherever a cache folder would be made.
     root, package = Path(blackhole_rl.__file__).parent, tmp_path / "blackhole_rl"
     for folder in ("core", "envs"):
-        shutil.copytree(root / folder, package / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            root / folder, package / folder, ignore=shutil.ignore_patterns("__pycache__")
+        )
     shutil.copy(root / "__init__.py", package)
     for module in list(package.rglob("__init__.py")):
         (module.parent / "__pycache__").touch()
@@ -199,7 +218,9 @@ assert rules.play.stats.cache_path is None
     run_python(tmp_path, source, HOME=str(home), XDG_CACHE_HOME=str(home), NUMBA_CACHE_DIR="")
 
 
-@pytest.mark.filterwarnings("ignore:Observation (is not a NumPy|space for each agent)", "ignore:Action mask numpy")
+@pytest.mark.filterwarnings(
+    "ignore:Observation (is not a NumPy|space for each agent)", "ignore:Action mask numpy"
+)
 @pytest.mark.parametrize("rows", [2, 6])
 def test_pettingzoo_api_and_seeds(rows):
     api_test(aec(rows=rows), num_cycles=100)
@@ -212,11 +233,18 @@ def test_pettingzoo_rendering():
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [(PENCIL, {}), (SOLITAIRE, {}), (SOLITAIRE, {"hidden": True}), (SOLITAIRE, {"cards": 18, "encoding": "compact"})],
+    [
+        (PENCIL, {}),
+        (SOLITAIRE, {}),
+        (SOLITAIRE, {"hidden": True}),
+        (SOLITAIRE, {"cards": 18, "encoding": "compact"}),
+    ],
 )
 def test_gymnasium_and_sb3_checks(name, options, monkeypatch):
     from stable_baselines3.common import env_checker
 
     monkeypatch.delenv("DISPLAY", raising=False)
     check_env(gymnasium.make(name, **options).unwrapped)
-    env_checker.check_env(gymnasium.make(name, render_mode="rgb_array", **options), skip_render_check=False)
+    env_checker.check_env(
+        gymnasium.make(name, render_mode="rgb_array", **options), skip_render_check=False
+    )

@@ -13,12 +13,23 @@ from scipy.stats import chisquare
 
 import model
 import positions
-from blackhole_rl.envs import Board, IllegalMoveError, PencilSelfPlayEnv, Position, decode, make_game
+from blackhole_rl.envs import (
+    Board,
+    IllegalMoveError,
+    PencilSelfPlayEnv,
+    Position,
+    decode,
+    make_game,
+)
 from blackhole_rl.envs.pencil.rules import symmetries
 
 VARIANTS = [
     *(make_game("pencil", rows=rows) for rows in (2, 5, 6, 9, 10)),
-    *(make_game("solitaire", hidden=hidden, wrap=wrap) for hidden in (False, True) for wrap in (True, False)),
+    *(
+        make_game("solitaire", hidden=hidden, wrap=wrap)
+        for hidden in (False, True)
+        for wrap in (True, False)
+    ),
     make_game("solitaire", cards=9),
     make_game("solitaire", encoding="compact", wrap=False),
     make_game("solitaire", encoding="compact", hidden=True, cards=18),
@@ -42,7 +53,15 @@ def visited(game):
 
 
 def readers(game):
-    return [game.legal, game.player, game.done, game.observe, game.view, game.key, game.standard_actions]
+    return [
+        game.legal,
+        game.player,
+        game.done,
+        game.observe,
+        game.view,
+        game.key,
+        game.standard_actions,
+    ]
 
 
 class PencilModel:
@@ -74,7 +93,10 @@ class SolitaireModel:
 @every_variant
 def test_it_follows_the_model_of_the_rules(game):
     steps = rollout(game)
-    models = [{"pencil": PencilModel, "solitaire": SolitaireModel}[game.name](game, state) for state in steps[0][0]]
+    models = [
+        {"pencil": PencilModel, "solitaire": SolitaireModel}[game.name](game, state)
+        for state in steps[0][0]
+    ]
     for states, actions, after, rewards, done in steps:
         players, over, masks = game.player(states), game.done(states), game.legal(states)
         moves = game.standard_actions(states)
@@ -91,13 +113,20 @@ def test_it_shows_and_pays_what_the_env_does(game):
         env = PencilSelfPlayEnv(COUNT, **game.rules)
     else:
         env = gymnasium.make_vec(game.env_id, COUNT, **game.rules)
-    assert env.single_observation_space.shape == (game.observation_size,) and env.single_action_space.n == game.actions
+    assert (
+        env.single_observation_space.shape == (game.observation_size,)
+        and env.single_action_space.n == game.actions
+    )
     (seen, info), live = env.reset(seed=5), np.ones(COUNT, bool)
     for states, actions, after, rewards, done in rollout(game):
-        assert (game.observe(states) == seen)[live].all() and (game.legal(states) == info["action_mask"])[live].all()
+        assert (game.observe(states) == seen)[live].all() and (
+            game.legal(states) == info["action_mask"]
+        )[live].all()
         seen, paid, ended, _, info = env.step(actions)
         assert (
-            (paid == rewards)[live].all() and (ended == done)[live].all() and (game.observe(after) == seen)[live].all()
+            (paid == rewards)[live].all()
+            and (ended == done)[live].all()
+            and (game.observe(after) == seen)[live].all()
         )
         live &= ~done
 
@@ -135,20 +164,44 @@ def test_face_down_cards_are_drawn_uniformly_from_the_unseen():
     seen, _ = Board([["5H", "5C", "2D"], ["9S", "KC"], ["JD", "7H"]]).observe(hidden=True)
     states = game.decode(np.tile(seen, (6000, 1)), seed=0)
     drawn, counts = np.unique(states, axis=0, return_counts=True)
-    buried = ["".join(card[0] for fan in Board.from_state(state).fans for card in fan[:-1]) for state in drawn]
+    buried = [
+        "".join(card[0] for fan in Board.from_state(state).fans for card in fan[:-1])
+        for state in drawn
+    ]
     assert len(buried) == 12 and {"".join(sorted(ranks)) for ranks in buried} == {"559J"}
     assert chisquare(counts).pvalue > 0.001
-    assert (game.decode(np.tile(seen, (50, 1)), seed=1) != states[1:51]).any()  # not the same draws, one row on
+    assert (
+        game.decode(np.tile(seen, (50, 1)), seed=1) != states[1:51]
+    ).any()  # not the same draws, one row on
 
 
 @every_variant
 def test_bad_arguments_are_refused(game):
     states = game.initial(2, seed=0)
-    for bad in (None, {}, "states", states[0], states[:, :-1], states.astype(float), states.tolist()):
+    for bad in (
+        None,
+        {},
+        "states",
+        states[0],
+        states[:, :-1],
+        states.astype(float),
+        states.tolist(),
+    ):
         for read in (*readers(game), lambda bad: game.step(bad, [0, 0])):
             with pytest.raises(ValueError, match="states of"):
                 read(bad)
-    for bad in (None, 0, [0], [0.0, 1.0], [True, True], "ab", [[0], [1]], [-1, -1], [game.actions] * 2, [2**70] * 2):
+    for bad in (
+        None,
+        0,
+        [0],
+        [0.0, 1.0],
+        [True, True],
+        "ab",
+        [[0], [1]],
+        [-1, -1],
+        [game.actions] * 2,
+        [2**70] * 2,
+    ):
         with pytest.raises(ValueError, match="whole number"):
             game.step(states, bad)
     seen = game.observe(states)
@@ -170,9 +223,14 @@ def test_garbage_is_no_state(game):
     garbage = [np.full_like(good, value) for value in (-128, -1, 0, 1, 127)]
     garbage += [rng.integers(-2, high, good.shape).astype(good.dtype) for high in (2, 13, 128)]
     for entry in range(game.state_size):
-        garbage += [np.where(np.arange(game.state_size) == entry, value, good) for value in (-100, 100)]
+        garbage += [
+            np.where(np.arange(game.state_size) == entry, value, good) for value in (-100, 100)
+        ]
     for bad in garbage:
-        for read in (*readers(game), lambda bad: game.step(bad, game.legal(good).argmax(axis=1).repeat(2))):
+        for read in (
+            *readers(game),
+            lambda bad: game.step(bad, game.legal(good).argmax(axis=1).repeat(2)),
+        ):
             with pytest.raises(ValueError, match="row 1 of the states"):
                 read(np.concatenate([good, bad]))
 
@@ -222,7 +280,10 @@ def test_keys_tell_face_down_boards_apart_by_the_unseen_cards():
         lambda: Board([], None),
         lambda: Board.deal(None),
         *(lambda bad=bad: Position(bad) for bad in (None, 5, [None], [[0]])),
-        *(lambda bad=bad: decode(bad) for bad in (None, {}, {"observation": None}, "text", [[1], [1, 2]], [None] * 65)),
+        *(
+            lambda bad=bad: decode(bad)
+            for bad in (None, {}, {"observation": None}, "text", [[1], [1, 2]], [None] * 65)
+        ),
     ],
 )
 def test_nonsense_raises_value_error(call):
@@ -238,10 +299,18 @@ def test_an_illegal_move_names_cards_as_the_board_shows_them():
 def test_the_example_search_finds_the_only_win_in_both_games():
     search = runpy.run_path(str(Path(__file__).parents[2] / "examples/mcts.py"))["MCTS"]
     board = Board([["3H", "2H"], ["2S", "KC"], ["AH"]], "AS")
-    winning = [fan for fan in board.playable() if positions.most_cards(model.Solitaire(board.fans).play(fan)) == 4]
+    winning = [
+        fan
+        for fan in board.playable()
+        if positions.most_cards(model.Solitaire(board.fans).play(fan)) == 4
+    ]
     for hidden in (False, True):
         assert [search("solitaire", hidden=hidden, seed=0).act(*board.observe(hidden))] == winning
     for seed in range(5):
         late = positions.pencil(seed, 17)
-        outcomes = {circle: -np.sign(positions.pencil_margin(late.play(circle))) for circle in late.empty()}
-        assert outcomes[search("pencil", seed=0).act(*Position(late.moves).observe())] == max(outcomes.values())
+        outcomes = {
+            circle: -np.sign(positions.pencil_margin(late.play(circle))) for circle in late.empty()
+        }
+        assert outcomes[search("pencil", seed=0).act(*Position(late.moves).observe())] == max(
+            outcomes.values()
+        )

@@ -21,7 +21,11 @@ def test_the_notebook_runs_and_shows_a_picture_and_a_table(capsys):
     for cell in json.loads((EXAMPLES / "quickstart.ipynb").read_text("utf-8"))["cells"]:
         if cell["cell_type"] == "code":
             code = ast.parse("".join(cell["source"]))
-            last = code.body.pop().value if isinstance(code.body[-1], ast.Expr) else ast.parse("None").body[0].value
+            last = (
+                code.body.pop().value
+                if isinstance(code.body[-1], ast.Expr)
+                else ast.parse("None").body[0].value
+            )
             exec(compile(code, "cell", "exec"), names)
             shown.append(eval(compile(ast.Expression(last), "cell", "eval"), names))
             names |= {"STEPS": 1, "DEALS": "1-4"}

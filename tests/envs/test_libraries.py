@@ -34,7 +34,15 @@ def games(env, seed=None, count=3):
 @both_games
 def test_every_info_has_the_same_keys_and_types_so_that_minari_can_stack_them(name):
     infos = [step[-1] for step in games(gymnasium.make(name), seed=0)]
-    assert len({frozenset((key, type(value), np.shape(value)) for key, value in info.items()) for info in infos}) == 1
+    assert (
+        len(
+            {
+                frozenset((key, type(value), np.shape(value)) for key, value in info.items())
+                for info in infos
+            }
+        )
+        == 1
+    )
 
 
 def test_a_spec_goes_through_json_as_minari_stores_it():
@@ -52,7 +60,9 @@ def test_a_batch_names_its_autoreset_mode_where_torchrl_looks(name, mode):
 @both_games
 def test_masks_can_be_put_in_the_observation_as_tianshou_and_rllib_want(name):
     env = gymnasium.make(name)
-    space = gymnasium.spaces.Dict(obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(int(env.action_space.n)))
+    space = gymnasium.spaces.Dict(
+        obs=env.observation_space, mask=gymnasium.spaces.MultiBinary(int(env.action_space.n))
+    )
     masked = gymnasium.wrappers.TransformObservation(
         env, lambda seen: {"obs": seen, "mask": env.unwrapped.action_masks()}, space
     )
@@ -65,9 +75,13 @@ def test_same_step_infos_have_final_keys_only_when_a_game_ended(name):
     ours = gymnasium.make_vec(name, 2, autoreset_mode="SameStep")
     theirs = gymnasium.make_vec(name, 2, "sync", {"autoreset_mode": "SameStep"})
     for step, expected in zip(games(ours, seed=0), games(theirs, seed=0), strict=True):
-        assert {key for key in step[-1] if "final" in key} == {key for key in expected[-1] if "final" in key}
+        assert {key for key in step[-1] if "final" in key} == {
+            key for key in expected[-1] if "final" in key
+        }
     _, _, ended, _, info = copy.deepcopy(games(ours, seed=0)[1])
-    assert "final_obs" not in info and len(info["final_obs"][ended]) == 0  # as a program for 0.1.0 may read it
+    assert (
+        "final_obs" not in info and len(info["final_obs"][ended]) == 0
+    )  # as a program for 0.1.0 may read it
     with pytest.raises(KeyError):
         info["nonsense"]
 
@@ -98,11 +112,15 @@ def test_human_mode_prints_each_game_once_a_step(name, capsys):
         actions = [env.reset(seed=0)[1]["action_mask"].argmax(axis=-1) for env in (human, ansi)]
         frames = np.ravel(ansi.render()).tolist()
         human.step(actions[0]), ansi.step(actions[1])
-        assert capsys.readouterr().out == "".join(f"{frame}\n" for frame in [*frames, *np.ravel(ansi.render())])
+        assert capsys.readouterr().out == "".join(
+            f"{frame}\n" for frame in [*frames, *np.ravel(ansi.render())]
+        )
 
 
 @pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
-@pytest.mark.parametrize(("name", "options"), [(PENCIL, {}), (PENCIL, {"opponent": "random"}), (SOLITAIRE, {})])
+@pytest.mark.parametrize(
+    ("name", "options"), [(PENCIL, {}), (PENCIL, {"opponent": "random"}), (SOLITAIRE, {})]
+)
 def test_np_random_and_its_seed_reproduce_games(make, name, options):
     env, other = make(name, **options), make(name, **options)
     unseeded = games(env)
@@ -115,7 +133,10 @@ def test_np_random_and_its_seed_reproduce_games(make, name, options):
 
 
 def test_an_unseeded_env_leaves_a_seeded_opponent_its_seed():
-    runs = [games(gymnasium.make(PENCIL, seat="first", opponent=load("pencil", "random", seed=3))) for _ in range(2)]
+    runs = [
+        games(gymnasium.make(PENCIL, seat="first", opponent=load("pencil", "random", seed=3)))
+        for _ in range(2)
+    ]
     np.testing.assert_equal(*runs)
 
 
@@ -182,12 +203,18 @@ def test_sb3_resets_match_those_of_its_own_vec_env(name, mode):
         assert_alike(ours.reset_infos, theirs.reset_infos)
         if step in (3, 6):
             asked = {"indices": [2, 0], "seed": 9} if step == 3 else {"indices": 1}
-            (seen, infos), expected = (zip(*env.env_method("reset", **asked), strict=True) for env in (ours, theirs))
+            (seen, infos), expected = (
+                zip(*env.env_method("reset", **asked), strict=True) for env in (ours, theirs)
+            )
             np.testing.assert_equal(seen, next(expected))
             assert_alike(infos, next(expected))
 
 
-@pytest.mark.parametrize(("name", "position"), [("pencil", Position("a i")), ("solitaire", Board.deal(2))])
+@pytest.mark.parametrize(
+    ("name", "position"), [("pencil", Position("a i")), ("solitaire", Board.deal(2))]
+)
 def test_a_position_prints_and_displays_as_its_drawing(name, position):
     assert str(position) == make_game(name).text(position) and "\n" not in repr(position)
-    assert (np.array(Image.open(io.BytesIO(position._repr_png_()))) == make_game(name).picture(position)).all()
+    assert (
+        np.array(Image.open(io.BytesIO(position._repr_png_()))) == make_game(name).picture(position)
+    ).all()

@@ -59,7 +59,9 @@ def test_games_agree_with_the_model(whole, reward):
         assert (env.agent_selection, earned, terminated) == (f"player_{game.mover()}", 0, False)
         assert np.flatnonzero(seen["action_mask"]).tolist() == game.empty()
         assert np.allclose(seen["observation"], view(game, game.mover()))
-        assert np.array_equal(batch_seen[0], seen["observation"]) and info["seat"][0] == game.mover()
+        assert (
+            np.array_equal(batch_seen[0], seen["observation"]) and info["seat"][0] == game.mover()
+        )
         env.step(circle)
         batch_seen, rewards, ended, _, info = batch.step([circle])
         game = game.play(circle)
@@ -80,7 +82,10 @@ def test_either_players_observation_gives_back_the_position(whole, data):
         assert np.allclose(seen["observation"], view(game, seat))
         assert seen["action_mask"].any() == (seat == game.mover())
         assert env.observation_space(f"player_{seat}").contains(seen)
-        assert Position.from_state(observation.decode(seen["observation"][None], game.rows)[0]).moves == game.moves
+        assert (
+            Position.from_state(observation.decode(seen["observation"][None], game.rows)[0]).moves
+            == game.moves
+        )
 
 
 @pytest.mark.parametrize("row", REFERENCE, ids=lambda row: row["hole"])
@@ -88,7 +93,11 @@ def test_reference_games(row):
     hole, sums = int(row["hole"]), (int(row["first_sum"]), int(row["second_sum"]))
     position = Position(row["moves"])
     game = model.Pencil(position.moves)
-    assert (position.hole, position.sums(hole), position.winner) == (hole, sums, int(sums[0] > sums[1]))
+    assert (position.hole, position.sums(hole), position.winner) == (
+        hole,
+        sums,
+        int(sums[0] > sums[1]),
+    )
     assert (game.empty(), game.total(0, hole), game.total(1, hole)) == ([hole], *sums)
 
 
@@ -97,7 +106,9 @@ def test_symmetries_keep_the_score(game):
     symmetries = rules.symmetries(game.rows)
     assert len(np.unique(symmetries, axis=0)) == 6
     for symmetry in symmetries:
-        assert model.Pencil(tuple(symmetry[list(game.moves)]), game.rows).margin(0) == game.margin(0)
+        assert model.Pencil(tuple(symmetry[list(game.moves)]), game.rows).margin(0) == game.margin(
+            0
+        )
 
 
 @pytest.mark.parametrize(("reward", "stake"), [("outcome", 1), ("margin", 10 + 9 + 8 + 7 + 6 + 5)])
@@ -108,7 +119,9 @@ def test_a_forfeit_is_zero_sum_and_flagged(moves, reward, stake):
     offender = env.agent_selection
     env.step(0)
     assert [player for player in env.agents if env.infos[player]["illegal_move"]] == [offender]
-    assert results(env) == [(player, -stake if player == offender else stake) for player in env.possible_agents]
+    assert results(env) == [
+        (player, -stake if player == offender else stake) for player in env.possible_agents
+    ]
 
 
 class Lowest:
@@ -145,7 +158,12 @@ def test_an_impossible_observation_is_refused(damage):
 
 def test_a_circle_is_asked_about_by_letter_or_number_and_must_exist():
     position = Position("c a e")
-    assert (position.owner("a"), position.owner(2), position.owner("b"), position.number("e")) == (1, 0, None, 2)
+    assert (position.owner("a"), position.owner(2), position.owner("b"), position.number("e")) == (
+        1,
+        0,
+        None,
+        2,
+    )
     for ask in (position.owner, position.number):
         with pytest.raises(ValueError, match="99"):
             ask(99)

@@ -28,11 +28,19 @@ def view(game, hidden):
     hole = model.RANKS.index(game.hole[0])
     upwards = model.RANKS[hole + 1 :] + model.RANKS[: hole + 1]
     cards = [
-        0 if len(fan) < depth else -1 if hidden and depth > 1 else (upwards.index(fan[-depth][0]) + 1) / 13
+        0
+        if len(fan) < depth
+        else -1
+        if hidden and depth > 1
+        else (upwards.index(fan[-depth][0]) + 1) / 13
         for depth in (1, 2, 3)
         for fan in game.fans
     ]
-    return [*cards, *(sum(card[0] == rank for card in game.cards()) / 4 for rank in upwards), hole / 12]
+    return [
+        *cards,
+        *(sum(card[0] == rank for card in game.cards()) / 4 for rank in upwards),
+        hole / 12,
+    ]
 
 
 @given(st.permutations(DECK), st.booleans(), st.booleans(), st.integers(0, 999))
@@ -46,7 +54,10 @@ def test_games_agree_with_the_model(cards, hidden, wrap, seed):
         assert np.flatnonzero(info["action_mask"]).tolist() == game.actions()
         assert np.array_equal(env.unwrapped.action_masks(), info["action_mask"])
         assert info["cards_played"] == 51 - len(game.cards())
-        board, decoded = Board(game.fans, game.hole), Board.from_state(observation.decode(seen[None])[0])
+        board, decoded = (
+            Board(game.fans, game.hole),
+            Board.from_state(observation.decode(seen[None])[0]),
+        )
         known = board.face_down() if hidden else board
         assert decoded.fans == tuple(tuple(card[0] + "?" for card in fan) for fan in known.fans)
         assert decoded.hole[0] == game.hole[0] and board.playable(wrap) == game.playable()
@@ -63,13 +74,19 @@ def test_games_agree_with_the_model(cards, hidden, wrap, seed):
 def test_the_hidden_variant_shows_nothing_of_the_buried_cards(order):
     fans = Board.deal(2).fans
     buried = [card for fan in fans for card in fan[:2]]
-    moved = [(buried[order[2 * index]], buried[order[2 * index + 1]], fan[2]) for index, fan in enumerate(fans)]
+    moved = [
+        (buried[order[2 * index]], buried[order[2 * index + 1]], fan[2])
+        for index, fan in enumerate(fans)
+    ]
     env = gymnasium.make(ID, hidden=True)
-    np.testing.assert_equal(env.reset(options={"board": Board(moved)}), env.reset(options={"deal": 2}))
+    np.testing.assert_equal(
+        env.reset(options={"board": Board(moved)}), env.reset(options={"deal": 2})
+    )
 
 
 @pytest.mark.parametrize(
-    ("reward", "expected"), [("cards", [1] * 51), ("win", [0] * 50 + [1]), ("shaped", [1 / 51] * 50 + [1 + 1 / 51])]
+    ("reward", "expected"),
+    [("cards", [1] * 51), ("win", [0] * 50 + [1]), ("shaped", [1 / 51] * 50 + [1 + 1 / 51])],
 )
 def test_a_win(reward, expected):
     env = gymnasium.make(ID, reward=reward)
@@ -89,7 +106,13 @@ def test_deal_27_has_no_move():
     _, info = env.reset(options={"deal": 27})
     assert np.flatnonzero(info["action_mask"]).tolist() == [17]
     _, reward, ended, _, info = env.step(17)
-    assert (reward, ended, info["cards_played"], info["is_success"], info["illegal_move"]) == (0, True, 0, False, False)
+    assert (reward, ended, info["cards_played"], info["is_success"], info["illegal_move"]) == (
+        0,
+        True,
+        0,
+        False,
+        False,
+    )
 
 
 @pytest.mark.parametrize("action", [1, 17])
@@ -125,7 +148,9 @@ def test_a_numbered_deal_is_a_whole_deck_and_leaves_the_global_generator_alone(n
         lambda text: text.translate(str.maketrans("SHDC", "♠♥♦♣")),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: "Same as Monday\n\n" + text,
-        lambda text: "\n".join(f"{number}: {', '.join(fan)}" for number, fan in enumerate(fans_of(DECK), 1)),
+        lambda text: "\n".join(
+            f"{number}: {', '.join(fan)}" for number, fan in enumerate(fans_of(DECK), 1)
+        ),
         lambda text: json.dumps({"tableau piles": fans_of(DECK), "hole": "AS"}).replace("T", "10"),
     ],
 )
@@ -154,7 +179,9 @@ def test_bad_board_text_names_the_cause(old, new, cause):
         parse_board(text_of(fans_of(DECK)).replace(old, new))
 
 
-@pytest.mark.parametrize(("place", "damage"), [(0, np.nan), (0, 2), (0, 0), (0, -1), (51, -1), (64, -1)])
+@pytest.mark.parametrize(
+    ("place", "damage"), [(0, np.nan), (0, 2), (0, 0), (0, -1), (51, -1), (64, -1)]
+)
 def test_an_impossible_observation_is_refused(place, damage):
     seen, _ = Board.deal(2).observe()
     seen[place] = damage

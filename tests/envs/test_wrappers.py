@@ -40,7 +40,10 @@ def played(env):
             info.get("episode", {}).pop("t", None)
     # A single env gives False or 0 for results that a batch leaves out until there are some.
     return [
-        (*step[:-1], [{key: value for key, value in info.items() if np.any(value)} for info in step[-1]])
+        (
+            *step[:-1],
+            [{key: value for key, value in info.items() if np.any(value)} for info in step[-1]],
+        )
         for step in steps
     ]
 
@@ -49,7 +52,9 @@ def played(env):
 @pytest.mark.parametrize(
     ("wrapper", "mode"),
     [(wrapper, AutoresetMode.NEXT_STEP) for wrapper in VECTOR_WRAPPERS]
-    + [(wrapper, AutoresetMode.SAME_STEP) for wrapper in ("statistics", "rewards", "clip")],  # the rest refuse it
+    + [
+        (wrapper, AutoresetMode.SAME_STEP) for wrapper in ("statistics", "rewards", "clip")
+    ],  # the rest refuse it
 )
 def test_vector_wrappers(name, mode, wrapper):
     ours = gymnasium.make_vec(name, 3, autoreset_mode=mode)
@@ -68,7 +73,9 @@ def test_single_env_wrappers_and_a_step_limit(name):
     env = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(env))
     env.reset(seed=0, options={"deal": 2})
     steps = [env.step(env.get_wrapper_attr("action_masks")().argmax()) for _ in range(2)]
-    assert [step[2:4] for step in steps] == [(False, False), (False, True)] and steps[1][4]["episode"]["l"] == 2
+    assert [step[2:4] for step in steps] == [(False, False), (False, True)] and steps[1][4][
+        "episode"
+    ]["l"] == 2
 
 
 @both_games
@@ -77,11 +84,19 @@ def test_frames_suit_a_video_and_need_no_display(name, monkeypatch):
     env = gymnasium.make(name, render_mode="rgb_array_list")
     env.step(env.reset(seed=0, options={"deal": 2})[1]["action_mask"].argmax())
     first, second = env.render()
-    assert first.dtype == np.uint8 and first.shape == second.shape and (first != second).any() and first.max() > 200
+    assert (
+        first.dtype == np.uint8
+        and first.shape == second.shape
+        and (first != second).any()
+        and first.max() > 200
+    )
     assert first.shape[0] % 2 == first.shape[1] % 2 == 0 and env.metadata["render_fps"] > 0
     batch = SB3VecEnv(gymnasium.make_vec(name, 2, render_mode="rgb_array"))
     batch.reset()
-    assert batch.render().size == 2 * first.size and batch.metadata["render_fps"] == env.metadata["render_fps"]
+    assert (
+        batch.render().size == 2 * first.size
+        and batch.metadata["render_fps"] == env.metadata["render_fps"]
+    )
 
 
 def test_under_pettingzoos_wrappers_each_player_sees_its_result_once():
@@ -98,18 +113,26 @@ def test_under_pettingzoos_wrappers_each_player_sees_its_result_once():
 
 
 def small_model(env):
-    return MaskablePPO("MlpPolicy", env, n_steps=16, batch_size=32, n_epochs=1, policy_kwargs={"net_arch": []})
+    return MaskablePPO(
+        "MlpPolicy", env, n_steps=16, batch_size=32, n_epochs=1, policy_kwargs={"net_arch": []}
+    )
 
 
 @both_games
 def test_sb3_wrappers_and_masked_evaluation(name):
     def wrapped():
         batch = SB3VecEnv(gymnasium.make_vec(name, 4, on_illegal="raise"))
-        return VecNormalize(VecFrameStack(VecCheckNan(VecMonitor(batch, info_keywords=("is_success",)), True), 2))
+        return VecNormalize(
+            VecFrameStack(VecCheckNan(VecMonitor(batch, info_keywords=("is_success",)), True), 2)
+        )
 
     evaluation = MaskableEvalCallback(wrapped(), n_eval_episodes=4, eval_freq=16, verbose=0)
     model = small_model(wrapped()).learn(128, evaluation)
-    assert np.isfinite(evaluation.last_mean_reward) and model.ep_info_buffer and model.ep_success_buffer
+    assert (
+        np.isfinite(evaluation.last_mean_reward)
+        and model.ep_info_buffer
+        and model.ep_success_buffer
+    )
 
 
 def test_a_model_trained_under_vec_normalize_plays_through_it():

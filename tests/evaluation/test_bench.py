@@ -22,10 +22,14 @@ def nth(place):
 
 
 def test_protocol_1_is_fixed():
-    digest = hashlib.sha256(repr([(case.position.moves, case.results) for case in tasks.pencil_cases()]).encode())
+    digest = hashlib.sha256(
+        repr([(case.position.moves, case.results) for case in tasks.pencil_cases()]).encode()
+    )
     for cards in (18, 33, None):
         referee = tasks.StartsReferee(make_game("solitaire"), cards)
-        digest.update(np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks]).tobytes())
+        digest.update(
+            np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks]).tobytes()
+        )
     assert (tasks.VERSION, digest.hexdigest()[:16]) == (1, "6aa3ca184acf48de")
 
 
@@ -35,17 +39,28 @@ def test_the_opening_positions_are_held_out_and_rightly_labelled():
     assert held_out(states, 6).all() and len(set(game.key(states))) == 400
     assert {len(case.position.moves) for case in openings} == {4, 5}
     for case, values in zip(openings[-3:], action_values(game, states[-3:]).tolist(), strict=True):
-        assert case.results == "".join({1: "W", 0: "D", -1: "L"}.get(value, ".") for value in values)
+        assert case.results == "".join(
+            {1: "W", 0: "D", -1: "L"}.get(value, ".") for value in values
+        )
 
 
 def test_the_pencil_score_counts_best_moves_and_a_list_is_one_method():
     cases = tasks.pencil_cases()
-    first, last = (np.mean([case.results.strip(".")[end] == case.best for case in cases]) for end in (0, -1))
-    result = bench("pencil", {"ends": [nth(0), nth(-1), nth(0)], "cheat": lambda seen, mask: mask.argmin()})
+    first, last = (
+        np.mean([case.results.strip(".")[end] == case.best for case in cases]) for end in (0, -1)
+    )
+    result = bench(
+        "pencil", {"ends": [nth(0), nth(-1), nth(0)], "cheat": lambda seen, mask: mask.argmin()}
+    )
     ends, cheat = result["methods"]
-    assert ends["seed_scores"] == pytest.approx([first, last, first]) and not ends["enough_seeds"]  # two distinct
+    assert (
+        ends["seed_scores"] == pytest.approx([first, last, first]) and not ends["enough_seeds"]
+    )  # two distinct
     assert (cheat["score"], cheat["forfeits"], cheat["enough_seeds"]) == (0, len(cases), False)
-    assert result["comparisons"][0]["probability_of_improvement"] == 1 and not result["comparisons"][0]["enough_seeds"]
+    assert (
+        result["comparisons"][0]["probability_of_improvement"] == 1
+        and not result["comparisons"][0]["enough_seeds"]
+    )
 
 
 def test_perfect_play_scores_1_and_short_starts_are_short():
@@ -66,7 +81,9 @@ def test_perfect_play_scores_1_and_short_starts_are_short():
 def test_whole_deals_are_scored_as_evaluate_counts_them(hidden):
     (method,) = bench("solitaire-hidden" if hidden else "solitaire", "heuristic")["methods"]
     plain = evaluate_solitaire("heuristic", "1-4000", beside=(), hidden=hidden, analysis=not hidden)
-    assert method["score"] == pytest.approx(plain["win_rate"] if hidden else plain["of_winnable"]["rate"])
+    assert method["score"] == pytest.approx(
+        plain["win_rate"] if hidden else plain["of_winnable"]["rate"]
+    )
 
 
 def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
@@ -75,7 +92,10 @@ def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
     command = "bench solitaire-18 'a|b' '<i>=greedy' '<i>=random' greedy --out scores"
     result = blackhole(f"{command} --json").json
     rows = [(row["name"], row["seeds"], row["training_steps"]) for row in result["methods"]]
-    assert rows == [("a|b", 3, 128), ("<i>", 2, None), ("greedy", 1, None)] and len(result["comparisons"]) == 3
+    assert (
+        rows == [("a|b", 3, 128), ("<i>", 2, None), ("greedy", 1, None)]
+        and len(result["comparisons"]) == 3
+    )
     page, table = Path("scores/report.html").read_text(), Path("scores/bench.md").read_text()
     assert "Learning curves" in page and "&lt;i&gt;" in page and r"| a\|b | 3 |" in table
     assert json.loads(Path("scores/bench.json").read_text())["methods"] == result["methods"]
@@ -87,12 +107,18 @@ def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
 def test_a_version_1_folder_resumes_to_its_result(tmp_path):
     stored = json.loads((SAMPLE / "bench.json").read_text())
     folder = shutil.copytree(SAMPLE, tmp_path / "copy")
-    assert bench("pencil", ["greedy"], out=folder)["methods"] == stored["methods"]  # the time could not repeat
+    assert (
+        bench("pencil", ["greedy"], out=folder)["methods"] == stored["methods"]
+    )  # the time could not repeat
 
 
 @pytest.mark.parametrize(
     ("task", "methods", "cause"),
-    [("golf", ["random"], "task must be"), ("pencil", [], "at least one"), ("pencil", [[]], "empty")],
+    [
+        ("golf", ["random"], "task must be"),
+        ("pencil", [], "at least one"),
+        ("pencil", [[]], "empty"),
+    ],
 )
 def test_bad_requests(task, methods, cause):
     with pytest.raises(ValueError, match=cause):

@@ -21,8 +21,14 @@ def test_bulk_dealing_agrees_with_pysol_cards(first):
 
 def test_census_agrees_with_the_reference():
     result = census("1-200")
-    assert (result["deals"], result["winnable"], result["unwinnable_deals"]) == (200, 200 - len(LOST), LOST)
-    assert result["winnable_interval"][0] < result["winnable_share"] < result["winnable_interval"][1]
+    assert (result["deals"], result["winnable"], result["unwinnable_deals"]) == (
+        200,
+        200 - len(LOST),
+        LOST,
+    )
+    assert (
+        result["winnable_interval"][0] < result["winnable_share"] < result["winnable_interval"][1]
+    )
 
 
 def test_no_whole_deal_can_be_won_without_wrap():
@@ -55,7 +61,9 @@ def test_a_stored_census_is_still_read(tmp_path, monkeypatch, sample):
 def test_a_chunk_that_is_not_its_own_is_refused_by_name(tmp_path, version, damage):
     census("1-1040", out=tmp_path)
     first, second = sorted(tmp_path.glob("chunks/*"))
-    document = json.loads((second if damage == "copied" else first).read_text()) | {"version": version}
+    document = json.loads((second if damage == "copied" else first).read_text()) | {
+        "version": version
+    }
     text = json.dumps(document | ({} if damage in ("copied", "cut") else {"result": damage}))
     first.write_text(text[:30] if damage == "cut" else text)
     with pytest.raises(ValueError, match=f"{first.name} is damaged.*delete it"):

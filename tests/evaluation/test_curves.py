@@ -12,7 +12,9 @@ SAMPLE = Path(__file__).parents[1] / "fixtures/formats/run-v1"
 
 def make_run(folder, scores, **changes):
     folder.mkdir(parents=True)
-    (folder / "run.json").write_text(json.dumps(json.loads((SAMPLE / "run.json").read_text()) | changes))
+    (folder / "run.json").write_text(
+        json.dumps(json.loads((SAMPLE / "run.json").read_text()) | changes)
+    )
     rows = [f"{100 * count},{score}" for count, score in enumerate(scores, 1)]
     (folder / "progress.csv").write_text("\n".join(["steps,evaluation/score", *rows]))
     return folder
@@ -33,7 +35,10 @@ def test_seeds_share_a_line_and_a_band_over_the_steps_that_all_reached(tmp_path)
 
 
 def test_settings_part_lines_and_rules_part_panels(tmp_path):
-    runs = [make_run(tmp_path / str(width), [1], settings={"width": width, "layers": 2}) for width in (8, 16)]
+    runs = [
+        make_run(tmp_path / str(width), [1], settings={"width": width, "layers": 2})
+        for width in (8, 16)
+    ]
     runs.append(make_run(tmp_path / "small", [1], rules={"rows": 5}, algo="_$\\broken$\udcff"))
     usual, small = plot_curves(runs, tmp_path / "curves.svg").axes
     assert labels(usual) == ["ppo width=8", "ppo width=16"] and not usual.collections
@@ -44,7 +49,10 @@ def test_the_command_draws_a_version_1_run(blackhole):
     assert blackhole(f"plot '{SAMPLE}' --metric entropy").status == 0
     with Image.open("curves.png") as picture:
         assert picture.format == "PNG"
-    assert plot_curves(SAMPLE, metric="mean_margin").axes[0].lines[0].get_xydata().tolist() == [[32, -24], [64, -24]]
+    assert plot_curves(SAMPLE, metric="mean_margin").axes[0].lines[0].get_xydata().tolist() == [
+        [32, -24],
+        [64, -24],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -28,7 +28,9 @@ def children(game, states):
 
 
 def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackhole):
-    result = blackhole("dataset pencil --positions 30 --split test --seed 3 --stage 16-19 --out a.npz --json").json
+    result = blackhole(
+        "dataset pencil --positions 30 --split test --seed 3 --stage 16-19 --out a.npz --json"
+    ).json
     stored = read("a.npz")
     assert json.loads(str(stored["metadata"])) | {"out": "a.npz"} == result | {
         "format": "blackhole-rl/dataset",
@@ -37,11 +39,20 @@ def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackh
     assert [path.name for path in Path().iterdir()] == ["a.npz"]
     assert set(stored["plies"]) == {16, 17, 18, 19}
     for state, values, mask in zip(
-        PENCIL.decode(stored["observations"]), stored["action_values"], stored["action_masks"], strict=True
+        PENCIL.decode(stored["observations"]),
+        stored["action_values"],
+        stored["action_masks"],
+        strict=True,
     ):
         game = model.Pencil(Position.from_state(state).moves)
-        assert np.flatnonzero(mask).tolist() == np.flatnonzero(~np.isnan(values)).tolist() == game.empty()
-        assert values[mask].tolist() == [-np.sign(positions.pencil_margin(game.play(move))) for move in game.empty()]
+        assert (
+            np.flatnonzero(mask).tolist()
+            == np.flatnonzero(~np.isnan(values)).tolist()
+            == game.empty()
+        )
+        assert values[mask].tolist() == [
+            -np.sign(positions.pencil_margin(game.play(move))) for move in game.empty()
+        ]
 
 
 @pytest.mark.parametrize(
@@ -55,11 +66,22 @@ def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackh
 def test_the_splits_never_meet_even_where_positions_are_few(tmp_path, name, rules, stage):
     game, reached = make_game(name, **rules), []
     for seed, split in enumerate(["train", "test"]):
-        build_dataset(name, tmp_path / "a.npz", positions=400, split=split, seed=seed, stage=stage, epsilon=0, **rules)
+        build_dataset(
+            name,
+            tmp_path / "a.npz",
+            positions=400,
+            split=split,
+            seed=seed,
+            stage=stage,
+            epsilon=0,
+            **rules,
+        )
         stored = read(tmp_path / "a.npz")
         states = game.decode(stored["observations"])
         np.testing.assert_array_equal(stored["action_values"], action_values(game, states))
-        assert len(set(game.key(states))) < len(states)  # they recur, so a split by game alone would not do
+        assert len(set(game.key(states))) < len(
+            states
+        )  # they recur, so a split by game alone would not do
         reached.append({*game.key(states), *game.key(children(game, states))})
     assert not reached[0] & reached[1]
 
@@ -69,7 +91,9 @@ def test_training_leaves_out_the_suite_and_its_children(tmp_path):
     assert kept_from_training(np.concatenate([cases, children(PENCIL, cases)]), 6).all()
     build_dataset("pencil", tmp_path / "a.npz", positions=300, stage="12-19")
     states = PENCIL.decode(read(tmp_path / "a.npz")["observations"])
-    parents = np.stack([Position(Position.from_state(state).moves[:-1]).state() for state in states])
+    parents = np.stack(
+        [Position(Position.from_state(state).moves[:-1]).state() for state in states]
+    )
     assert not held_out(states, 6).any() and not held_out(parents, 6).any()
 
 
@@ -81,7 +105,9 @@ def test_it_resumes_with_other_workers_to_the_same_file(tmp_path):
     build_dataset("pencil", tmp_path / "whole.npz", **settings)
     with pytest.raises(KeyboardInterrupt):
         build_dataset("pencil", tmp_path / "a.npz", progress=stop, **settings)
-    assert len(list(tmp_path.glob("a.npz.parts/chunks/*"))) == 1 and not (tmp_path / "a.npz").exists()
+    assert (
+        len(list(tmp_path.glob("a.npz.parts/chunks/*"))) == 1 and not (tmp_path / "a.npz").exists()
+    )
     with pytest.raises(ValueError, match="seed 0, not 1"):
         build_dataset("pencil", tmp_path / "a.npz", seed=1, **settings)
     build_dataset("pencil", tmp_path / "a.npz", workers=2, **settings)
@@ -97,7 +123,8 @@ def test_the_policy_reaches_the_positions(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "rules"), [("--hidden", {"hidden": True}), ("--cards 12 --encoding compact", {"encoding": "compact"})]
+    ("flags", "rules"),
+    [("--hidden", {"hidden": True}), ("--cards 12 --encoding compact", {"encoding": "compact"})],
 )
 def test_the_solitaires_options_shape_the_file(blackhole, flags, rules):
     assert blackhole(f"dataset solitaire --positions 10 --out a.npz {flags}").status == 0
@@ -129,7 +156,9 @@ def test_bad_settings_are_refused_and_change_nothing(blackhole, arguments, cause
     np.savez("mine.npz", weights=[1, 2])
     result = blackhole(f"dataset --out a.npz {arguments}")
     assert result.status == 2 and cause in result.err
-    assert [path.name for path in Path().iterdir()] == ["mine.npz"] and list(read("mine.npz")) == ["weights"]
+    assert [path.name for path in Path().iterdir()] == ["mine.npz"] and list(read("mine.npz")) == [
+        "weights"
+    ]
 
 
 def test_a_policy_that_fails_is_named(tmp_path):
@@ -152,8 +181,12 @@ def test_a_version_1_test_split_is_still_labelled_right_and_kept_from_training(n
     states, train = game.decode(stored["observations"]), make_split(game, "train")
     np.testing.assert_array_equal(stored["action_values"], action_values(game, states))
     if name == "pencil":
-        openings = np.stack([Position(Position.from_state(state).moves[:2]).state() for state in states])
-        assert not set(game.key(openings)) & set(game.key(train.starts(2000, np.random.default_rng(0))))
+        openings = np.stack(
+            [Position(Position.from_state(state).moves[:2]).state() for state in states]
+        )
+        assert not set(game.key(openings)) & set(
+            game.key(train.starts(2000, np.random.default_rng(0)))
+        )
     else:
         assert make_split(game, "test").admits(states).all() and not train.admits(states).any()
 
@@ -164,5 +197,7 @@ def test_the_example_learns_from_a_data_set(tmp_path, monkeypatch, capsys):
     build_dataset("pencil", files[1], positions=1000, stage=19, split="test")
     monkeypatch.setattr("sys.argv", ["", *files])
     runpy.run_path(str(Path(__file__).parents[2] / "examples/learn_from_dataset.py"))
-    at_random, *_, trained = (float(line.split()[-1].rstrip("%")) for line in capsys.readouterr().out.splitlines())
+    at_random, *_, trained = (
+        float(line.split()[-1].rstrip("%")) for line in capsys.readouterr().out.splitlines()
+    )
     assert trained > at_random + 15

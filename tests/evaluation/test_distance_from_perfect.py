@@ -29,15 +29,23 @@ def test_thrown_results_agree_with_exhaustive_search():
         game = positions.pencil(seed, 20)
         moves = list(game.moves)
         changes = [(ply, value(moves[:ply]), -value(moves[: ply + 1])) for ply in range(15, 20)]
-        expected = [(ply, NAMES[before], NAMES[after]) for ply, before, after in changes if after < before]
+        expected = [
+            (ply, NAMES[before], NAMES[after]) for ply, before, after in changes if after < before
+        ]
         found = list(pencil_mistakes(solver, moves, 15))[::-1]
         assert [(each["ply"], each["before"], each["after"]) for each in found] == expected
-        assert all(NAMES[-value([*moves[: each["ply"]], each["better"]])] == each["before"] for each in found)
+        assert all(
+            NAMES[-value([*moves[: each["ply"]], each["better"]])] == each["before"]
+            for each in found
+        )
         tally.add_pair([{"moves": moves, "margin": game.margin(0), "mistakes": found}])
         for seat in (0, 1):
             thrown[seat] += {before for ply, before, _ in expected if ply % 2 == seat}
     for key, own in zip(("thrown", "opponent_thrown"), thrown, strict=True):
-        assert own and tally.summary()[key] == {"wins": own.count("win"), "draws": own.count("draw")}
+        assert own and tally.summary()[key] == {
+            "wins": own.count("win"),
+            "draws": own.count("draw"),
+        }
 
 
 def test_the_losing_move_agrees_with_exhaustive_search():
@@ -57,7 +65,9 @@ def test_the_losing_move_agrees_with_exhaustive_search():
         if mistake:
             lost += 1
             before = games[mistake["ply"]]
-            assert winnable(before.play(mistake["better"])) and not winnable(before.play(mistake["move"]))
+            assert winnable(before.play(mistake["better"])) and not winnable(
+                before.play(mistake["move"])
+            )
             assert mistake["move"] == moves[mistake["ply"]]
     assert lost >= 5
 
@@ -75,7 +85,10 @@ def test_a_sample_of_the_suite_solved_again():
         for circle in case.position.empty:
             assert case.results[circle] == letters[-value([*case.position.moves, circle])]
     for case in [case for case in suite.cases() if len(case.position.moves) >= 9][:30]:
-        assert all(case.results[move] == letters[each] for move, each in solver.move_values(case.position.state()))
+        assert all(
+            case.results[move] == letters[each]
+            for move, each in solver.move_values(case.position.state())
+        )
 
 
 def test_perfect_is_flawless():
@@ -85,7 +98,9 @@ def test_perfect_is_flawless():
 
 
 def test_accuracy_counts_the_best_moves():
-    result = evaluate_pencil(lambda seen, mask: decode(seen).empty[0], "random", games=2, opening=12, positions=60)
+    result = evaluate_pencil(
+        lambda seen, mask: decode(seen).empty[0], "random", games=2, opening=12, positions=60
+    )
     right = sum(case.results.strip(".")[0] == case.best for case in suite.cases()[:60])
     assert 0 < right < 60 and result["accuracy"]["rate"] == pytest.approx(right / 60)
     assert sum(stage["count"] for stage in result["accuracy"]["stages"].values()) == right

@@ -67,9 +67,14 @@ def test_each_agent_has_its_own_imports_folder_and_output(capfd):
             "os.chdir('/'); os.system('echo child'); return helper.pick(mask)",
             "import helper; os.chdir('/')",
         )
-        Path(name, "helper.py").write_text(f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n")
+        Path(name, "helper.py").write_text(
+            f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n"
+        )
     here, agents = Path.cwd(), ["old/bot.py:choose", "new/bot.py:choose"]
-    assert [game["moves"][:2] for game in games_of(agents, games=2, opening=0)] == [[0, 20], [20, 0]]
+    assert [game["moves"][:2] for game in games_of(agents, games=2, opening=0)] == [
+        [0, 20],
+        [20, 0],
+    ]
     out, err = capfd.readouterr()
     assert Path.cwd() == here and not out and "child" in err
     Path("new/helper.py").write_text("def pick(mask):\n    return mask.argmax()\n")
@@ -80,7 +85,9 @@ def test_each_agent_has_its_own_imports_folder_and_output(capfd):
 def test_load_gives_each_file_its_own_neighbours():
     for name, end in (("old", 0), ("new", -1)):
         write(f"{name}/bot.py", "return neighbour.pick(mask)", "import neighbour")
-        Path(name, "neighbour.py").write_text(f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n")
+        Path(name, "neighbour.py").write_text(
+            f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n"
+        )
     agents = [load("pencil", f"{name}/bot.py:choose") for name in ("old", "new")]
     assert [agent.act(*Position().observe()) for agent in agents] == [0, 20]
 
@@ -102,7 +109,9 @@ def test_one_failure_forfeits_one_game_and_the_agent_plays_on(body, kind, words,
     fault = games[2]["fault"]
     assert fault["kind"] == kind and words in fault["message"] and spec in caplog.text
     assert "_exit" in body or 'bot.py", line 5' in fault["traceback"]
-    assert [game["moves"] for game in games] == [doomed if game is expected[2] else game["moves"] for game in expected]
+    assert [game["moves"] for game in games] == [
+        doomed if game is expected[2] else game["moves"] for game in expected
+    ]
 
 
 def test_a_batch_that_crashes_is_asked_one_by_one(caplog):
@@ -117,14 +126,20 @@ def test_a_batch_that_crashes_is_asked_one_by_one(caplog):
 @pytest.mark.slow
 def test_retirement_is_the_same_with_workers_and_spares_the_others():
     broken = write("broken.py", "os._exit(3)", "print(file=open('starts', 'a'))")
-    sound = write("sound.py", "return random.choice(mask.nonzero()[0])", "print(os.getpid(), file=open('pids', 'a'))")
+    sound = write(
+        "sound.py",
+        "return random.choice(mask.nonzero()[0])",
+        "print(os.getpid(), file=open('pids', 'a'))",
+    )
     games = games_of([sound, broken, "random"], games=202)
     assert len(Path("starts").read_text()) == entrant.MOST_FAILURES_IN_A_ROW
     assert len(Path("pids").read_text().split()) == 1
     assert all(game["fault"]["kind"] == "crash" for game in games if broken in game["agents"])
     assert games == games_of([sound, broken, "random"], "workers", games=202, workers=2)
     alone = games_of([sound, "random"], "alone", games=202)
-    assert [game["moves"] for game in games if broken not in game["agents"]] == [game["moves"] for game in alone]
+    assert [game["moves"] for game in games if broken not in game["agents"]] == [
+        game["moves"] for game in alone
+    ]
     wait_until(lambda: not any(map(is_running, map(int, Path("pids").read_text().split()))))
 
 
@@ -133,7 +148,9 @@ def test_loading_importing_and_compiling_are_off_the_clock():
     lock = "from numba.core.compiler_lock import global_compiler_lock as lock"
     compiling = f"with lock: time.sleep({LIMIT + 0.5})"
     body = f"if not began:\n    began.append(1)\n    import heavy\n    {lock}\n    {compiling}"
-    result = evaluate_pencil(write("bot.py", body, "began = []"), "random", move_time=LIMIT, **QUICK)
+    result = evaluate_pencil(
+        write("bot.py", body, "began = []"), "random", move_time=LIMIT, **QUICK
+    )
     assert result["errors"] == 0 and result["seconds_per_move"] * 48 < LIMIT
 
 
@@ -150,7 +167,9 @@ def test_with_no_limit_a_slow_agent_is_named(monkeypatch, caplog):
 def test_a_kill_ends_an_agent_stuck_in_c_and_its_child():
     note = "open('p', 'w').write(f'{os.getpid()} {subprocess.Popen([\"sleep\", \"600\"]).pid}'); os.rename('p', 'pids')"
     spec = write("bot.py", f"{note}\nctypes.PyDLL(None).sleep(600)")
-    job = subprocess.Popen([sys.executable, "-m", "blackhole_rl", "evaluate", "pencil", spec, "--against", "random"])
+    job = subprocess.Popen(
+        [sys.executable, "-m", "blackhole_rl", "evaluate", "pencil", spec, "--against", "random"]
+    )
     try:
         wait_until(Path("pids").exists)
         pids = list(map(int, Path("pids").read_text().split()))
@@ -163,15 +182,24 @@ def test_a_kill_ends_an_agent_stuck_in_c_and_its_child():
 
 def test_a_file_saved_in_mid_job_never_plays():
     rewrite = "open(__file__, 'w').write('def choose(seen, mask): return 99')"
-    assert evaluate_pencil(write("bot.py", rewrite), "random", games=202, analysis=False)["illegal_moves"] == 0
+    assert (
+        evaluate_pencil(write("bot.py", rewrite), "random", games=202, analysis=False)[
+            "illegal_moves"
+        ]
+        == 0
+    )
     with pytest.raises(ValueError, match=r"bot\.py has changed since"):
         evaluate_pencil(write("bot.py", f"{rewrite}; os._exit(1)"), "random", **QUICK)
 
 
-@pytest.mark.parametrize(("source", "kind"), [("def choose(:", "error"), ("import os; os._exit(0)", "crash")])
+@pytest.mark.parametrize(
+    ("source", "kind"), [("def choose(:", "error"), ("import os; os._exit(0)", "crash")]
+)
 def test_an_agent_that_cannot_load_stops_the_job_unless_told_to_keep_going(blackhole, source, kind):
     Path("bot.py").write_text(source)
-    command = "tournament pencil ann=bot.py:choose random --games 4 --positions 2 --opening 12 --json"
+    command = (
+        "tournament pencil ann=bot.py:choose random --games 4 --positions 2 --opening 12 --json"
+    )
     stopped = blackhole(command)
     assert stopped.status == 2 and ("bot.py" in stopped.err or "ann could not" in stopped.err)
     last = blackhole(f"{command} --keep-going").json["standings"][-1]
@@ -181,7 +209,11 @@ def test_an_agent_that_cannot_load_stops_the_job_unless_told_to_keep_going(black
 def test_labels_leave_other_specs_as_they_were():
     spec = write("lr=0.1/bot.py", "")
     specs = [spec, "mcts:simulations=2", "quick=mcts:simulations=1", "a b=greedy"]
-    assert tournament("pencil", specs, **QUICK)["settings"]["agents"] == [*specs[:2], "quick", "a b"]
+    assert tournament("pencil", specs, **QUICK)["settings"]["agents"] == [
+        *specs[:2],
+        "quick",
+        "a b",
+    ]
     result = evaluate_pencil({"me": first}, {"you": "random"}, **QUICK)
     assert (result["agent"], result["opponents"][0]["opponent"]) == ("me", "you")
     games_of({"one": "random", "two": "greedy"})
@@ -189,7 +221,9 @@ def test_labels_leave_other_specs_as_they_were():
         games_of({"one": "heuristic", "two": "greedy"})
 
 
-@pytest.mark.parametrize(("spec", "advice"), [("mine.py", r"mine\.py:choose"), ("model.zip", "pickles")])
+@pytest.mark.parametrize(
+    ("spec", "advice"), [("mine.py", r"mine\.py:choose"), ("model.zip", "pickles")]
+)
 def test_a_bare_file_is_met_with_what_to_write(spec, advice):
     Path(spec).write_text("not opened")
     with pytest.raises(ValueError, match=advice):
@@ -204,7 +238,11 @@ def test_an_object_in_process_cannot_escape_the_guard(method):
 
     here, agent = Path.cwd(), type("Agent", (), {"act": staticmethod(first), method: fail})()
     result = evaluate_pencil(agent, "random", **QUICK)
-    assert result["errors"] == 6 and "CancelledError" in result["first_fault"]["message"] and Path.cwd() == here
+    assert (
+        result["errors"] == 6
+        and "CancelledError" in result["first_fault"]["message"]
+        and Path.cwd() == here
+    )
 
 
 def test_an_agent_with_memory_sees_one_game_at_a_time_and_progress_follows():
@@ -217,10 +255,18 @@ def test_an_agent_with_memory_sees_one_game_at_a_time_and_progress_follows():
             return "abcdefghijklmnopqrstu"[mask.argmax()].upper()
 
     games, ticks = [], []
-    result = evaluate_pencil(Diarist(), first, progress=lambda done, *_: ticks.append((done, len(games))), **QUICK)
-    assert ticks == [(count, count) for count in range(1, 7)] and [len(game) for game in games] == [8] * 6
+    result = evaluate_pencil(
+        Diarist(), first, progress=lambda done, *_: ticks.append((done, len(games))), **QUICK
+    )
+    assert (
+        ticks == [(count, count) for count in range(1, 7)]
+        and [len(game) for game in games] == [8] * 6
+    )
     assert all(game[-1][: len(moves)] == moves for game in games for moves in game)
-    assert result["opponents"][0]["seats"] == evaluate_pencil(first, first, **QUICK)["opponents"][0]["seats"]
+    assert (
+        result["opponents"][0]["seats"]
+        == evaluate_pencil(first, first, **QUICK)["opponents"][0]["seats"]
+    )
 
 
 def test_letters_name_fans_and_any_text_passes_where_there_is_no_move():
@@ -241,13 +287,20 @@ def test_the_text_example_plays():
 def test_a_gauntlet_plays_the_first_against_each_and_an_anchor_is_zero():
     agents = ["greedy", "random", "heuristic"]
     whole, gauntlet = games_of(agents, "whole"), games_of(agents, "gauntlet", gauntlet=True)
-    assert [game["moves"] for game in gauntlet] == [game["moves"] for game in whole if "greedy" in game["agents"]]
+    assert [game["moves"] for game in gauntlet] == [
+        game["moves"] for game in whole if "greedy" in game["agents"]
+    ]
     centred, anchored = (
-        {row["agent"]: row for row in tournament("pencil", agents, anchor=anchor, **QUICK)["standings"]}
+        {
+            row["agent"]: row
+            for row in tournament("pencil", agents, anchor=anchor, **QUICK)["standings"]
+        }
         for anchor in (None, "random")
     )
     assert anchored["random"]["rating_interval"] == [0, 0]
-    assert anchored["greedy"]["rating"] == pytest.approx(centred["greedy"]["rating"] - centred["random"]["rating"])
+    assert anchored["greedy"]["rating"] == pytest.approx(
+        centred["greedy"]["rating"] - centred["random"]["rating"]
+    )
     with pytest.raises(ValueError, match="anchor must be one of"):
         tournament("pencil", agents, anchor="mcts")
     with pytest.raises(ValueError, match="gauntlet"):
@@ -260,7 +313,9 @@ def test_seeded_evaluations_in_threads_are_those_made_in_turn():
         return np.random.choice(np.flatnonzero(mask))
 
     def margin(seed):
-        return evaluate_pencil(drifter, "random", games=40, seed=seed, analysis=False)["opponents"][0]["mean_margin"]
+        return evaluate_pencil(drifter, "random", games=40, seed=seed, analysis=False)["opponents"][
+            0
+        ]["mean_margin"]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(margin, range(4))) == list(map(margin, range(4)))
@@ -280,7 +335,10 @@ class Own:
     apart = evaluate_solitaire("bot.py:Own", "1-300", beside=(), analysis=False)
     assert Path("made").read_text() == "\n"
     exec(source, names := {})  # in this process a class is called for each chunk
-    assert apart["mean_cards"] == evaluate_solitaire(names["Own"], "1-300", beside=(), analysis=False)["mean_cards"]
+    assert (
+        apart["mean_cards"]
+        == evaluate_solitaire(names["Own"], "1-300", beside=(), analysis=False)["mean_cards"]
+    )
 
 
 def test_a_class_that_is_made_again_keeps_its_first_code_and_late_imports_are_watched():

@@ -35,7 +35,9 @@ def test_pencil_results_agree_with_the_model():
                 game = game.play(game.empty()[0 if game.mover() == seat else -1])
             margins[seat].append(game.margin(seat))
     (row,) = evaluate_pencil(Fixed(0), Fixed(-1), games=60, seed=3)["opponents"]
-    for got, expected in zip([*row["seats"].values(), row], [*margins, margins[0] + margins[1]], strict=True):
+    for got, expected in zip(
+        [*row["seats"].values(), row], [*margins, margins[0] + margins[1]], strict=True
+    ):
         assert [got["wins"], got["draws"], got["losses"]] == [
             list(np.sign(expected)).count(sign) for sign in (1, 0, -1)
         ]
@@ -44,7 +46,10 @@ def test_pencil_results_agree_with_the_model():
 
 
 def test_a_repeated_game_is_not_new_evidence():
-    few, many = (evaluate_pencil(Fixed(0), Fixed(-1), games=games, opening=0)["opponents"][0] for games in (2, 200))
+    few, many = (
+        evaluate_pencil(Fixed(0), Fixed(-1), games=games, opening=0)["opponents"][0]
+        for games in (2, 200)
+    )
     assert many["distinct_games"] == 2
     assert many["score_interval"] == pytest.approx(few["score_interval"])
 
@@ -82,13 +87,16 @@ def test_solitaire_results_agree_with_the_model_and_count_deals_with_no_move():
 
 def test_a_row_does_not_depend_on_the_other_opponents():
     alone, last = (
-        evaluate_pencil("random", each, games=50)["opponents"][-1] for each in ("greedy", ["random", "greedy"])
+        evaluate_pencil("random", each, games=50)["opponents"][-1]
+        for each in ("greedy", ["random", "greedy"])
     )
     untimed = {"opponent_seconds_per_move": None}
     assert alone | untimed == last | untimed
 
 
 def test_one_name_will_do_for_a_list_but_none_will_not():
-    assert [row["agent"] for row in evaluate_solitaire("random", "1", beside="greedy")["beside"]] == ["greedy"]
+    assert [
+        row["agent"] for row in evaluate_solitaire("random", "1", beside="greedy")["beside"]
+    ] == ["greedy"]
     with pytest.raises(ValueError, match="at least one opponent"):
         evaluate_pencil("random", [])

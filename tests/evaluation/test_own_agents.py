@@ -52,13 +52,18 @@ def _own_folder(tmp_path, monkeypatch):
 
 def untimed(result):
     if isinstance(result, dict):
-        return {key: untimed(value) for key, value in result.items() if "seconds" not in key and key != "results"}
+        return {
+            key: untimed(value)
+            for key, value in result.items()
+            if "seconds" not in key and key != "results"
+        }
     return [untimed(each) for each in result] if isinstance(result, list) else result
 
 
 @pytest.mark.parametrize("name", ["last", "Last", "make"])
 @pytest.mark.parametrize(
-    ("kind", "workers"), [("module", 1), ("file", 1), pytest.param("file", 2, marks=pytest.mark.slow)]
+    ("kind", "workers"),
+    [("module", 1), ("file", 1), pytest.param("file", 2, marks=pytest.mark.slow)],
 )
 def test_functions_classes_and_factories_play_from_each_new_folder(kind, name, workers):
     Path("mine.py").rename(f"{kind}_{name}_agent.py")
@@ -72,7 +77,11 @@ def test_functions_classes_and_factories_play_from_each_new_folder(kind, name, w
 
 @pytest.mark.parametrize(
     ("spec", "cause"),
-    [("mine.py:gone", "nothing called"), ("gone.py:last", "cannot import"), ("mine.py:nothing", "returned None")],
+    [
+        ("mine.py:gone", "nothing called"),
+        ("gone.py:last", "cannot import"),
+        ("mine.py:nothing", "returned None"),
+    ],
 )
 def test_a_bad_name_is_explained(spec, cause):
     with pytest.raises(ValueError, match=cause):
@@ -82,7 +91,9 @@ def test_a_bad_name_is_explained(spec, cause):
 @pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, DQN])
 def test_sb3_models_play_their_best_legal_move_here_and_in_workers(algorithm):
     size = {"buffer_size": 64} if algorithm is DQN else {"n_steps": 64, "n_epochs": 1}
-    trained = algorithm("MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), seed=0, device="cpu", **size).learn(64)
+    trained = algorithm(
+        "MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), seed=0, device="cpu", **size
+    ).learn(64)
     agent, compared = load("pencil", trained), 0
     for seed in range(20):
         observation, mask = Position(positions.pencil(seed, 6).moves).observe()
@@ -99,7 +110,9 @@ def test_sb3_models_play_their_best_legal_move_here_and_in_workers(algorithm):
         load("solitaire", trained)
 
 
-@pytest.mark.parametrize("fault", [KeyError("once"), SystemExit(1), -1, 99, None, 2.5, "pass", True])
+@pytest.mark.parametrize(
+    "fault", [KeyError("once"), SystemExit(1), -1, 99, None, 2.5, "pass", True]
+)
 def test_one_fault_forfeits_one_game(fault):
     seen = []
 
@@ -118,15 +131,36 @@ def test_one_fault_forfeits_one_game(fault):
 
 
 def test_what_a_worker_prints_stays_out_of_the_json():
-    arguments = ["evaluate", "pencil", "mine.py:noisy", "--against=random", "--games=2", "--no-analysis", "--workers=2"]
-    done = subprocess.run([sys.executable, "-m", "blackhole_rl", *arguments, "--json"], capture_output=True, check=True)
+    arguments = [
+        "evaluate",
+        "pencil",
+        "mine.py:noisy",
+        "--against=random",
+        "--games=2",
+        "--no-analysis",
+        "--workers=2",
+    ]
+    done = subprocess.run(
+        [sys.executable, "-m", "blackhole_rl", *arguments, "--json"],
+        capture_output=True,
+        check=True,
+    )
     assert json.loads(done.stdout)["games"] == 2 and b"thinking" in done.stderr
 
 
-@pytest.mark.parametrize(("game", "games"), [("pencil", 120), pytest.param("solitaire", 260, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    ("game", "games"), [("pencil", 120), pytest.param("solitaire", 260, marks=pytest.mark.slow)]
+)
 def test_a_tournament_is_the_same_with_workers_and_after_a_stop(game, games):
     def run(out, **options):
-        tournament(game, ["random", "greedy", "mine.py:noisy"], games=games, analysis=False, out=out, **options)
+        tournament(
+            game,
+            ["random", "greedy", "mine.py:noisy"],
+            games=games,
+            analysis=False,
+            out=out,
+            **options,
+        )
         return untimed(json.loads(Path(out, "results.json").read_text()))
 
     def stop(*_):
@@ -144,7 +178,9 @@ def test_a_tournament_is_the_same_with_workers_and_after_a_stop(game, games):
 
 
 def test_a_model_that_has_learned_more_does_not_inherit_its_old_games():
-    trained = PPO("MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), n_steps=64, n_epochs=1, device="cpu")
+    trained = PPO(
+        "MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), n_steps=64, n_epochs=1, device="cpu"
+    )
     for _ in range(2):
         tournament("pencil", [trained, "random"], games=2, analysis=False, out="old")
     with pytest.raises(ValueError, match="fingerprints"):
@@ -156,7 +192,8 @@ def nth_empty(observation, action_mask, n=0):
 
 
 @pytest.mark.parametrize(
-    "make", [lambda n: load("pencil", f"mcts:simulations={n + 5}"), lambda n: partial(nth_empty, n=n)]
+    "make",
+    [lambda n: load("pencil", f"mcts:simulations={n + 5}"), lambda n: partial(nth_empty, n=n)],
 )
 def test_an_object_with_other_settings_does_not_inherit_old_games(make):
     for _ in range(2):
@@ -171,7 +208,8 @@ def test_an_agent_that_takes_its_seed_when_made_follows_the_evaluations_seed():
         return lambda observation, action_mask: rng.choice(np.flatnonzero(action_mask))
 
     first, again, other = (
-        evaluate_solitaire(drifter, "1-200", beside=(), seed=seed, analysis=False)["mean_cards"] for seed in (0, 0, 1)
+        evaluate_solitaire(drifter, "1-200", beside=(), seed=seed, analysis=False)["mean_cards"]
+        for seed in (0, 0, 1)
     )
     assert first == again != other
 
@@ -192,10 +230,15 @@ def test_the_example_strategies_beat_random():
     spec = f"{EXAMPLES}/strategies.py:keep_going"
     for hidden in (False, True):
         result = evaluate_solitaire(spec, "1-60", beside="random", hidden=hidden, analysis=False)
-        assert result["first_fault"] is None and result["mean_cards"] > result["beside"][0]["mean_cards"]
+        assert (
+            result["first_fault"] is None
+            and result["mean_cards"] > result["beside"][0]["mean_cards"]
+        )
 
 
-@pytest.mark.parametrize(("script", "words"), [("maskable_ppo", " 0 illegal moves"), ("pettingzoo_loop", " gets ")])
+@pytest.mark.parametrize(
+    ("script", "words"), [("maskable_ppo", " 0 illegal moves"), ("pettingzoo_loop", " gets ")]
+)
 def test_the_example_scripts_run(script, words, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [script, "256"])
     runpy.run_path(str(EXAMPLES / f"{script}.py"), run_name="__main__")

@@ -43,9 +43,13 @@ def test_ratings_agree_with_zermelos_iteration():
         points[one, other], points[other, one] = scored + 0.5, 80 - scored + 0.5
     strengths = np.ones(3)
     for _ in range(1000):
-        strengths = points.sum(axis=1) / ((points + points.T) / np.add.outer(strengths, strengths)).sum(axis=1)
+        strengths = points.sum(axis=1) / (
+            (points + points.T) / np.add.outer(strengths, strengths)
+        ).sum(axis=1)
     expected = 400 * np.log10(strengths)
-    assert [rating for rating, _ in rate(rounds)] == pytest.approx(expected - expected.mean(), abs=0.01)
+    assert [rating for rating, _ in rate(rounds)] == pytest.approx(
+        expected - expected.mean(), abs=0.01
+    )
 
 
 @pytest.mark.parametrize("openings", [1, 5000])
@@ -57,7 +61,9 @@ def test_an_unbeaten_agent_has_a_finite_rating(openings):
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_rating_coverage(repeats):
     rng, truth = np.random.default_rng(repeats), np.array([120, 0, -120])
-    chances = [special.expit((truth[one] - truth[other]) * math.log(10) / 400) for one, other in PAIRINGS]
+    chances = [
+        special.expit((truth[one] - truth[other]) * math.log(10) / 400) for one, other in PAIRINGS
+    ]
     fits = [rate(correlated_wins(rng, chances, 50).mean(axis=2), repeats) for _ in range(TRIALS)]
     for agent in (0, 2):
         check_coverage([fit[agent][1] for fit in fits], truth[agent])
@@ -70,7 +76,12 @@ def test_score_coverage(chance, repeats):
         tally, pairs = PencilTally(Pencil()), []
         for first, second in correlated_wins(rng, [chance], 25)[:, 0].tolist():
             moves = rng.permutation(21)[:20].tolist()
-            pairs.append([{"moves": moves, "margin": 2 * first - 1}, {"moves": moves, "margin": 1 - 2 * second}])
+            pairs.append(
+                [
+                    {"moves": moves, "margin": 2 * first - 1},
+                    {"moves": moves, "margin": 1 - 2 * second},
+                ]
+            )
         for pair in pairs * repeats:
             tally.add_pair(pair)
         intervals.append(tally.summary()["score_interval"])

@@ -37,9 +37,24 @@ def normalized(env):
         (QRDQN, "MlpPolicy", {"buffer_size": 8}, lambda plain: DummyVecEnv([lambda: plain])),
         (ARS, "MlpPolicy", {"zero_policy": False}, lambda plain: DummyVecEnv([lambda: plain])),
         (RecurrentPPO, "MlpLstmPolicy", {}, lambda plain: DummyVecEnv([lambda: plain])),
-        (PPO, "MlpPolicy", {}, lambda plain: VecFrameStack(normalized(DummyVecEnv([lambda: plain])), 3)),
-        (PPO, "MlpPolicy", {}, lambda plain: normalized(VecFrameStack(DummyVecEnv([lambda: plain]), 3))),
-        (PPO, "MlpPolicy", {}, lambda plain: DummyVecEnv([lambda: gymnasium.wrappers.FrameStackObservation(plain, 2)])),
+        (
+            PPO,
+            "MlpPolicy",
+            {},
+            lambda plain: VecFrameStack(normalized(DummyVecEnv([lambda: plain])), 3),
+        ),
+        (
+            PPO,
+            "MlpPolicy",
+            {},
+            lambda plain: normalized(VecFrameStack(DummyVecEnv([lambda: plain]), 3)),
+        ),
+        (
+            PPO,
+            "MlpPolicy",
+            {},
+            lambda plain: DummyVecEnv([lambda: gymnasium.wrappers.FrameStackObservation(plain, 2)]),
+        ),
     ],
 )
 def test_a_model_plays_as_it_predicts(algorithm, policy, options, wrap):

@@ -62,7 +62,9 @@ def test_the_files_agree_with_each_other(tmp_path, game, options):
             winner = Record.from_json(stored).positions()[-1].winner
             assert row["result"] == {0: "first", 1: "second", None: "draw"}[winner]
     assert ("img" in page.tags) == bool(results["mistakes"])
-    assert all(address.startswith(("data:", "http://127.0.0.1:8000/#game=")) for address in page.addresses)
+    assert all(
+        address.startswith(("data:", "http://127.0.0.1:8000/#game=")) for address in page.addresses
+    )
     assert ("analysis was off" in page.text) == ("analysis" in options)
 
 
@@ -88,7 +90,10 @@ def test_memory_stays_flat_in_writing_and_finding_games(tmp_path, monkeypatch):
     for count in (300, 3000):
         tracemalloc.start()
         write_results(
-            tmp_path, (game | {"number": n + 1} for n in range(count)), lambda *_: {}, lambda: {"standings": []}
+            tmp_path,
+            (game | {"number": n + 1} for n in range(count)),
+            lambda *_: {},
+            lambda: {"standings": []},
         )
         assert read_game(tmp_path, count)["number"] == count
         peaks.append(tracemalloc.get_traced_memory()[1])
@@ -108,7 +113,10 @@ def test_a_reformatted_file_opens(tmp_path, style):
 
 def test_a_newer_or_cut_file_is_refused(tmp_path):
     text = (SAMPLE / "results.json").read_text()
-    for damaged, cause in ((text.replace('"version": 1', '"version": 2', 1), "upgrade"), (text[:200], "damaged")):
+    for damaged, cause in (
+        (text.replace('"version": 1', '"version": 2', 1), "upgrade"),
+        (text[:200], "damaged"),
+    ):
         (tmp_path / "results.json").write_text(damaged)
         with pytest.raises(ValueError, match=cause):
             read_game(tmp_path)
@@ -118,7 +126,9 @@ def test_the_version_1_folder_opens_and_resumes(tmp_path):
     stored = json.loads((SAMPLE / "results.json").read_text())
     assert "Accuracy by stage" in Page(report_page(stored)).text
     folder = shutil.copytree(SAMPLE, tmp_path / "copy")
-    result = tournament("pencil", ["random", "greedy"], games=4, opening=10, positions=20, out=folder)
+    result = tournament(
+        "pencil", ["random", "greedy"], games=4, opening=10, positions=20, out=folder
+    )
     # The times could not repeat if the games had been played again.
     assert [row["seconds_per_move"] for row in result["standings"]] == [
         row["seconds_per_move"] for row in stored["standings"]

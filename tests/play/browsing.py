@@ -14,7 +14,9 @@ GAME = [4, 12, 7, 0, 15, 9, 13, 18, 2, 10, 20, 5, 16, 3, 1, 14, 19, 6, 11, 17]
 HOLE, ROUND_THE_HOLE = 8, [4, 5, 9, 13, 12, 7]
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 
-expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright").expect
+expect = pytest.importorskip(
+    "playwright.sync_api", reason="the browser tests need Playwright"
+).expect
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -24,7 +26,12 @@ def pencil(moves=(), players=("person", "person"), rows=6):
 
 
 def solitaire(moves=(), hidden=False, wrap=True):
-    game = {"game": "solitaire", "rules": {"hidden": hidden, "wrap": wrap}, "start": {"deal": 2}, "moves": list(moves)}
+    game = {
+        "game": "solitaire",
+        "rules": {"hidden": hidden, "wrap": wrap},
+        "start": {"deal": 2},
+        "moves": list(moves),
+    }
     return {"format": "blackhole-rl/game", "version": 1} | game
 
 
@@ -53,9 +60,15 @@ def play(page, *moves):
 
 def written(page):
     """The moves, as a screen reader could piece them together."""
-    circles = page.eval_on_selector_all("#board button", "all => all.map(b => [b.ariaLabel, b.innerHTML])")
+    circles = page.eval_on_selector_all(
+        "#board button", "all => all.map(b => [b.ariaLabel, b.innerHTML])"
+    )
     numbers = [re.search(r": (\d+), written", label) for label, _ in circles]
-    turns = [(int(number[1]), "piece seat-1" in circles[at][1], at) for at, number in enumerate(numbers) if number]
+    turns = [
+        (int(number[1]), "piece seat-1" in circles[at][1], at)
+        for at, number in enumerate(numbers)
+        if number
+    ]
     return [circle for _, _, circle in sorted(turns)]
 
 
@@ -66,7 +79,9 @@ def sums(moves, hole):
 
 def stored(page):
     return sorted(
-        json.loads(text)["moves"] for key, text in page.evaluate("Object.entries(localStorage)") if "/game/" in key
+        json.loads(text)["moves"]
+        for key, text in page.evaluate("Object.entries(localStorage)")
+        if "/game/" in key
     )
 
 

@@ -61,7 +61,10 @@ def visit(browser, server):
         page = contexts[0].new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", note)
-        page.on("request", lambda sent: sent.url.startswith((server.url, "data:")) or problems.append(sent.url))
+        page.on(
+            "request",
+            lambda sent: sent.url.startswith((server.url, "data:")) or problems.append(sent.url),
+        )
         page.goto(server.url + (link(record) if record else ""))
         settle(page)
         return page

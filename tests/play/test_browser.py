@@ -155,16 +155,26 @@ def test_the_hidden_variant_gives_away_no_buried_card(visit):
     for secret in ("#watch", "#winnable", "#review"):
         expect(page.locator(secret)).to_be_hidden()
     known = " ".join(
-        [page.inner_html("main"), page.evaluate("JSON.stringify(localStorage)"), *(r.text() for r in replies)]
+        [
+            page.inner_html("main"),
+            page.evaluate("JSON.stringify(localStorage)"),
+            *(r.text() for r in replies),
+        ]
     )
 
     def mentioned(card):
         rank, suit = card[0].replace("T", "10"), "CDHS".index(card[1])
         word = {"A": "ace", "J": "jack", "Q": "queen", "K": "king"}.get(rank, rank)
-        names = rf"\b{card}\b", rank + "♣♦♥♠"[suit], f"{word} of {('clubs', 'diamonds', 'hearts', 'spades')[suit]}"
+        names = (
+            rf"\b{card}\b",
+            rank + "♣♦♥♠"[suit],
+            f"{word} of {('clubs', 'diamonds', 'hearts', 'spades')[suit]}",
+        )
         return bool(re.search("|".join(names), known))
 
-    assert [[mentioned(card) for card in fan] for fan in Board.deal(2).fans] == [[False, False, True]] * 17
+    assert [[mentioned(card) for card in fan] for fan in Board.deal(2).fans] == [
+        [False, False, True]
+    ] * 17
 
 
 def test_play_again_swaps_seats_or_deals_the_same_cards(visit):
@@ -231,7 +241,10 @@ def test_puzzles_are_judged_and_go_on_without_end(visit):
     expect(page.locator("#advice")).to_have_text("Find the one move that wins.")
     assert len([game for game in stored(page) if game]) == 1 and moves not in stored(page)
 
-    page.goto(page.url + link(solitaire() | {"start": {"board": "Foundations: AH\n3H 2H\n2D"}, "puzzle": 1}))
+    page.goto(
+        page.url
+        + link(solitaire() | {"start": {"board": "Foundations: AH\n3H 2H\n2D"}, "puzzle": 1})
+    )
     expect(page.locator("#about")).to_have_text("Starter solitaire puzzle")
     settle(page)
     play(page, 1)

@@ -94,10 +94,19 @@ def test_files_and_links_carry_the_record(visit, tmp_path):
 def test_the_first_releases_store_and_links_open(visit):
     sample = json.loads((positions.FIXTURES / "formats/browser-v1.json").read_text())
     page = visit(pencil())
-    page.evaluate("saved => { localStorage.clear(); Object.assign(localStorage, saved); }", sample["localStorage"])
+    page.evaluate(
+        "saved => { localStorage.clear(); Object.assign(localStorage, saved); }",
+        sample["localStorage"],
+    )
     games = stored(page)
     page.reload()
-    statuses = ["Your turn: write 2", "A draw: 1 each", "Your turn: write 2", "Play a 2 or a 4", "Play a 2 or a 4"]
+    statuses = [
+        "Your turn: write 2",
+        "A draw: 1 each",
+        "Your turn: write 2",
+        "Play a 2 or a 4",
+        "Play a 2 or a 4",
+    ]
     for row, status in enumerate(reversed(statuses)):
         press(page, "My games")
         expect(page.locator(".saved").nth(3)).to_contain_text("A draw")
@@ -169,7 +178,9 @@ def test_my_games_tells_how_each_stands_and_a_deletion_can_be_undone(visit):
     times = "Object.values(localStorage).map(text => JSON.parse(text).time).filter(Boolean).sort()"
     before = page.evaluate(times)
     press(page, "My games")
-    expect(page.locator(".saved small")).to_have_text([re.compile("1 move, Orange's turn"), re.compile("Blue won")])
+    expect(page.locator(".saved small")).to_have_text(
+        [re.compile("1 move, Orange's turn"), re.compile("Blue won")]
+    )
     page.get_by_role("button", name="Delete").dblclick()
     assert stored(page) == [[0]]
     page.reload()
@@ -191,7 +202,9 @@ def test_a_double_click_or_tap_does_one_thing(visit):
     assert stored(page) == [GAME[:12]]
 
     page = visit(solitaire() | {"start": {"board": "Foundations: AH\n3H 2H\n4H"}})
-    page.evaluate("Object.defineProperty(Event.prototype, 'timeStamp', {get: () => 0})")  # however slow the taps are
+    page.evaluate(
+        "Object.defineProperty(Event.prototype, 'timeStamp', {get: () => 0})"
+    )  # however slow the taps are
     spot(page, 0).tap()
     settle(page)
     spot(page, 0).tap()

@@ -3,7 +3,19 @@
 import re
 
 import pytest
-from browsing import GAME, HOLE, PHONE, expect, pencil, play, press, settle, solitaire, spot, written
+from browsing import (
+    GAME,
+    HOLE,
+    PHONE,
+    expect,
+    pencil,
+    play,
+    press,
+    settle,
+    solitaire,
+    spot,
+    written,
+)
 
 from blackhole_rl.envs import Board, format_board
 
@@ -18,7 +30,9 @@ def test_a_phone_points_with_one_tap_and_writes_with_two(visit):
     for game, count in (("Pencil game", 21), ("Solitaire", 17)):
         page.get_by_role("button", name=game, exact=True).tap()
         expect(page.locator("#board button")).to_have_count(count)
-        boxes = page.eval_on_selector_all("#board button", "all => all.map(b => b.getBoundingClientRect().toJSON())")
+        boxes = page.eval_on_selector_all(
+            "#board button", "all => all.map(b => b.getBoundingClientRect().toJSON())"
+        )
         assert all(box["left"] >= 0 and box["right"] <= 360 and box["width"] >= 44 for box in boxes)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.locator(".playable").first.tap()
@@ -47,7 +61,10 @@ def test_one_click_deals_once_a_bad_deal_number_is_corrected(visit):
     press(page, "New game")
     page.get_by_text("A deal number").click()
     dialog = page.locator("#solitaire-setup")
-    number, deal = dialog.locator("input[name=deal]"), dialog.get_by_role("button", name="Deal", exact=True)
+    number, deal = (
+        dialog.locator("input[name=deal]"),
+        dialog.get_by_role("button", name="Deal", exact=True),
+    )
     number.fill("abc")
     deal.click()
     expect(dialog.locator(".error")).to_contain_text("abc")
@@ -90,16 +107,26 @@ def test_board_turn_and_coach_are_in_view_together(visit, record):
     press(page, "Hint")
     press(page, "Show me")
     assert page.locator("#board").bounding_box() == board
-    for width, height in ((390, 720), (360, 600), (740, 360), (640, 390)):  # the last is a laptop at 200% zoom
+    for width, height in (
+        (390, 720),
+        (360, 600),
+        (740, 360),
+        (640, 390),
+    ):  # the last is a laptop at 200% zoom
         page.set_viewport_size({"width": width, "height": height})
         for part in ("#board button", "#status", "#advice", ".tools button", "header button"):
             assert in_view(page, part), (width, height, part)
-        assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [width, height]
+        assert page.evaluate("[document.body.scrollWidth, document.body.scrollHeight]") == [
+            width,
+            height,
+        ]
 
 
 def test_letters_can_be_read_on_the_largest_board(visit):
     page = visit(pencil(range(10), rows=10), **PHONE)
-    sizes = page.eval_on_selector_all(".letter, .tag", "all => all.map(e => parseFloat(getComputedStyle(e).fontSize))")
+    sizes = page.eval_on_selector_all(
+        ".letter, .tag", "all => all.map(e => parseFloat(getComputedStyle(e).fontSize))"
+    )
     assert len(sizes) == 55 and min(sizes) >= 9
 
 
@@ -138,7 +165,10 @@ def test_a_notice_ends_when_the_player_moves_on(visit):
 def test_a_server_in_trouble_is_named_and_tried_again(visit, trouble):
     page = visit(pencil())
     page.clock.install()
-    page.route("**/api/view", lambda request: trouble == "hung" or request.fulfill(status=502, body="Bad gateway"))
+    page.route(
+        "**/api/view",
+        lambda request: trouble == "hung" or request.fulfill(status=502, body="Bad gateway"),
+    )
     spot(page, HOLE).click()
     page.mouse.move(0, 0)
     page.clock.run_for(3000)

@@ -55,24 +55,36 @@ def keeping(game):
 
 
 def endings(game):
-    return [game] if game.over() else [end for move in game.empty() for end in endings(game.play(move))]
+    return (
+        [game]
+        if game.over()
+        else [end for move in game.empty() for end in endings(game.play(move))]
+    )
 
 
 def pencil_claims(game, move):
     """All that the coach may say to the mover about a position and a move."""
     seat, number, after = game.mover(), len(game.moves) // 2 + 1, game.play(move)
-    harms = {circle: game.total(seat, circle) - game.total(1 - seat, circle) for circle in game.empty()}
+    harms = {
+        circle: game.total(seat, circle) - game.total(1 - seat, circle) for circle in game.empty()
+    }
     touched = [other for other in model.neighbours(game.rows, move) if other in harms]
 
     def sure_holes(names, theirs):
         holes = set(map(place, re.split(", | and ", names)))
         good = all(end.margin(seat) > 0 for end in endings(after) if end.empty()[0] in holes)
-        return good and holes <= set(after.empty()) and len(holes) > int(theirs) == len(after.empty()) // 2
+        return (
+            good
+            and holes <= set(after.empty())
+            and len(holes) > int(theirs) == len(after.empty()) // 2
+        )
 
     return {
         r"Proved: with best play from here, you win\.": lambda: value(game) == 1,
         r"Proved: with best play from here, it is a draw\.": lambda: value(game) == 0,
-        r"Proved: they can win from here, if they find the right moves\.": lambda: value(game) == -1,
+        r"Proved: they can win from here, if they find the right moves\.": lambda: (
+            value(game) == -1
+        ),
         r"After it, (.+) are sure to be good holes for you, and they can fill only (\d+) of them\.": sure_holes,
         r"That leaves (\w+) as the black hole, and your sum round it is the lower\.": lambda hole: (
             after.empty() == [place(hole)] and after.margin(seat) > 0
@@ -87,10 +99,12 @@ def pencil_claims(game, move):
         rf"The neighbours of (\w+) are all filled, so your {number} can never count against you\.": lambda name: (
             place(name) == move and not touched
         ),
-        rf"Even with your {number}, they have more round every empty circle next to \w+\.": lambda: all(
-            after.total(seat, other) < after.total(1 - seat, other) for other in touched
+        rf"Even with your {number}, they have more round every empty circle next to \w+\.": lambda: (
+            all(after.total(seat, other) < after.total(1 - seat, other) for other in touched)
         ),
-        r"The empty circles next to \w+ are bad for you already\.": lambda: all(harms[at] > 0 for at in touched),
+        r"The empty circles next to \w+ are bad for you already\.": lambda: all(
+            harms[at] > 0 for at in touched
+        ),
         rf"In \w+, your {number} touches only (one|two) empty circles?\.": lambda count: (
             len(touched) == {"one": 1, "two": 2}[count]
         ),
@@ -99,7 +113,9 @@ def pencil_claims(game, move):
             harms[place(name)] == max(harms.values()) > 0
             and -value(game.play(place(name))) < VALUES[aim] == value(game)
         ),
-        r"They can answer in (\w+), and (\w+)\.": lambda name, aim: -value(after.play(place(name))) == VALUES[aim],
+        r"They can answer in (\w+), and (\w+)\.": lambda name, aim: (
+            -value(after.play(place(name))) == VALUES[aim]
+        ),
         r"It leaves (\w+) as the black hole\.": lambda hole: after.empty() == [place(hole)],
     }
 
@@ -110,7 +126,9 @@ def test_pencil_hints(rows):
     for seed in range(POSITIONS if rows > 2 else 6):
         game = positions.pencil(seed, max(circles - 2 - seed % 4 - (seed % 40 == 3), 0), rows)
         hint = PencilCoach().hint(Record(Pencil(rows), game.moves))
-        assert hint["proved"] and hint["answers"] and {hint["move"], *hint["answers"]} <= keeping(game)
+        assert (
+            hint["proved"] and hint["answers"] and {hint["move"], *hint["answers"]} <= keeping(game)
+        )
         check(f"{hint['question']} {hint['reason']} {hint['outlook']}", hint_claims(game, hint))
 
 
@@ -125,7 +143,8 @@ def hint_claims(game, hint):
             answers == least(lambda circle: game.total(1 - seat, circle) - game.total(seat, circle))
         ),
         r"Where would your \d+ touch the fewest empty circles\?": lambda: (
-            answers == least(lambda circle: len(set(model.neighbours(game.rows, circle)) - set(game.moves)))
+            answers
+            == least(lambda circle: len(set(model.neighbours(game.rows, circle)) - set(game.moves)))
         ),
         r"Look ahead: which circle keeps the (\w+)\?": lambda aim: (
             answers == keeping(game) and VALUES[aim] == value(game)
@@ -134,10 +153,17 @@ def hint_claims(game, hint):
 
 
 def test_earlier_pencil_hints_agree_with_the_solver():
-    reported = Position("u c m q a p k g l d r b f e").moves  # where filling the worst hole, s, loses
+    reported = Position(
+        "u c m q a p k g l d r b f e"
+    ).moves  # where filling the worst hole, s, loses
     for moves in [reported, *(positions.pencil(seed, seed % 15).moves for seed in range(15))]:
-        hint, solution = PencilCoach().hint(Record(Pencil(), moves)), solve_pencil(moves, memory_mb=16)
-        assert hint["proved"] and {hint["move"], *hint["answers"]} <= set(getattr(solution, solution.value))
+        hint, solution = (
+            PencilCoach().hint(Record(Pencil(), moves)),
+            solve_pencil(moves, memory_mb=16),
+        )
+        assert hint["proved"] and {hint["move"], *hint["answers"]} <= set(
+            getattr(solution, solution.value)
+        )
 
 
 @pytest.mark.parametrize("rows", [5, 6, 10])
@@ -165,7 +191,11 @@ def remark_claims(game, move):
             place(name) == move
         ),
         r"turned a (\w+) into a (\w+)\. Circle (\w+) was better\.": lambda before, left, better: (
-            VALUES[before] == value(game) == -value(game.play(place(better))) > -value(after) == VALUES[left]
+            VALUES[before]
+            == value(game)
+            == -value(game.play(place(better)))
+            > -value(after)
+            == VALUES[left]
         ),
         r"was well found: no other move kept the (\w+)\.": lambda aim: (
             keeping(game) == {move} and VALUES[aim] == value(game)
@@ -188,7 +218,9 @@ def test_a_review_proves_the_first_moves_too():
 def test_a_game_lost_from_the_start_is_explained():
     record, table = Record(Pencil()), table_for(Pencil())
     while not record.is_over:
-        record = record.play(record.position.empty[0] if record.position.mover else table.coach.hint(record)["move"])
+        record = record.play(
+            record.position.empty[0] if record.position.mover else table.coach.hint(record)["move"]
+        )
     review = table.coach.review(record)
     assert "second player was lost from the start" in review["summary"] and not review["mistakes"]
     assert any(remark["seat"] == 1 for remark in review["remarks"])
@@ -203,7 +235,9 @@ def test_on_a_large_board_the_coach_says_what_it_cannot_prove():
     hint = PencilCoach().hint(Record(Pencil(9), (0, 1)))
     assert not hint["proved"] and "estimate" in hint["outlook"]
     review = PencilCoach().review(Record(Pencil(9), (0, 1)))
-    assert "too early" in review["summary"] and {step["result"] for step in review["steps"]} == {"unknown"}
+    assert "too early" in review["summary"] and {step["result"] for step in review["steps"]} == {
+        "unknown"
+    }
 
 
 # The solitaire
@@ -260,17 +294,29 @@ def check_solitaire_hint(game, variant, hint):
     check(
         " ".join(hint[part] for part in ("question", "reason", "outlook")),
         {
-            r"One card is left\. Does it fit\? Point to it\.|It is the last card\.": lambda: len(game.cards()) == 1,
-            r"Only one card fits\. Which is it\?|It is the only card that fits\.": lambda: len(game.playable()) == 1,
-            r"Which card could you play, and already see another to play after it\?": lambda: answers == followed,
+            r"One card is left\. Does it fit\? Point to it\.|It is the last card\.": lambda: (
+                len(game.cards()) == 1
+            ),
+            r"Only one card fits\. Which is it\?|It is the only card that fits\.": lambda: (
+                len(game.playable()) == 1
+            ),
+            r"Which card could you play, and already see another to play after it\?": lambda: (
+                answers == followed
+            ),
             r"Which move would leave you the most to choose from\?": lambda: buried and not answers,
-            r"Look ahead: which card keeps the game winnable\?": lambda: can_win(game) and answers == best,
+            r"Look ahead: which card keeps the game winnable\?": lambda: (
+                can_win(game) and answers == best
+            ),
             r"Look ahead: which card lets you play the most cards\?": lambda: answers == best,
             rf"Play ({CARD})\.": lambda label: card(label) == after.hole,
             r"It uncovers a new card\.": lambda: hint["move"] in buried,
-            rf"It uncovers ({CARD})\.": lambda label: not buried and after.fans[hint["move"]][-1] == card(label),
+            rf"It uncovers ({CARD})\.": lambda label: (
+                not buried and after.fans[hint["move"]][-1] == card(label)
+            ),
             r"It starts the chain ([^.]+)\.": is_chain,
-            rf"({CARD}) can follow it\.": lambda label: fan_of(after, label) not in {hint["move"]} & buried,
+            rf"({CARD}) can follow it\.": lambda label: (
+                fan_of(after, label) not in {hint["move"]} & buried
+            ),
             r"Proved: this move keeps the game winnable\.": lambda: can_win(after),
             r"Proved: (this cannot be won, and )?the most that you can still play is (\d+) cards?\.": lambda _, count: (
                 int(count) == most(game) < len(game.cards())
@@ -288,7 +334,9 @@ def test_solitaire_reviews(variant, monkeypatch):
         while games[-1].playable():
             moves.append(rng.choice(games[-1].playable()))
             games.append(games[-1].play(moves[-1]))
-        check_solitaire_review(games, variant, SolitaireCoach().review(record_of(start, variant, moves)))
+        check_solitaire_review(
+            games, variant, SolitaireCoach().review(record_of(start, variant, moves))
+        )
 
 
 def check_solitaire_review(games, variant, review):
@@ -305,14 +353,19 @@ def check_solitaire_review(games, variant, review):
             r"Proved: the position that this game began from could (never )?be won\.": lambda never: (
                 can_win(start) != bool(never)
             ),
-            rf"The chance was lost with ({CARD}) from fan \w\.": lambda label: card(label) == games[drops[0] + 1].hole,
+            rf"The chance was lost with ({CARD}) from fan \w\.": lambda label: (
+                card(label) == games[drops[0] + 1].hole
+            ),
             r"The best line\D* (\d+) cards?, and this game played (\d+)\.": lambda best, played: (
                 [int(best), int(played)] == [totals[0], totals[-1]]
             ),
         },
     )
     for remark in review["mistakes"] + review["remarks"]:
-        check(f"{remark['text']} {remark['why']}", move_claims(games[remark["ply"]], remark["ply"], variant))
+        check(
+            f"{remark['text']} {remark['why']}",
+            move_claims(games[remark["ply"]], remark["ply"], variant),
+        )
 
 
 def move_claims(game, ply, variant):
@@ -325,7 +378,8 @@ def move_claims(game, ply, variant):
             can_win(after(better)) and not can_win(after(played))
         ),
         rf"{move} cost (\d+) cards?\. {move} would have let you play (\d+) in all\.": lambda own, cost, better, total: (
-            most(after(better)) - most(after(own)) == int(cost) and ply + 1 + most(after(better)) == int(total)
+            most(after(better)) - most(after(own)) == int(cost)
+            and ply + 1 + most(after(better)) == int(total)
         ),
         rf"{move} was well chosen: {move} would have lost\. \2 from fan \w was a trap\.": lambda played, trap: (
             can_win(after(played)) and not can_win(after(trap))
@@ -333,12 +387,16 @@ def move_claims(game, ply, variant):
         rf"After ({CARD}), no card fits\.": lambda label: not after(label).playable(),
         rf"After ({CARD}), nothing is left for ({CARD}) to go on\.": lambda label, stranded: (
             card(stranded) in after(label).cards()
-            and not any(model.Solitaire((), base, game.wrap).fits(card(stranded)) for base in game.cards())
+            and not any(
+                model.Solitaire((), base, game.wrap).fits(card(stranded)) for base in game.cards()
+            )
         ),
         rf"After ({CARD}), at most (\d+) of the (\d+) cards left can be played\.": lambda label, count, left: (
             [int(count), int(left)] == [most(after(label)), len(after(label).cards())]
         ),
-        r"You could not have known: [^.]+\.": lambda: variant.hidden and sum(len(fan[:-1]) for fan in game.fans) > 1,
+        r"You could not have known: [^.]+\.": lambda: (
+            variant.hidden and sum(len(fan[:-1]) for fan in game.fans) > 1
+        ),
     }
 
 
@@ -355,7 +413,9 @@ def stuck(record):
 def test_without_wrap_a_review_counts_cards():
     review = SolitaireCoach().review(stuck(solitaire(8, "", wrap=False)))
     assert "plays 48 cards" in review["summary"] and "never be won" not in review["summary"]
-    assert review["mistakes"][0]["before"] == "48 cards" and review["mistakes"][0]["text"].startswith("Move ")
+    assert review["mistakes"][0]["before"] == "48 cards" and review["mistakes"][0][
+        "text"
+    ].startswith("Move ")
 
 
 def test_a_lost_position_is_not_called_a_lost_deal():
@@ -380,7 +440,9 @@ def test_one_time_limit_covers_all_the_solving_for_a_question(monkeypatch, quest
 
     def slow_solve(self, state, max_played, time_limit):
         clock[0] += min(time_limit, 4)
-        return SimpleNamespace(verdict="unwinnable" if time_limit >= 4 else "unknown", max_played=None)
+        return SimpleNamespace(
+            verdict="unwinnable" if time_limit >= 4 else "unknown", max_played=None
+        )
 
     monkeypatch.setattr(solitaire_coach.Solver, "solve", slow_solve)
     monkeypatch.setattr(solitaire_coach, "time", SimpleNamespace(monotonic=lambda: clock[0]))

@@ -13,7 +13,10 @@ from blackhole_rl.agents import solve_solitaire
 from blackhole_rl.envs import make_game
 from blackhole_rl.envs.record import Record, link_fragment
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(not shutil.which("firefox-esr"), reason="needs firefox-esr on PATH")]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not shutil.which("firefox-esr"), reason="needs firefox-esr on PATH"),
+]
 
 PREFERENCES = {"marionette.port": 0, "network.dns.disabled": True, "ui.prefersReducedMotion": 1}
 PATIENCE_MS = 120_000
@@ -39,7 +42,9 @@ class Firefox:
 
     def wait_for(self, path):
         """The id of the first element that matches an XPath, once the page is at rest."""
-        found = self.command("FindElement", using="xpath", value=f"//main[@aria-busy='false']{path}")
+        found = self.command(
+            "FindElement", using="xpath", value=f"//main[@aria-busy='false']{path}"
+        )
         return next(iter(found["value"].values()))
 
     def click(self, path):
@@ -81,7 +86,9 @@ def test_a_game_of_each_kind(firefox, server):
     firefox.click("//button[@id='review']")
     firefox.wait_for("//*[@id='strip']//i[15][@class='win here']")
 
-    firefox.command("Navigate", url=server.url + link_fragment(Record(make_game("solitaire"), (), 2)))
+    firefox.command(
+        "Navigate", url=server.url + link_fragment(Record(make_game("solitaire"), (), 2))
+    )
     firefox.wait_for("//*[@id='caption' and .='0 played, 51 left']")
     for fan in solve_solitaire(2).moves:
         firefox.enter(spot(fan))  # two quick clicks on one fan would count as one

@@ -34,7 +34,11 @@ def act(observation, mask):
 
 def test_a_guest_is_known_by_name_and_its_troubles_are_its_own(tmp_path, monkeypatch, caplog):
     (tmp_path / "moody.py").write_text(MOODY)
-    for name, games in {"USUAL_GAMES": (Pencil(),), "PENCILS": (Pencil(5),), "SOLITAIRES": ()}.items():
+    for name, games in {
+        "USUAL_GAMES": (Pencil(),),
+        "PENCILS": (Pencil(5),),
+        "SOLITAIRES": (),
+    }.items():
         monkeypatch.setattr(guests, name, games)  # each trial starts a process
     app = create_app([f"Moody={tmp_path}/moody.py:act"], move_time=None)
     client = TestClient(app)
@@ -44,8 +48,15 @@ def test_a_guest_is_known_by_name_and_its_troubles_are_its_own(tmp_path, monkeyp
         return client.post("/api/bot", json={"record": record, "agent": agent}).json()
 
     offered = client.get("/api/options").json()["pencil"]["bots"][-1]
-    assert (offered["id"], offered["name"], offered["rules"]) == ("guest:Moody", "Moody", [{"rows": 6}])
-    assert "Moody is not offered for the pencil game with 5 rows: RuntimeError: only six rows" in caplog.text
+    assert (offered["id"], offered["name"], offered["rules"]) == (
+        "guest:Moody",
+        "Moody",
+        [{"rows": 6}],
+    )
+    assert (
+        "Moody is not offered for the pencil game with 5 rows: RuntimeError: only six rows"
+        in caplog.text
+    )
     assert move("guest:Moody", 3) == move("guest-1", 3) == {"move": 3, "proved": None}
 
     error = move("guest:Moody", 1)["error"]
@@ -67,11 +78,15 @@ def test_a_request_that_is_abandoned_while_it_waits_never_reaches_the_bot():
 
     level = SimpleNamespace(busy=threading.Lock())
     with level.busy, pytest.raises(ClientDisconnect):
-        asyncio.run(server._move_in_turn(level, Record(Pencil()), SimpleNamespace(is_disconnected=has_left)))
+        asyncio.run(
+            server._move_in_turn(level, Record(Pencil()), SimpleNamespace(is_disconnected=has_left))
+        )
 
 
 def test_at_the_terminal_an_agent_that_overruns_is_named_and_the_game_is_kept(blackhole, tmp_path):
-    (tmp_path / "hung.py").write_text("import time\ndef act(observation, mask):\n    time.sleep(3600)\n")
+    (tmp_path / "hung.py").write_text(
+        "import time\ndef act(observation, mask):\n    time.sleep(3600)\n"
+    )
     result = blackhole("play pencil --against Slow=hung.py:act --move-time 0.1", "a\n")
     assert result.status == 2 and "Slow could not move: no answer within 0.1 s" in result.err
     assert "--against Slow=hung.py:act --resume" in result.out

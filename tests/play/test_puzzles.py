@@ -10,7 +10,9 @@ from blackhole_rl.play.tables import table_for
 
 def puzzles(game, grade, count=4):
     records = [table_for(make_game(game)).start(puzzle=grade, seed=seed) for seed in range(count)]
-    assert len(set(records)) == count and records[0] == table_for(make_game(game)).start(puzzle=grade, seed=0)
+    assert len(set(records)) == count and records[0] == table_for(make_game(game)).start(
+        puzzle=grade, seed=0
+    )
     assert [Record.from_json(record.to_json()) for record in records] == records
     return records
 
@@ -29,7 +31,11 @@ def test_a_pencil_puzzle_has_one_winning_move(grade, empty):
 @pytest.mark.parametrize(("grade", "cards"), [(1, 6), (2, 12), (3, 20), (4, 30)])
 def test_a_solitaire_puzzle_can_be_won_and_can_be_lost(grade, cards):
     def can_lose(game):
-        return any(can_lose(game.play(fan)) for fan in game.playable()) if game.playable() else not game.won()
+        return (
+            any(can_lose(game.play(fan)) for fan in game.playable())
+            if game.playable()
+            else not game.won()
+        )
 
     for record in puzzles("solitaire", grade):
         game = model.Solitaire(record.start.fans, record.start.hole)
@@ -58,4 +64,8 @@ def test_the_terminal_judges_an_answer_and_lets_it_be_tried_again(blackhole):
     solution = solve_pencil(puzzles("pencil", 2, count=1)[0].moves, memory_mb=4)
     wrong, right = (chr(97 + move) for move in (solution.loss[0], solution.win[0]))
     out = blackhole("play pencil --puzzle 2 --seed 0", f"undo\n{wrong}\nretry\n{right}\n").out
-    assert out.index("nothing to undo") < out.index("Not quite. They can answer in") < out.index("Solved!")
+    assert (
+        out.index("nothing to undo")
+        < out.index("Not quite. They can answer in")
+        < out.index("Solved!")
+    )

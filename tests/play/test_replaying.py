@@ -20,7 +20,9 @@ def test_version_1_records_open():
     assert Record.load(GAMES / "pencil.json") == Record(Pencil(2), (0, 2))
     dealt = Record.load(GAMES / "solitaire-deal.json")
     assert dealt == Record(Solitaire(hidden=True), (1, 2, 5), 2)
-    assert Record.load(GAMES / "solitaire-board.json") == Record(Solitaire(wrap=False), (), dealt.positions()[-1])
+    assert Record.load(GAMES / "solitaire-board.json") == Record(
+        Solitaire(wrap=False), (), dealt.positions()[-1]
+    )
 
 
 def test_off_a_terminal_every_position_is_printed_and_mistakes_are_marked(blackhole):
@@ -51,7 +53,9 @@ def test_hidden_cards_stay_face_down(capsys, tmp_path):
         assert [card_label(card) in out for card in fan] == [False, False, True]
 
 
-@pytest.mark.parametrize(("name", "frames"), [("pencil", 3), ("solitaire-deal", 4), ("solitaire-board", 1)])
+@pytest.mark.parametrize(
+    ("name", "frames"), [("pencil", 3), ("solitaire-deal", 4), ("solitaire-board", 1)]
+)
 def test_a_gif_has_a_frame_for_each_position(blackhole, name, frames):
     assert blackhole(f"replay '{GAMES / name}.json' --gif game.gif").status == 0
     with Image.open("game.gif") as gif:

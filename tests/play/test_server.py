@@ -52,7 +52,13 @@ def test_every_offered_bot_moves_legally_under_all_its_rules(client):
     for game, offer in client.get("/api/options").json().items():
         for bot in offer["bots"]:
             for rules in bot["rules"]:
-                view = ask(client, "new", game=game, rules=rules, **({"deal": "2"} if game == "solitaire" else {}))
+                view = ask(
+                    client,
+                    "new",
+                    game=game,
+                    rules=rules,
+                    **({"deal": "2"} if game == "solitaire" else {}),
+                )
                 move = ask(client, "bot", record=view["record"], agent=bot["id"])["move"]
                 assert move in view.get("playable", range(len(view.get("circles", ()))))
 
@@ -61,7 +67,11 @@ def test_twenty_games_at_once_all_get_right_answers(client):
     games = [positions.pencil(seed, 15 + seed % 2) for seed in range(20)]
     with ThreadPoolExecutor(20) as pool:
         hints = list(pool.map(lambda game: ask(client, "hint", record=pencil(game.moves)), games))
-        replies = list(pool.map(lambda game: ask(client, "bot", record=pencil(game.moves), agent="perfect"), games))
+        replies = list(
+            pool.map(
+                lambda game: ask(client, "bot", record=pencil(game.moves), agent="perfect"), games
+            )
+        )
     for game, hint, reply in zip(games, hints, replies, strict=True):
         assert hint["proved"] and reply["proved"]
         assert -result(game.play(hint["move"])) == -result(game.play(reply["move"])) == result(game)
@@ -82,14 +92,23 @@ def test_the_hidden_variant_gives_away_no_buried_card(client):
     reburied = [(*other[:2], fan[2]) for fan, other in zip(fans, reversed(fans), strict=True)]
     hints = []
     for layout in (fans, reburied):
-        view = ask(client, "new", game="solitaire", rules={"hidden": True}, board=format_board(Board(layout)))
+        view = ask(
+            client,
+            "new",
+            game="solitaire",
+            rules={"hidden": True},
+            board=format_board(Board(layout)),
+        )
         hints.append(ask(client, "hint", record=view["record"]))
         assert set(re.findall(r"\b[2-9TJQKA][SHDC]\b", json.dumps(view).replace(r"\n", " "))) == {
             "AS",
             *(fan[2] for fan in fans),
         }
         for route in ("winnable", "review"):
-            assert "face-down" in client.post(f"/api/{route}", json={"record": view["record"]}).json()["error"]
+            assert (
+                "face-down"
+                in client.post(f"/api/{route}", json={"record": view["record"]}).json()["error"]
+            )
     assert hints[0] == hints[1]
 
 
@@ -130,7 +149,10 @@ def test_there_are_no_pages_that_load_from_elsewhere(client):
 def test_an_agent_named_at_the_start_is_offered_where_it_can_play():
     client = TestClient(create_app([positions.FIXTURES / "formats/run-v1"]))
     guests = [
-        bot for offer in client.get("/api/options").json().values() for bot in offer["bots"] if "run-v1" in bot["name"]
+        bot
+        for offer in client.get("/api/options").json().values()
+        for bot in offer["bots"]
+        if "run-v1" in bot["name"]
     ]
     assert [len(guest["rules"]) for guest in guests] == [1]
     with pytest.raises(ValueError, match="unknown agent"):
@@ -145,8 +167,14 @@ def test_a_port_in_use_gets_a_clear_message(blackhole):
 
 def test_the_pages_types_do_not_depend_on_the_systems(client, monkeypatch):
     monkeypatch.setattr("starlette.responses.guess_type", lambda name: ("text/plain", None))
-    types = [client.get(path).headers["content-type"] for path in ("/", "/js/main.js", "/css/page.css")]
-    assert [kind.partition(";")[0] for kind in types] == ["text/html", "text/javascript", "text/css"]
+    types = [
+        client.get(path).headers["content-type"] for path in ("/", "/js/main.js", "/css/page.css")
+    ]
+    assert [kind.partition(";")[0] for kind in types] == [
+        "text/html",
+        "text/javascript",
+        "text/css",
+    ]
 
 
 def test_a_random_deal_always_has_a_first_move(client):
@@ -155,7 +183,10 @@ def test_a_random_deal_always_has_a_first_move(client):
 
 
 def test_the_addresses_for_a_phone(monkeypatch):
-    own = [SimpleNamespace(family=socket.AF_INET, address=address) for address in ("127.0.0.1", "192.0.2.7")]
+    own = [
+        SimpleNamespace(family=socket.AF_INET, address=address)
+        for address in ("127.0.0.1", "192.0.2.7")
+    ]
     monkeypatch.setattr("psutil.net_if_addrs", lambda: {"all": own})
     assert network_addresses("0.0.0.0", 8000) == ["http://192.0.2.7:8000/"]
     assert network_addresses("127.0.0.1", 8000) == []

@@ -55,7 +55,9 @@ def test_ctrl_c_saves_and_resume_keeps_the_board_and_players(blackhole, tmp_path
 
 @pytest.mark.parametrize("against", ["gentle", "greedy", "mcts:simulations=5"])
 def test_the_command_that_is_printed_goes_on_with_the_game(blackhole, tmp_path, against):
-    command = blackhole(f"play pencil --against {against}", "a\n").out.split("To go on: blackhole ")[1]
+    command = blackhole(f"play pencil --against {against}", "a\n").out.split(
+        "To go on: blackhole "
+    )[1]
     blackhole(command, EVERY_CIRCLE)
     assert len(saved(tmp_path / "pencil-1.json")["moves"]) == 20
 
@@ -72,12 +74,16 @@ def test_a_saved_game_cannot_name_code_to_run(blackhole, tmp_path):
 
 def test_a_hint_asks_first(blackhole):
     assert "Try " not in blackhole("play solitaire --deal 2", "hint\n").out
-    assert f"Try {chr(97 + solve_solitaire(2).moves[0])}." in blackhole("play solitaire --deal 2", "hint\nhint\n").out
+    assert (
+        f"Try {chr(97 + solve_solitaire(2).moves[0])}."
+        in blackhole("play solitaire --deal 2", "hint\nhint\n").out
+    )
 
 
 def test_back_returns_to_a_position_that_can_be_won(blackhole):
     out = blackhole(
-        "play solitaire --deal 2", "\n".join(list("abcdefghijklmnopq") * 20 + ["review", "back", "winnable"])
+        "play solitaire --deal 2",
+        "\n".join(list("abcdefghijklmnopq") * 20 + ["review", "back", "winnable"]),
     ).out
     assert out.index("lost the game") < out.index("Proved: this can be won")
 
@@ -93,7 +99,9 @@ def test_back_returns_to_a_position_that_can_be_won(blackhole):
     ],
 )
 def test_a_faulty_agent_is_named_and_the_game_is_kept(blackhole, tmp_path, third_move, cause):
-    (tmp_path / "bot.py").write_text(f"def act(seen, mask):\n    return mask.argmax() if mask[1] else {third_move}\n")
+    (tmp_path / "bot.py").write_text(
+        f"def act(seen, mask):\n    return mask.argmax() if mask[1] else {third_move}\n"
+    )
     result = blackhole("play pencil --against bot.py:act", "a\nc\n")
     assert result.status == 2 and "bot.py:act" in result.err and cause in result.err
     assert saved(tmp_path / "pencil-1.json")["moves"] == [0, 1, 2]
@@ -123,7 +131,10 @@ def test_a_game_saved_meanwhile_is_not_overwritten(blackhole, tmp_path, monkeypa
 
 
 def test_a_seed_repeats_the_gentle_bot(blackhole):
-    games = [blackhole(f"play pencil --against gentle --seed {seed}", EVERY_CIRCLE).out for seed in (0, 0, 1)]
+    games = [
+        blackhole(f"play pencil --against gentle --seed {seed}", EVERY_CIRCLE).out
+        for seed in (0, 0, 1)
+    ]
     assert games[0] == games[1] != games[2]
 
 
@@ -131,12 +142,19 @@ def test_a_version_1_save_keeps_its_seats(blackhole, tmp_path):
     sample = Path(__file__).parents[1] / "fixtures/formats/game-v1/pencil-saved.json"
     blackhole(f"play pencil --resume {sample} --save game.json", "o\n")
     game = saved(tmp_path / "game.json")
-    assert game["moves"][:2] == [0, 14] and len(game["moves"]) == 3 and game["players"] == ["gentle", "person"]
+    assert (
+        game["moves"][:2] == [0, 14]
+        and len(game["moves"]) == 3
+        and game["players"] == ["gentle", "person"]
+    )
 
 
 @pytest.mark.parametrize(
     ("moves", "players", "typed"),
-    [([0, 1], ["random", "heuristic"], "quit\n"), (range(20), ["person", "random"], "undo\nu\nquit\n")],
+    [
+        ([0, 1], ["random", "heuristic"], "quit\n"),
+        (range(20), ["person", "random"], "undo\nu\nquit\n"),
+    ],
     ids=["two bots", "finished"],
 )
 def test_opening_a_game_never_changes_it(blackhole, tmp_path, moves, players, typed):
@@ -153,11 +171,22 @@ def test_a_finished_game_goes_to_the_file_that_was_named(blackhole, tmp_path):
 
 @pytest.mark.parametrize("meanwhile", ["", "save\n"])
 def test_going_back_from_a_finished_game_saves_the_other_line_apart(blackhole, tmp_path, meanwhile):
-    blackhole("play pencil --rows 2 --against person --save game.json", f"a\n{meanwhile}b\nundo\nquit\n")
-    assert [saved(tmp_path / name)["moves"] for name in ("game.json", "pencil-1.json")] == [[0, 1], [0]]
+    blackhole(
+        "play pencil --rows 2 --against person --save game.json", f"a\n{meanwhile}b\nundo\nquit\n"
+    )
+    assert [saved(tmp_path / name)["moves"] for name in ("game.json", "pencil-1.json")] == [
+        [0, 1],
+        [0],
+    ]
 
 
 def test_a_board_file_is_shown_as_read_before_play(blackhole, tmp_path):
-    (tmp_path / "board.txt").write_text(format_board(Board.deal(2).play(12).play(7).play(1)).replace("4C ", ""))
+    (tmp_path / "board.txt").write_text(
+        format_board(Board.deal(2).play(12).play(7).play(1)).replace("4C ", "")
+    )
     out = blackhole("play solitaire --board board.txt").out
-    assert out.index("played already: A♦ 2♠ 4♣ K♥") < out.index("No chain") < out.index("47 cards left")
+    assert (
+        out.index("played already: A♦ 2♠ 4♣ K♥")
+        < out.index("No chain")
+        < out.index("47 cards left")
+    )

@@ -30,7 +30,10 @@ def interface():
     found = {}
     for name, thing in probes.public_objects().items():
         found[name] = {"": probes.arguments(thing)}
-        found[name] |= {member: probes.arguments(getattr(thing, member, None)) for member in probes.members(thing)}
+        found[name] |= {
+            member: probes.arguments(getattr(thing, member, None))
+            for member in probes.members(thing)
+        }
     return found
 
 

@@ -63,7 +63,11 @@ def keys(value):
 def public_objects():
     """Everything in an `__all__`, and an env of each kind."""
     packages = [import_module(f"blackhole_rl{name}") for name in PACKAGES]
-    found = {f"{package.__name__}.{name}": getattr(package, name) for package in packages for name in package.__all__}
+    found = {
+        f"{package.__name__}.{name}": getattr(package, name)
+        for package in packages
+        for name in package.__all__
+    }
     for env_id in (PENCIL, SOLITAIRE):
         found[f"make {env_id}"] = gymnasium.make(env_id).unwrapped
         found[f"make_vec {env_id}"] = gymnasium.make_vec(env_id, 2).unwrapped
@@ -120,8 +124,12 @@ def flags(command=""):
     """The flags and subcommands that `--help` lists, at every depth."""
     options, _, commands = run(f"{command} --help").partition("\nCommands:")
     columns = re.findall(r"^  (-\S+(?: \S+)*)", options, re.M)
-    found = {flag: {} for column in columns for flag in re.findall(r"(?<!\S)--?[a-z][a-z-]*", column)}
-    return found | {name: flags(f"{command} {name}") for name in re.findall(r"^  (\w+)", commands, re.M)}
+    found = {
+        flag: {} for column in columns for flag in re.findall(r"(?<!\S)--?[a-z][a-z-]*", column)
+    }
+    return found | {
+        name: flags(f"{command} {name}") for name in re.findall(r"^  (\w+)", commands, re.M)
+    }
 
 
 def json_values(command):
@@ -147,10 +155,14 @@ def routes():
 
     options = client.get("/api/options").json()
     found["options"] = keys(options)
-    found["bots"] = {game: {bot["id"]: {} for bot in options[game]["bots"]} for game in ("pencil", "solitaire")}
+    found["bots"] = {
+        game: {bot["id"]: {} for bot in options[game]["bots"]} for game in ("pencil", "solitaire")
+    }
     found["refusal"] = keys(client.post("/api/view", json={}).json())
     found["page"] = client.get("/").status_code
-    found["new from a board"] = post("new", game="solitaire", board="Foundations: KH\nQD AC\n2C")["fans"]
+    found["new from a board"] = post("new", game="solitaire", board="Foundations: KH\nQD AC\n2C")[
+        "fans"
+    ]
     found["new winnable"] = keys(post("new", game="solitaire", winnable=True))
     for game, start, moves in [
         ("pencil", {"rules": {"rows": 5}}, list(range(14))),
@@ -193,14 +205,18 @@ class _Play:
             self._hashes[name].update(repr((array.dtype.name, array.tolist())).encode())
 
     def note_info(self, when, info):
-        self.note(**{f"{when} {key}": value for key, value in info.items() if not isinstance(value, dict)})
+        self.note(
+            **{f"{when} {key}": value for key, value in info.items() if not isinstance(value, dict)}
+        )
 
     def hashes(self):
         return {name: each.hexdigest()[:12] for name, each in self._hashes.items()}
 
 
 def _with_opponent(options):
-    return options | ({"opponent": load("pencil", options["opponent"], seed=3)} if "opponent" in options else {})
+    return options | (
+        {"opponent": load("pencil", options["opponent"], seed=3)} if "opponent" in options else {}
+    )
 
 
 def play_single(env_id, start=None, **options):
@@ -213,7 +229,9 @@ def play_single(env_id, start=None, **options):
         while not done:
             mask = env.unwrapped.action_masks()
             observation, reward, done, truncated, info = env.step(play.choose(mask))
-            play.note(mask=mask, observation=observation, reward=reward, done=done, truncated=truncated)
+            play.note(
+                mask=mask, observation=observation, reward=reward, done=done, truncated=truncated
+            )
         play.note_info("last", info)
     return play.hashes()
 
@@ -224,11 +242,21 @@ def play_batch(env_id, start=None, **options):
     play.note(observation=env.reset(seed=7, options=start)[0])
     for _ in range(60):
         masks = env.action_masks()
-        observations, rewards, done, truncated, infos = env.step(np.array([play.choose(mask) for mask in masks]))
-        play.note(mask=masks, observation=observations, reward=rewards, done=done, truncated=truncated)
+        observations, rewards, done, truncated, infos = env.step(
+            np.array([play.choose(mask) for mask in masks])
+        )
+        play.note(
+            mask=masks, observation=observations, reward=rewards, done=done, truncated=truncated
+        )
         for index in np.flatnonzero(done):
-            last = {key: each for key, each in (infos | infos.get("final_info", {})).items() if key != "final_info"}
-            play.note_info("last", {key: each[index] for key, each in last.items() if not key.startswith("_")})
+            last = {
+                key: each
+                for key, each in (infos | infos.get("final_info", {})).items()
+                if key != "final_info"
+            }
+            play.note_info(
+                "last", {key: each[index] for key, each in last.items() if not key.startswith("_")}
+            )
         if done.any() and options.get("autoreset_mode") == "Disabled":
             play.note(observation=env.reset(options={"reset_mask": done})[0])
     return play.hashes()
@@ -242,7 +270,9 @@ def play_sb3(env_id):
     play.note(observation=env.reset())
     for _ in range(60):
         masks = env.env_method("action_masks")
-        observations, rewards, done, infos = env.step(np.array([play.choose(mask) for mask in masks]))
+        observations, rewards, done, infos = env.step(
+            np.array([play.choose(mask) for mask in masks])
+        )
         play.note(mask=masks, observation=observations, reward=rewards, done=done)
         for index in np.flatnonzero(done):
             play.note_info("last", infos[index])
@@ -277,20 +307,33 @@ def _tournament(game, agents, out, **options):
 
 JOBS = {
     "pencil": partial(
-        _tournament, "pencil", ["random", "mcts:simulations=20", "mine.py:first"], games=4, opening=10, positions=12
+        _tournament,
+        "pencil",
+        ["random", "mcts:simulations=20", "mine.py:first"],
+        games=4,
+        opening=10,
+        positions=12,
     ),
     "solitaire": partial(_tournament, "solitaire", ["random", None], deals="3-258"),
     "census": lambda out: stable(census("1-1020", out=out, wrap=False)),
 }
 
-_TINY = {"width": 8, "layers": 1, "evaluation_games": 2, "steps": 64, "checkpoint_every": 32, "batch_size": 16}
+_TINY = {
+    "width": 8,
+    "layers": 1,
+    "evaluation_games": 2,
+    "steps": 64,
+    "checkpoint_every": 32,
+    "batch_size": 16,
+}
 RUNS = {
     "pencil-ppo": _TINY | {"rows": 5, "envs": 4, "rollout_steps": 8},
     "pencil-selfplay": _TINY | {"rows": 5, "games": 3, "simulations": 4},
     "pencil-distill": _TINY | {"rows": 5, "positions": 16, "most_empty": 6},
     "solitaire-ppo": _TINY | {"wrap": False, "envs": 4, "rollout_steps": 8},
     "solitaire-selfplay": _TINY | {"width": 4, "envs": 4, "rollout_steps": 8},
-    "solitaire-selfplay-hidden": _TINY | {"width": 4, "hidden": True, "envs": 4, "rollout_steps": 8},
+    "solitaire-selfplay-hidden": _TINY
+    | {"width": 4, "hidden": True, "envs": 4, "rollout_steps": 8},
 }
 
 
@@ -299,7 +342,10 @@ def checkpoint_moves(run_folder):
     plan = json.loads(Path(run_folder, "run.json").read_text())
     agent, rules = load(plan["game"], run_folder, seed=0, **plan["rules"]), plan["rules"]
     if plan["game"] == "pencil":
-        seen = [Position(moves, **rules).observe() for moves in ("b", "b g", "b g f", "h c d j", "j b e a h")]
+        seen = [
+            Position(moves, **rules).observe()
+            for moves in ("b", "b g", "b g f", "h c d j", "j b e a h")
+        ]
     else:
         seen = [Board.deal(number).observe(**rules) for number in range(1, 13)]
     return [agent.act(observation, mask) for observation, mask in seen if mask.any()]
@@ -308,17 +354,34 @@ def checkpoint_moves(run_folder):
 def agent_specs():
     """Each built-in agent loads, with each of its options."""
     runs = Path(__file__).resolve().parent / "0.1.0/runs"
-    shared = ["random", "greedy", "heuristic", "mcts:simulations=9", "ppo", "net", "search:evaluations=60"]
+    shared = [
+        "random",
+        "greedy",
+        "heuristic",
+        "mcts:simulations=9",
+        "ppo",
+        "net",
+        "search:evaluations=60",
+    ]
     specs = [("pencil", spec, {}) for spec in (*shared, "perfect:time_limit=1")]
     specs += [("solitaire", spec, {}) for spec in (*shared, "perfect:memory_mb=8")]
     specs += [("solitaire", spec, {"hidden": True}) for spec in ("net", "search")]
-    for spec, name in {"ppo": "pencil-ppo", "net": "pencil-distill", "search": "pencil-selfplay"}.items():
+    for spec, name in {
+        "ppo": "pencil-ppo",
+        "net": "pencil-distill",
+        "search": "pencil-selfplay",
+    }.items():
         shutil.copy(runs / name / "best.safetensors", name)
         specs.append(("pencil", f"{spec}:weights={name}", {"rows": 5}))
-    return {f"{game} {spec} {rules}": callable(load(game, spec, seed=0, **rules).act) for game, spec, rules in specs}
+    return {
+        f"{game} {spec} {rules}": callable(load(game, spec, seed=0, **rules).act)
+        for game, spec, rules in specs
+    }
 
 
-_TRAIN = "train pencil --rows 5 --width 4 --envs 4 --rollout-steps 4 --steps 16 --evaluation-games 2"
+_TRAIN = (
+    "train pencil --rows 5 --width 4 --envs 4 --rollout-steps 4 --steps 16 --evaluation-games 2"
+)
 _BASELINES = "random greedy heuristic mcts:simulations=20"
 
 PROBES = {
@@ -357,7 +420,9 @@ PROBES = {
         play_aec, {"moves": "a c"}, rows=5, reward="margin", on_illegal="raise", render_mode="ansi"
     ),
     "self-play": partial(play_batch, None),
-    "self-play, options": partial(play_batch, None, rows=9, reward="margin", autoreset_mode="SameStep"),
+    "self-play, options": partial(
+        play_batch, None, rows=9, reward="margin", autoreset_mode="SameStep"
+    ),
     "sb3 pencil": partial(play_sb3, PENCIL),
     "sb3 solitaire": partial(play_sb3, SOLITAIRE),
     **{
@@ -365,7 +430,16 @@ PROBES = {
         for play in (play_single, play_batch)
         for env_id, options in [
             (PENCIL, {}),
-            (PENCIL, {"rows": 5, "seat": "second", "reward": "margin", "on_illegal": "raise", "render_mode": "ansi"}),
+            (
+                PENCIL,
+                {
+                    "rows": 5,
+                    "seat": "second",
+                    "reward": "margin",
+                    "on_illegal": "raise",
+                    "render_mode": "ansi",
+                },
+            ),
             (PENCIL, {"opponent": "heuristic", "seat": "first", "start": {"moves": "a i"}}),
             (SOLITAIRE, {}),
             (SOLITAIRE, {"hidden": True, "wrap": False, "render_mode": "ansi"}),

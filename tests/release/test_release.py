@@ -13,7 +13,8 @@ from blackhole_rl.agents import load
 
 RELEASE = Path(__file__).with_name("0.1.0")
 INTERFACE, ANSWERS, JOBS, RUNS = (
-    json.loads((RELEASE / f"{name}.json").read_text()) for name in ("interface", "answers", "jobs", "runs")
+    json.loads((RELEASE / f"{name}.json").read_text())
+    for name in ("interface", "answers", "jobs", "runs")
 )
 
 
@@ -21,7 +22,11 @@ def losses(then, now, path=""):
     """What `then` holds and `now` lacks, or holds differently."""
     if isinstance(then, dict) and isinstance(now, dict):
         for key in then:
-            yield from losses(then[key], now[key], f"{path}/{key}") if key in now else [f"{path}/{key} is gone"]
+            yield from (
+                losses(then[key], now[key], f"{path}/{key}")
+                if key in now
+                else [f"{path}/{key} is gone"]
+            )
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, pair in enumerate(zip(then, now, strict=True)):
             yield from losses(*pair, f"{path}/{index}")
@@ -54,13 +59,17 @@ def public_objects():
 @pytest.mark.parametrize("name", INTERFACE)
 def test_names_and_arguments(public_objects, name):
     thing = public_objects[name]
-    fields = {field for base in getattr(thing, "__mro__", ()) for field in inspect.get_annotations(base)}
+    fields = {
+        field for base in getattr(thing, "__mro__", ()) for field in inspect.get_annotations(base)
+    }
     for member, then in INTERFACE[name].items():
         assert not member or member in fields or hasattr(thing, member), f"{member} is gone"
         if then is not None:
             now = probes.arguments(getattr(thing, member) if member else thing)
             assert_kept({member: then}, {member: now})
-            assert all(now[new].get("optional") for new in now.keys() - then), f"{member} needs a new argument"
+            assert all(now[new].get("optional") for new in now.keys() - then), (
+                f"{member} needs a new argument"
+            )
 
 
 @pytest.mark.parametrize("probe", ANSWERS)
@@ -91,10 +100,17 @@ def test_a_half_finished_run_resumes_with_its_settings(name, given):
     shutil.copytree(RELEASE / "runs" / name, "run")
     plan, log = read_run()
     if given == "as flags":
-        flags = " ".join(f"--{key.replace('_', '-')} {value}" for key, value in plan["settings"].items())
+        flags = " ".join(
+            f"--{key.replace('_', '-')} {value}" for key, value in plan["settings"].items()
+        )
         probes.run(f"train {plan['game']} --out run --resume {flags}")
     else:
-        train(plan["game"], out="run", resume=True, **(plan["settings"] if given == "as keywords" else {}))
+        train(
+            plan["game"],
+            out="run",
+            resume=True,
+            **(plan["settings"] if given == "as keywords" else {}),
+        )
     new_plan, new_log = read_run()
     assert_kept({key: value for key, value in plan.items() if key != "version"}, new_plan)
     assert_kept(log, new_log[: len(log)])

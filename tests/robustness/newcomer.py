@@ -40,7 +40,9 @@ def play_with_sb3(envs):
 
 if __name__ == "__main__":
     assert blackhole_rl.__file__.startswith(sys.prefix)
-    assert train("pencil", out="run", steps=32, envs=4, rollout_steps=8, batch_size=32, evaluation_games=2)["steps"]
+    assert train(
+        "pencil", out="run", steps=32, envs=4, rollout_steps=8, batch_size=32, evaluation_games=2
+    )["steps"]
     for agent in ("run", "net", "agents/mine.py:first"):
         result = evaluate_pencil(agent, "random", games=2, analysis=False)["opponents"][0]
         assert (result["games"], result["first_fault"]) == (2, None)
@@ -54,7 +56,9 @@ if __name__ == "__main__":
     make = partial(gymnasium.make, "BlackHole/Pencil-v0", opponent=load("pencil", "net"))
     by_gymnasium = play_with_gymnasium(gymnasium.vector.SyncVectorEnv([make]))
     by_sb3 = play_with_sb3(DummyVecEnv([make]))
-    assert np.array_equal(play_with_gymnasium(gymnasium.vector.AsyncVectorEnv([make], context="fork")), by_gymnasium)
+    assert np.array_equal(
+        play_with_gymnasium(gymnasium.vector.AsyncVectorEnv([make], context="fork")), by_gymnasium
+    )
     for method in ("fork", "spawn"):
         assert np.array_equal(play_with_sb3(SubprocVecEnv([make], method)), by_sb3)
     print("all done")

@@ -24,7 +24,9 @@ from blackhole_rl.cli import main
 
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
-TRAIN = "train pencil --rows 5 --checkpoint-every 32 --evaluation-games 2 --width 8 --layers 1 --envs 4"
+TRAIN = (
+    "train pencil --rows 5 --checkpoint-every 32 --evaluation-games 2 --width 8 --layers 1 --envs 4"
+)
 TRAIN += " --rollout-steps 8 --batch-size 32"
 JOBS = {
     "train": f"{TRAIN} --steps 64",
@@ -79,7 +81,9 @@ def run_forked(job, folder, seconds=120, most_bytes=None, at_write=(0, None)):
         else:
             os.kill(child, signal.SIGKILL)
     status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    lines = [line for line in err.decode().splitlines() if not re.match(r"[\w ]+: [\d,]+ of ", line)]  # not progress
+    lines = [
+        line for line in err.decode().splitlines() if not re.match(r"[\w ]+: [\d,]+ of ", line)
+    ]  # not progress
     return SimpleNamespace(status=status, lines=lines, seconds=time.monotonic() - started)
 
 
@@ -96,10 +100,15 @@ def start_a_rival(job, folder):
 def launcher():
     """A process of its own, which imports and compiles once, and forks for each run."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield lambda function, *arguments, **options: pool.submit(function, *arguments, **options).result()
+        yield lambda function, *arguments, **options: pool.submit(
+            function, *arguments, **options
+        ).result()
 
 
-@pytest.fixture(scope="module", params=["train", pytest.param("seeds", marks=pytest.mark.slow), "census", "tournament"])
+@pytest.fixture(
+    scope="module",
+    params=["train", pytest.param("seeds", marks=pytest.mark.slow), "census", "tournament"],
+)
 def job(request, launcher, tmp_path_factory):
     whole = tmp_path_factory.mktemp("whole")
     assert launcher(warm_up, request.param, whole) == 0
@@ -120,12 +129,19 @@ def job(request, launcher, tmp_path_factory):
 def contents(folder):
     """Every file, stray ones too, less the timings and the checksums that cover them."""
     files = [path for path in sorted(folder.rglob("*")) if path.is_file() and path.name != ".lock"]
-    return [(re.sub(r"(?<=tfevents).*", "", str(path.relative_to(folder))), read(path)) for path in files]
+    return [
+        (re.sub(r"(?<=tfevents).*", "", str(path.relative_to(folder))), read(path))
+        for path in files
+    ]
 
 
 def read(path):
     def untimed(fields):
-        return {name: value for name, value in fields.items() if not re.search("seconds|ms_|_ms|sha256", name)}
+        return {
+            name: value
+            for name, value in fields.items()
+            if not re.search("seconds|ms_|_ms|sha256", name)
+        }
 
     if path.suffix == ".json":
         return json.loads(path.read_text(), object_hook=untimed)
@@ -137,7 +153,11 @@ def read(path):
         from tensorboard.backend.event_processing.event_file_loader import LegacyEventFileLoader
 
         events = LegacyEventFileLoader(str(path)).Load()
-        return {(event.step, each.tag): each.simple_value for event in events for each in event.summary.value}
+        return {
+            (event.step, each.tag): each.simple_value
+            for event in events
+            for each in event.summary.value
+        }
     if path.name == "state.safetensors":
         from safetensors.numpy import load_file
 
@@ -159,7 +179,10 @@ def test_a_kill_at_every_write(job, tmp_path):
 def test_kills_at_random_moments(job, tmp_path):
     seconds, rng = job.run(tmp_path / "timed").seconds, random.Random(0)
     for _ in range(3):
-        assert job.run(tmp_path / "killed", seconds=rng.uniform(0, seconds)).status in (0, -signal.SIGKILL)
+        assert job.run(tmp_path / "killed", seconds=rng.uniform(0, seconds)).status in (
+            0,
+            -signal.SIGKILL,
+        )
     job.finish(tmp_path / "killed")
 
 
@@ -168,7 +191,9 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(job, tmp_path):
     for most_bytes in (0, largest // 2, largest * 9 // 10):
         failed = job.run(tmp_path, most_bytes=most_bytes)
         assert failed.status == 2 and len(failed.lines) == 1
-        assert re.fullmatch(rf"error: {re.escape(str(tmp_path))}\S+: File too large", failed.lines[0])
+        assert re.fullmatch(
+            rf"error: {re.escape(str(tmp_path))}\S+: File too large", failed.lines[0]
+        )
         assert not any(tmp_path.rglob("*.partial"))
     job.finish(tmp_path)
     job.run(tmp_path, most_bytes=0)

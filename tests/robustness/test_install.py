@@ -30,7 +30,9 @@ SHIPPED = (
     "__main__.py",
     "py.typed",
 )
-pytestmark = pytest.mark.skipif(os.name != "posix" or not (ROOT / ".git").exists(), reason="needs POSIX and a clone")
+pytestmark = pytest.mark.skipif(
+    os.name != "posix" or not (ROOT / ".git").exists(), reason="needs POSIX and a clone"
+)
 
 
 def run(*command, **options):
@@ -63,18 +65,34 @@ def files_in(folder):
 def clone(tmp_path_factory):
     """The working tree, committed, under a name with a space, and with the litter of use."""
     folder = tmp_path_factory.mktemp("source") / "my clone"
-    listed = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT).stdout.split("\0")
+    listed = run(
+        "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT
+    ).stdout.split("\0")
     names = [name for name in listed if name and (ROOT / name).exists()]
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
-    git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org", "-c", "commit.gpgsign=false"]
+    git = [
+        "git",
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.org",
+        "-c",
+        "commit.gpgsign=false",
+    ]
     for step in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Copy"]):
         run(*git, *step, cwd=folder, env={"PATH": os.environ["PATH"]})
-    for name in ("envs/__pycache__/kernel.nbi", "envs/pencil/__pycache__/kernel.nbc", "runs/one/run.json"):
+    for name in (
+        "envs/__pycache__/kernel.nbi",
+        "envs/pencil/__pycache__/kernel.nbc",
+        "runs/one/run.json",
+    ):
         (folder / name).parent.mkdir(parents=True)
         (folder / name).touch()
-    return SimpleNamespace(path=folder, shipped={name for name in names if name.split("/")[0] in SHIPPED})
+    return SimpleNamespace(
+        path=folder, shipped={name for name in names if name.split("/")[0] in SHIPPED}
+    )
 
 
 @pytest.fixture(scope="module")
@@ -95,16 +113,29 @@ def user(wheel, tmp_path_factory):
     package = install(wheel, folder / "venv")
     for name in ("envs", "agents", "core"):
         (folder / "project" / name).mkdir(parents=True)
-        (folder / "project" / name / "__init__.py").write_text("raise SystemExit('the wrong package was imported')")
-    (folder / "project/agents/mine.py").write_text("def first(observation, mask):\n    return mask.argmax()\n")
+        (folder / "project" / name / "__init__.py").write_text(
+            "raise SystemExit('the wrong package was imported')"
+        )
+    (folder / "project/agents/mine.py").write_text(
+        "def first(observation, mask):\n    return mask.argmax()\n"
+    )
     shutil.copy(Path(__file__).with_name("newcomer.py"), folder / "project")
     if os.geteuid() == 0 and not shutil.which("setpriv"):
         pytest.skip("root can write anywhere")
-    humbly = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"] if os.geteuid() == 0 else []
+    humbly = (
+        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+        if os.geteuid() == 0
+        else []
+    )
     (folder / "home").mkdir()
     run("chmod", "-R", "a-w", package)
-    environment = {"PATH": f"{folder / 'venv/bin'}:{os.environ['PATH']}", "HOME": str(folder / "home")}
-    yield SimpleNamespace(humbly=humbly, package=package, place={"cwd": folder / "project", "env": environment})
+    environment = {
+        "PATH": f"{folder / 'venv/bin'}:{os.environ['PATH']}",
+        "HOME": str(folder / "home"),
+    }
+    yield SimpleNamespace(
+        humbly=humbly, package=package, place={"cwd": folder / "project", "env": environment}
+    )
     run("chmod", "-R", "u+w", package)
 
 
@@ -131,6 +162,16 @@ def test_training_evaluating_solving_serving_and_workers(clone, user):
 def test_solving_with_nowhere_to_write(user, tmp_path):
     tmp_path.chmod(0o555)
     environment = user.place["env"] | {"HOME": str(tmp_path)}
-    done = run(*user.humbly, "blackhole", "solve", "solitaire", "--deal", "2", "--json", cwd=tmp_path, env=environment)
+    done = run(
+        *user.humbly,
+        "blackhole",
+        "solve",
+        "solitaire",
+        "--deal",
+        "2",
+        "--json",
+        cwd=tmp_path,
+        env=environment,
+    )
     assert json.loads(done.stdout)["verdict"] == "winnable"
     assert "later runs skip" not in done.stderr and not list(tmp_path.iterdir())

@@ -33,7 +33,9 @@ class Awkward(nn.Module):
     def __init__(self, observation_size, actions):
         super().__init__()
         self.scale = torch.full((8,), 0.5)
-        self.body = nn.Sequential(nn.Linear(observation_size, 8), nn.BatchNorm1d(8), nn.Dropout(0.3), nn.Linear(8, 8))
+        self.body = nn.Sequential(
+            nn.Linear(observation_size, 8), nn.BatchNorm1d(8), nn.Dropout(0.3), nn.Linear(8, 8)
+        )
         self.again, self.policy, self.value = self.body[3], nn.Linear(8, actions), nn.Linear(8, 1)
 
     def forward(self, observations):
@@ -89,7 +91,9 @@ def test_a_checkpoint_loads_only_when_its_class_is_named_and_plays_as_the_module
     assert torch.equal(before, torch.get_rng_state())
     observations, masks = game.view(game.step(game.initial(15), range(15))[0])
     logits = agent.network.module(torch.from_numpy(observations))[0].detach().numpy()
-    assert np.array_equal(agent.act_batch(observations, masks), np.where(masks, logits, -np.inf).argmax(1))
+    assert np.array_equal(
+        agent.act_batch(observations, masks), np.where(masks, logits, -np.inf).argmax(1)
+    )
 
 
 @pytest.mark.parametrize("hidden", [False, True])
@@ -110,7 +114,10 @@ def test_a_compact_networks_best_action_is_the_move_that_is_played(hidden):
         ("nowhere.py:Net", "cannot import"),
         (3, "not 3"),
         (nn.ReLU, r"made by ReLU\(observation_size, actions\)"),
-        (nn.Linear, r"must return logits \[batch, 21\] and values \[batch\], .* returned \[3, 21\]"),
+        (
+            nn.Linear,
+            r"must return logits \[batch, 21\] and values \[batch\], .* returned \[3, 21\]",
+        ),
     ],
 )
 def test_a_bad_network_is_refused_before_anything_is_written(tmp_path, network, cause):
@@ -123,10 +130,19 @@ def test_an_encoding_brings_the_mlp_which_needs_no_naming_again(blackhole):
     flags = "--steps 32 --envs 8 --rollout-steps 4 --evaluation-games 2 --width 8"
     assert blackhole(f"train solitaire --encoding compact --cards 18 {flags} --out run").status == 0
     resumed = blackhole("train solitaire --out run --resume --cards 18 --steps 64 --json").json
-    assert (resumed["rules"]["cards"], resumed["rules"]["encoding"], resumed["steps"]) == (18, "compact", 64)
-    assert "cards [18], not [18, None]" in blackhole("train solitaire --out run --resume --cards 18,all").err
+    assert (resumed["rules"]["cards"], resumed["rules"]["encoding"], resumed["steps"]) == (
+        18,
+        "compact",
+        64,
+    )
+    assert (
+        "cards [18], not [18, None]"
+        in blackhole("train solitaire --out run --resume --cards 18,all").err
+    )
     for agent in ("run", "net:weights=run"):
-        result = blackhole(f"evaluate solitaire {agent} --deals 1-3 --no-baselines --no-analysis --json").json
+        result = blackhole(
+            f"evaluate solitaire {agent} --deals 1-3 --no-baselines --no-analysis --json"
+        ).json
         assert result["errors"] == result["illegal_moves"] == 0
     assert blackhole(f"train solitaire --cards 18 {flags} --out ours").status == 0
     (axes,) = plot_curves(["run", "ours"], metric="of_winnable").axes
@@ -157,7 +173,9 @@ def test_a_curriculum_shares_the_steps_and_its_last_stage_is_evaluated(tmp_path)
     rows, options = [], {"steps": 6, "checkpoint_every": 1, "evaluation_games": 20, "width": 4}
     train("solitaire", Recorder, out=tmp_path, cards=[30, None, 1], callback=rows.append, **options)
     assert [row["train/cards"] for row in rows] == [30, 30, 51, 51, 1, 1]
-    assert {(row["evaluation/of_winnable"], row["evaluation/mean_cards"]) for row in rows} == {(1, 1)}
+    assert {(row["evaluation/of_winnable"], row["evaluation/mean_cards"]) for row in rows} == {
+        (1, 1)
+    }
     assert rows == read_log(tmp_path)
 
 
@@ -165,7 +183,9 @@ def test_seeds_of_a_users_algorithm_resume(tmp_path):
     options = {"out": tmp_path, "network": Awkward, "evaluation_games": 2, "betas": (0.5, 0.6)}
     train_seeds("solitaire", Recorder, seeds=[0], steps=1, cards="3,4", **options)
     runs = train_seeds("solitaire", Recorder, seeds=[0, 1], steps=2, resume=True, **options)["runs"]
-    assert [(run["algo"], run["steps"], run["rules"]["cards"]) for run in runs] == [("Recorder", 2, 4)] * 2
+    assert [(run["algo"], run["steps"], run["rules"]["cards"]) for run in runs] == [
+        ("Recorder", 2, 4)
+    ] * 2
 
 
 def test_an_algorithm_that_takes_no_step_is_stopped(tmp_path):
@@ -188,13 +208,21 @@ def test_an_algorithm_that_takes_no_step_is_stopped(tmp_path):
 def test_nothing_that_a_run_folder_names_is_imported(blackhole, change, cause):
     shutil.copytree(ROOT / "tests/fixtures/formats/run-v1", "run")
     Path("code.py").write_text("open('imported', 'w').close()")
-    Path("run/run.json").write_text(json.dumps(json.loads(Path("run/run.json").read_text()) | change))
+    Path("run/run.json").write_text(
+        json.dumps(json.loads(Path("run/run.json").read_text()) | change)
+    )
     assert cause in blackhole("train pencil --out run --resume").err
     assert not Path("imported").exists()
 
 
 def test_the_dqn_example_learns_and_resumes_exactly(tmp_path):
-    options = {"encoding": "compact", "cards": 18, "steps": 16_000, "checkpoint_every": 8000, "evaluation_games": 300}
+    options = {
+        "encoding": "compact",
+        "cards": 18,
+        "steps": 16_000,
+        "checkpoint_every": 8000,
+        "evaluation_games": 300,
+    }
     options |= {"envs": 32, "updates": 6, "batch_size": 128, "learning_rate": 0.01}
     best = train("solitaire", DQN, out=tmp_path / "whole", width=64, **options)["best"]
     with pytest.raises(KeyboardInterrupt):

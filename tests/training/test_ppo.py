@@ -30,10 +30,15 @@ def test_the_adapter_agrees_with_sb3s_own_vec_env(env_id, mode):
     for _ in range(60):
         masks = get_action_masks(ours)
         assert np.array_equal(masks, get_action_masks(theirs))
-        (*got, got_infos), (*expected, infos) = ours.step(masks.argmax(1)), theirs.step(masks.argmax(1))
+        (*got, got_infos), (*expected, infos) = (
+            ours.step(masks.argmax(1)),
+            theirs.step(masks.argmax(1)),
+        )
         assert all(map(np.array_equal, got, expected))
         for got_info, info in zip(got_infos, infos, strict=True):
-            assert np.array_equal(got_info.get("terminal_observation"), info.get("terminal_observation"))
+            assert np.array_equal(
+                got_info.get("terminal_observation"), info.get("terminal_observation")
+            )
             assert got_info.get("is_success", False) == info["is_success"]
 
 
@@ -66,7 +71,8 @@ def test_held_out_positions_give_no_gradient():
         observations, masks = map(torch.from_numpy, Pencil().view(states[chosen]))
         trainer.optimizer.zero_grad()
         sum(
-            each.sum() for each in trainer.model.policy.evaluate_actions(observations, masks.argmax(1), masks)
+            each.sum()
+            for each in trainer.model.policy.evaluate_actions(observations, masks.argmax(1), masks)
         ).backward()
         assert any(weights.grad.any() for weights in trainer.network.parameters()) == teaches
 
@@ -97,7 +103,15 @@ def test_ppo_learns_the_small_board_from_both_seats(tmp_path):
 
 
 def test_ppo_learns_to_play_more_cards(tmp_path):
-    train("solitaire", out=tmp_path, steps=40_000, envs=128, width=32, batch_size=256, evaluation_games=10)
+    train(
+        "solitaire",
+        out=tmp_path,
+        steps=40_000,
+        envs=128,
+        width=32,
+        batch_size=256,
+        evaluation_games=10,
+    )
     result = evaluate_solitaire(tmp_path, "20001-20200", beside=["random"])
     assert result["mean_cards"] > 1.5 * result["beside"][0]["mean_cards"]
 
@@ -114,7 +128,11 @@ class Extreme(torch.nn.Module):
 
 def test_masks_hold_at_any_logit_and_an_overflow_is_called_divergence(tmp_path):
     tiny = {"rows": 5, "steps": 64, "envs": 4, "evaluation_games": 2}
-    best = train("pencil", out=tmp_path / "low", network=partial(Extreme, logit=-1e30), **tiny)["best"]
+    best = train("pencil", out=tmp_path / "low", network=partial(Extreme, logit=-1e30), **tiny)[
+        "best"
+    ]
     assert best["evaluation/illegal_moves"] == 0 < best["train/entropy"]
     with pytest.raises(ValueError, match="diverged"):
-        train("pencil", out=tmp_path / "overflow", network=partial(Extreme, logit=-torch.inf), **tiny)
+        train(
+            "pencil", out=tmp_path / "overflow", network=partial(Extreme, logit=-torch.inf), **tiny
+        )

@@ -29,7 +29,10 @@ SMALL = {
     "batch_size": 64,
 }
 TINY = SMALL | {"rows": 5, "steps": 96, "checkpoint_every": 32, "evaluation_games": 2, "envs": 2}
-SMALL_REPLAY = {name: value for name, value in SMALL.items() if name != "envs"} | {"rows": 5, "reuse": 1}
+SMALL_REPLAY = {name: value for name, value in SMALL.items() if name != "envs"} | {
+    "rows": 5,
+    "reuse": 1,
+}
 ALGORITHMS = [
     ("pencil", "ppo", SMALL),
     ("solitaire", "ppo", SMALL),
@@ -44,7 +47,10 @@ def weights(folder):
 
 def log(folder):
     with (folder / "progress.csv").open() as file:
-        return [{name: value for name, value in row.items() if name != "seconds"} for row in csv.DictReader(file)]
+        return [
+            {name: value for name, value in row.items() if name != "seconds"}
+            for row in csv.DictReader(file)
+        ]
 
 
 def interrupt_halfway(done, total, note):
@@ -85,11 +91,19 @@ def test_the_folder_holds_settings_versions_and_logs(tmp_path):
     (tmp_path / "settings.toml").write_text("learning-rate = 0.01\nwidth = 99\nrows = 5")
     before = torch.get_rng_state(), np.random.get_state()[1].copy()
     train("pencil", out=tmp_path / "run", config=tmp_path / "settings.toml", **SMALL)
-    assert torch.equal(before[0], torch.get_rng_state()) and np.array_equal(before[1], np.random.get_state()[1])
+    assert torch.equal(before[0], torch.get_rng_state()) and np.array_equal(
+        before[1], np.random.get_state()[1]
+    )
     plan = json.loads((tmp_path / "run/run.json").read_text())
-    assert (plan["settings"]["learning_rate"], plan["settings"]["width"], plan["rules"]) == (0.01, 8, {"rows": 5})
+    assert (plan["settings"]["learning_rate"], plan["settings"]["width"], plan["rules"]) == (
+        0.01,
+        8,
+        {"rows": 5},
+    )
     assert plan["versions"]["numpy"] == np.__version__
-    scalars = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload().Scalars("evaluation/score")
+    scalars = (
+        EventAccumulator(str(tmp_path / "run/tensorboard")).Reload().Scalars("evaluation/score")
+    )
     assert [event.step for event in scalars] == [int(row["steps"]) for row in log(tmp_path / "run")]
 
 
@@ -113,7 +127,14 @@ def test_a_last_batch_of_one_is_refused_before_anything_is_written(tmp_path):
 
 
 def test_an_undefined_figure_is_left_out_of_the_result(tmp_path):
-    only_draws = {"rows": 2, "gae_lambda": 1, "steps": 4, "envs": 2, "rollout_steps": 1, "evaluation_games": 2}
+    only_draws = {
+        "rows": 2,
+        "gae_lambda": 1,
+        "steps": 4,
+        "envs": 2,
+        "rollout_steps": 1,
+        "evaluation_games": 2,
+    }
     best = train("pencil", out=tmp_path, **only_draws)["best"]
     assert "train/value_loss" in best and np.isfinite(list(best.values())).all()
 
@@ -130,11 +151,22 @@ def test_a_version_1_run_loads_and_resumes(tmp_path):
 
 
 def test_accuracy_picks_the_best_of_the_kept_checkpoints(tmp_path, monkeypatch):
-    figures = iter([{"score": 0.9, "accuracy": 0.5}, {"score": 0.1, "accuracy": 0.7}, {"score": 1, "accuracy": 0.6}])
+    figures = iter(
+        [
+            {"score": 0.9, "accuracy": 0.5},
+            {"score": 0.1, "accuracy": 0.7},
+            {"score": 1, "accuracy": 0.6},
+        ]
+    )
     monkeypatch.setattr(PencilValidation, "run", lambda self, agent: (next(figures), ""))
     assert train("pencil", out=tmp_path, keep_checkpoints=True, **TINY)["best"]["steps"] == 64
-    kept = [(tmp_path / f"checkpoints/step-{steps}.safetensors").read_bytes() for steps in (32, 64, 96)]
-    assert len(set(kept)) == 3 and kept[1:] == [(tmp_path / "best.safetensors").read_bytes(), weights(tmp_path)]
+    kept = [
+        (tmp_path / f"checkpoints/step-{steps}.safetensors").read_bytes() for steps in (32, 64, 96)
+    ]
+    assert len(set(kept)) == 3 and kept[1:] == [
+        (tmp_path / "best.safetensors").read_bytes(),
+        weights(tmp_path),
+    ]
 
     (tmp_path / "best.safetensors").unlink()
     with pytest.raises(ValueError, match=r"best\.safetensors is missing"):
@@ -155,7 +187,9 @@ def test_another_runs_state_is_refused(tmp_path, stamped):
     train("pencil", "selfplay", out=tmp_path / "other", games=2, simulations=2, **shared)
     tensors, metadata = load_tensors(tmp_path / "other/state.safetensors", "training-state", 1)
     save_tensors(
-        tmp_path / "ppo/state.safetensors", tensors, {k: v for k, v in metadata.items() if stamped or k != "run"}
+        tmp_path / "ppo/state.safetensors",
+        tensors,
+        {k: v for k, v in metadata.items() if stamped or k != "run"},
     )
     before = weights(tmp_path / "ppo")
     with pytest.raises(ValueError, match=r"state\.safetensors does not fit"):
@@ -169,13 +203,17 @@ def test_runs_in_threads_are_the_runs_that_they_are_alone(tmp_path):
         return weights(tmp_path / f"{name}{seed}")
 
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(run, ["thread"] * 3, range(3))) == [run("alone", seed) for seed in range(3)]
+        assert list(pool.map(run, ["thread"] * 3, range(3))) == [
+            run("alone", seed) for seed in range(3)
+        ]
 
 
 def test_only_the_generator_of_the_device_in_use_is_borrowed_and_it_is_given_back(monkeypatch):
     states, cpu_generator = {"cuda:0": "untouched", "cuda:1": "the caller's"}, torch.Generator
     monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: states[str(device)])
-    monkeypatch.setattr(torch.cuda, "set_rng_state", lambda state, device: states.update({str(device): state}))
+    monkeypatch.setattr(
+        torch.cuda, "set_rng_state", lambda state, device: states.update({str(device): state})
+    )
     monkeypatch.setattr(torch.cuda, "manual_seed_all", states.clear)
     monkeypatch.setattr(torch, "Generator", lambda device: cpu_generator())
     with seeded(torch.device("cuda:1"), 0):

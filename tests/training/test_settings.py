@@ -8,13 +8,27 @@ from blackhole_rl.cli.app import app
 from blackhole_rl.training import train
 from blackhole_rl.training.algorithms import ALGORITHMS
 
-TRAINERS = [(game, algo) for game, algos in ALGORITHMS.items() for algo in algos if algo != "selfplay"]
-TINY = {"rows": 2, "steps": 4, "games": 2, "simulations": 2, "width": 4, "batch_size": 4, "evaluation_games": 2}
+TRAINERS = [
+    (game, algo) for game, algos in ALGORITHMS.items() for algo in algos if algo != "selfplay"
+]
+TINY = {
+    "rows": 2,
+    "steps": 4,
+    "games": 2,
+    "simulations": 2,
+    "width": 4,
+    "batch_size": 4,
+    "evaluation_games": 2,
+}
 
 
 def test_the_flags_are_the_settings():
     flags = [each.name for each in typer.main.get_command(app).commands["train"].params]
-    settings = {name for game, algo in TRAINERS for name in ALGORITHMS[game][algo].settings_type.model_fields}
+    settings = {
+        name
+        for game, algo in TRAINERS
+        for name in ALGORITHMS[game][algo].settings_type.model_fields
+    }
     assert set(flags[flags.index("steps") :]) == settings
 
 
@@ -29,7 +43,9 @@ def test_every_setting_refuses_what_is_out_of_range(tmp_path, game, algo):
 
 def test_old_and_new_names_mean_the_same_and_the_old_are_stored(blackhole, tmp_path):
     (tmp_path / "settings.toml").write_text("trace = 0.1\nreplay-ratio = 2")
-    train("pencil", "selfplay", out="run", config="settings.toml", td_lambda=np.float32(0.25), **TINY)
+    train(
+        "pencil", "selfplay", out="run", config="settings.toml", td_lambda=np.float32(0.25), **TINY
+    )
     stored = json.loads((tmp_path / "run/run.json").read_text())["settings"]
     assert (stored["trace"], stored["reuse"]) == (0.25, 2)
     again = "train pencil --out run --resume --algo alphazero --reuse 2 --batch_size=4 --json"

@@ -23,7 +23,9 @@ def test_it_fits_an_ill_conditioned_problem_that_adam_cannot():
 
 
 def test_it_is_adamw_for_parameters_that_are_not_matrices_and_skips_unused_ones():
-    ours, theirs = ([torch.ones(shape, requires_grad=True) for shape in [(), (3,), (2, 2)]] for _ in range(2))
+    ours, theirs = (
+        [torch.ones(shape, requires_grad=True) for shape in [(), (3,), (2, 2)]] for _ in range(2)
+    )
     soap = OPTIMIZERS["soap"](ours, lr=0.1, weight_decay=0.1)
     adam = torch.optim.AdamW(theirs, lr=0.1, betas=(0.9, 0.99), weight_decay=0.1)
     for optimizer, (scalar, vector, _) in [(soap, ours), (adam, theirs)] * 5:

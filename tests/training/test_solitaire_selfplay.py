@@ -11,7 +11,11 @@ from blackhole_rl.training import train
 from blackhole_rl.training.algorithms.td import TDSettings, TDTrainer
 
 # Deals with a choice of first moves, even without wrap
-BOARDS = [board for board in map(Board.deal, range(2_000_001, 2_000_100)) if len(board.playable(False)) > 1][:8]
+BOARDS = [
+    board
+    for board in map(Board.deal, range(2_000_001, 2_000_100))
+    if len(board.playable(False)) > 1
+][:8]
 
 
 class FixedDeals(TDTrainer):
@@ -31,12 +35,16 @@ def cards_played(agent, boards):
     return played
 
 
-@pytest.mark.parametrize("game", [Solitaire(), Solitaire(hidden=True), Solitaire(wrap=False)], ids=str)
+@pytest.mark.parametrize(
+    "game", [Solitaire(), Solitaire(hidden=True), Solitaire(wrap=False)], ids=str
+)
 def test_it_learns_a_few_fixed_deals(game):
     boards = BOARDS
     if game.hidden:  # start part of the way along a win, or so short a run would never see one
         boards = [reduce(Board.play, solve_solitaire(board).moves[:20], board) for board in BOARDS]
-    settings = TDSettings(steps=200_000, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3)
+    settings = TDSettings(
+        steps=200_000, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3
+    )
     with torch.random.fork_rng():
         torch.manual_seed(0)
         trainer = FixedDeals(game, settings, FixedDeals.built_in_network(game, settings))
@@ -54,7 +62,10 @@ class Exact(torch.nn.Linear):
     """The true values of the open game."""
 
     def predict(self, states):
-        return np.array([solve_solitaire(Board.from_state(state)).verdict == "winnable" for state in states], float)
+        return np.array(
+            [solve_solitaire(Board.from_state(state)).verdict == "winnable" for state in states],
+            float,
+        )
 
 
 def test_true_values_are_their_own_targets_across_forced_moves_and_games_cut_short():
@@ -72,7 +83,14 @@ def interrupt_halfway(done, total, note):
 
 @pytest.mark.parametrize("hidden", [False, True])
 def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, hidden):
-    small = {"steps": 1024, "checkpoint_every": 256, "evaluation_games": 4, "width": 8, "envs": 16, "hidden": hidden}
+    small = {
+        "steps": 1024,
+        "checkpoint_every": 256,
+        "evaluation_games": 4,
+        "width": 8,
+        "envs": 16,
+        "hidden": hidden,
+    }
     train("solitaire", "selfplay", out=tmp_path / "whole", **small)
     with pytest.raises(KeyboardInterrupt):
         train("solitaire", "selfplay", out=tmp_path / "cut", progress=interrupt_halfway, **small)

@@ -17,7 +17,11 @@ def test_positions_are_held_out_and_their_best_moves_are_the_solvers(rows):
     for state, moves in zip(states, best, strict=True):
         position = Position.from_state(state)
         solution = solve_pencil(position, memory_mb=8)
-        assert set(np.flatnonzero(moves)) == set(getattr(solution, solution.value)) < set(position.empty)
+        assert (
+            set(np.flatnonzero(moves))
+            == set(getattr(solution, solution.value))
+            < set(position.empty)
+        )
 
 
 def test_a_position_of_the_suite_is_passed_over(monkeypatch):
@@ -29,7 +33,9 @@ def test_a_position_of_the_suite_is_passed_over(monkeypatch):
 
 def test_only_perfect_play_is_wholly_accurate():
     check = validation.PencilValidation(make_game("pencil", rows=5), 10)
-    perfect, random = (check.run(load("pencil", name, rows=5))[0]["accuracy"] for name in ("perfect", "random"))
+    perfect, random = (
+        check.run(load("pencil", name, rows=5))[0]["accuracy"] for name in ("perfect", "random")
+    )
     assert random < perfect == 1
 
 

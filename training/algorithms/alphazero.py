@@ -20,8 +20,12 @@ class AlphaZeroSettings(ReplaySettings):
     games: int = setting(128, 1, 65_536)  # played in an iteration
     simulations: int = setting(18, 1, 10_000)
     considered: int = setting(8, 2, 64)  # moves drawn at the root
-    random_opening: float = setting(0.5, 0, 1)  # each game opens at random, for up to this share of its length
-    td_lambda: float = setting(0.6, 0, 1)  # value targets: 0 is the search's value, 1 the game's result
+    random_opening: float = setting(
+        0.5, 0, 1
+    )  # each game opens at random, for up to this share of its length
+    td_lambda: float = setting(
+        0.6, 0, 1
+    )  # value targets: 0 is the search's value, 1 the game's result
 
 
 class AlphaZeroTrainer(ReplayTrainer):
@@ -46,7 +50,9 @@ class AlphaZeroTrainer(ReplayTrainer):
             actions = np.where(game.legal(states), noise, -np.inf).argmax(axis=1)
             if searching.any():
                 roots = states[searching]
-                output = gumbel.search(self.network, roots, settings.simulations, settings.considered, noise[searching])
+                output = gumbel.search(
+                    self.network, roots, settings.simulations, settings.considered, noise[searching]
+                )
                 actions[searching] = output.actions
                 history.append((searching, roots, output))
             states, returns, _ = game.step(states, actions)
@@ -54,10 +60,14 @@ class AlphaZeroTrainer(ReplayTrainer):
         # The last reward is the last mover's. Walking back from the end, the sign turns at each ply.
         examples = []
         for searching, roots, output in reversed(history):
-            returns[searching] = settings.td_lambda * returns[searching] + (1 - settings.td_lambda) * output.values
+            returns[searching] = (
+                settings.td_lambda * returns[searching] + (1 - settings.td_lambda) * output.values
+            )
             examples.append((roots, output.policies, returns[searching]))
             returns = -returns
         return examples
 
     def policy_loss(self, logits: Tensor, targets: Tensor, legal: Tensor) -> Tensor:
-        return -(targets * logits.masked_fill(~legal, -np.inf).log_softmax(1).masked_fill(~legal, 0)).sum()
+        return -(
+            targets * logits.masked_fill(~legal, -np.inf).log_softmax(1).masked_fill(~legal, 0)
+        ).sum()

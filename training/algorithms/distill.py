@@ -32,8 +32,15 @@ from ..settings import setting
 
 _CHEAP_TO_SOLVE = 12  # empty circles; beyond this, positions are sampled ever more rarely
 _LEAST_UNCERTAINTY = 0.03  # so that a confident mistake can still be found
-_OPENING_COPIES = 4, 4, 1, 1  # of an example, for each of the first player's moves: the earliest should settle
-_OPENING_FROM = 2 / 3  # of the run. The lines reinforce themselves, so the network must first know good ones
+_OPENING_COPIES = (
+    4,
+    4,
+    1,
+    1,
+)  # of an example, for each of the first player's moves: the earliest should settle
+_OPENING_FROM = (
+    2 / 3
+)  # of the run. The lines reinforce themselves, so the network must first know good ones
 
 
 class DistillSettings(ReplaySettings):
@@ -50,19 +57,29 @@ class DistillSettings(ReplaySettings):
     candidates: int = setting(4, 1, 16)  # positions sampled, for each one that is solved
     most_empty: int = setting(14, 2, 21)  # circles, in a solved position
     early_share: float = setting(0.4, 0, 10)  # bootstrapped positions, for each solved one
-    child_share: float = setting(0.1, 0, 1)  # of the children that were cheap to solve, those that may be kept
-    opening_lines: int = setting(0, 0, 10_000)  # of the network's own, judged in each of the last iterations
+    child_share: float = setting(
+        0.1, 0, 1
+    )  # of the children that were cheap to solve, those that may be kept
+    opening_lines: int = setting(
+        0, 0, 10_000
+    )  # of the network's own, judged in each of the last iterations
 
 
 class DistillTrainer(ReplayTrainer):
     settings_type = DistillSettings
     settings: DistillSettings
 
-    def __init__(self, game: Pencil, settings: DistillSettings, network: PolicyValueNetwork) -> None:
+    def __init__(
+        self, game: Pencil, settings: DistillSettings, network: PolicyValueNetwork
+    ) -> None:
         super().__init__(game, settings, network)
         if settings.opening_lines and game.actions > MOST_EMPTY:
-            raise InputError(f"opening_lines needs a board that can be solved from the start, not {game.rows} rows")
-        self._solver = Solver(game.rows)  # the same lines come again, and its table has their answers
+            raise InputError(
+                f"opening_lines needs a board that can be solved from the start, not {game.rows} rows"
+            )
+        self._solver = Solver(
+            game.rows
+        )  # the same lines come again, and its table has their answers
 
     def train_iteration(self) -> dict[str, float]:
         states, uncertainty = self._choose_positions()
@@ -84,8 +101,14 @@ class DistillTrainer(ReplayTrainer):
         states = self._sample(circles - empty, weights, settings.positions * settings.candidates)
         chances, legal = expit(self.network.predict(states)[0]), self.game.legal(states)
         uncertainty = np.maximum(4 * chances * (1 - chances), _LEAST_UNCERTAINTY) * legal
-        priorities = uncertainty.sum(axis=1) / legal.sum(axis=1) * ~kept_from_training(states, self.game.rows)
-        chosen = np.argsort(-priorities / self.rng.exponential(size=len(states)))[: settings.positions]
+        priorities = (
+            uncertainty.sum(axis=1)
+            / legal.sum(axis=1)
+            * ~kept_from_training(states, self.game.rows)
+        )
+        chosen = np.argsort(-priorities / self.rng.exponential(size=len(states)))[
+            : settings.positions
+        ]
         return states[chosen], uncertainty[chosen]
 
     def _children(self, states: Array, q_values: Array, uncertainty: Array) -> Examples:
@@ -93,11 +116,15 @@ class DistillTrainer(ReplayTrainer):
         expensive = self.game.legal(states).sum(axis=1, keepdims=True) >= _CHEAP_TO_SOLVE
         shares = np.where(expensive, 1, self.settings.child_share) * uncertainty
         parents, actions = (self.rng.random(shares.shape) < shares).nonzero()
-        return self._values_only(self.game.step(states[parents], actions)[0], -q_values[parents, actions])
+        return self._values_only(
+            self.game.step(states[parents], actions)[0], -q_values[parents, actions]
+        )
 
     def _bootstrapped(self) -> Examples:
         plies = np.arange(max(self.game.actions - self.settings.most_empty, 0) + 1)
-        states = self._sample(plies, (plies + 1) ** 2, int(self.settings.early_share * self.settings.positions))
+        states = self._sample(
+            plies, (plies + 1) ** 2, int(self.settings.early_share * self.settings.positions)
+        )
         q_values = NetAgent(self.network).scores(states).clip(-1, 1)
         return states, q_values, q_values.max(axis=1)
 
@@ -108,21 +135,32 @@ class DistillTrainer(ReplayTrainer):
             q_values = agent.scores(states).clip(-1, 1)
             moves = q_values.argmax(axis=1)
             afterstates = game.step(states, moves)[0]
-            values = np.array([self._solver.value(state, guess=LOSS) for state in afterstates], float)
+            values = np.array(
+                [self._solver.value(state, guess=LOSS) for state in afterstates], float
+            )
             lines, replies = game.legal(afterstates).nonzero()
             replied = game.step(afterstates[lines], replies)[0]
-            if turn == 2:  # many moves win here, so favour those after which it is sure of an answer to every reply
-                hopes = -agent.scores(replied).max(axis=1).clip(-1, 1)  # the opponent's, as are `values`
+            if (
+                turn == 2
+            ):  # many moves win here, so favour those after which it is sure of an answer to every reply
+                hopes = (
+                    -agent.scores(replied).max(axis=1).clip(-1, 1)
+                )  # the opponent's, as are `values`
                 np.maximum.at(values, lines, hopes)
             q_values[np.arange(len(states)), moves] = -values
-            yield from [(states, q_values, q_values.max(axis=1)), self._values_only(afterstates, values)] * copies
+            yield from [
+                (states, q_values, q_values.max(axis=1)),
+                self._values_only(afterstates, values),
+            ] * copies
             states = self.rng.permutation(replied)[: self.settings.opening_lines]
 
     def _values_only(self, states: Array, values: Array) -> Examples:
         return states, np.full((len(states), self.game.actions), np.nan), values
 
     def _sample(self, plies: Array, weights: Array, count: int) -> Array:
-        return sample_positions(self.game, self.rng.choice(plies, count, p=weights / weights.sum()), self.rng)
+        return sample_positions(
+            self.game, self.rng.choice(plies, count, p=weights / weights.sum()), self.rng
+        )
 
     def policy_loss(self, logits: Tensor, targets: Tensor, legal: Tensor) -> Tensor:
         """Each logit predicts its own move's result, so every label teaches something."""

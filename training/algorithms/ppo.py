@@ -75,15 +75,21 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         self.network, self.left_out = network, left_out
         self.optimizer = torch.optim.Adam(network.parameters(), eps=1e-5, fused=True)
 
-    def forward(self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None) -> Any:
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None
+    ) -> Any:
         log_probs, values = self._read(self._states(obs), action_masks)
         actions = log_probs.argmax(1, True) if deterministic else log_probs.exp().multinomial(1)
         return actions.squeeze(1), values, log_probs.gather(1, actions).squeeze(1)
 
-    def evaluate_actions(self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None) -> Any:
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> Any:
         states = self._states(obs)
         left_out = self.network.tensor(self.left_out(states))[:, None]
-        log_probs, values = (torch.where(left_out, each.detach(), each) for each in self._read(states, action_masks))
+        log_probs, values = (
+            torch.where(left_out, each.detach(), each) for each in self._read(states, action_masks)
+        )
         entropy = -(log_probs.exp() * log_probs.nan_to_num(neginf=0)).sum(1)
         return values, log_probs.gather(1, actions[:, None]).squeeze(1), entropy
 
@@ -96,7 +102,9 @@ class NetworkPolicy(MaskableActorCriticPolicy):
     def _read(self, states: Array, masks: Any) -> tuple[Tensor, Tensor]:
         logits, values = self.network(states)
         if masks is not None:  # with any finite stand-in, a low enough legal logit would lose to it
-            logits = logits.masked_fill(torch.as_tensor(masks, device=logits.device) == 0, -torch.inf)
+            logits = logits.masked_fill(
+                torch.as_tensor(masks, device=logits.device) == 0, -torch.inf
+            )
         log_probs = logits.log_softmax(1)
         if log_probs.isnan().any():
             raise InputError(DIVERGED)
@@ -110,11 +118,15 @@ class PPOTrainer(Trainer):
 
     def __init__(self, game: Game, settings: PPOSettings, network: PolicyValueNetwork) -> None:
         super().__init__(game, settings, network)
-        self.env = self.vec_env_type(gymnasium.make_vec(game.env_id, settings.envs, on_illegal="raise", **game.rules))
+        self.env = self.vec_env_type(
+            gymnasium.make_vec(game.env_id, settings.envs, on_illegal="raise", **game.rules)
+        )
         self.model = MaskablePPO(
             NetworkPolicy,
             self.env,
-            learning_rate=lambda _: settings.learning_rate * max(1 - self.steps / settings.steps, 0),
+            learning_rate=lambda _: (
+                settings.learning_rate * max(1 - self.steps / settings.steps, 0)
+            ),
             n_steps=settings.rollout_steps,
             batch_size=settings.batch_size,
             n_epochs=settings.epochs,
@@ -142,8 +154,16 @@ class PPOTrainer(Trainer):
         self.model.learn(steps, reset_num_timesteps=False)
         self.steps += steps
         logged = self.model.logger.name_to_value
-        names = ("policy_gradient_loss", "value_loss", "approx_kl", "clip_fraction", "explained_variance")
-        return {name: logged[f"train/{name}"] for name in names} | {"entropy": -logged["train/entropy_loss"]}
+        names = (
+            "policy_gradient_loss",
+            "value_loss",
+            "approx_kl",
+            "clip_fraction",
+            "explained_variance",
+        )
+        return {name: logged[f"train/{name}"] for name in names} | {
+            "entropy": -logged["train/entropy_loss"]
+        }
 
 
 class PencilPPOTrainer(PPOTrainer):
@@ -181,7 +201,9 @@ class PencilPPOTrainer(PPOTrainer):
         return {"past_selves": torch.stack(self.pool)}
 
     def restore_memory(self, memory: dict[str, Tensor]) -> None:
-        self.pool = tuple(weights.to(self.model.device, copy=True) for weights in memory["past_selves"])
+        self.pool = tuple(
+            weights.to(self.model.device, copy=True) for weights in memory["past_selves"]
+        )
 
 
 class _ShapedRewards(SB3VecEnv):
@@ -190,7 +212,9 @@ class _ShapedRewards(SB3VecEnv):
     def step_wait(self) -> Any:
         observations, rewards, dones, infos = super().step_wait()
         rewards /= self.get_attr("cards", 0)[0] or CARDS
-        rewards[dones] += [_WIN_BONUS * infos[index]["is_success"] for index in np.flatnonzero(dones)]
+        rewards[dones] += [
+            _WIN_BONUS * infos[index]["is_success"] for index in np.flatnonzero(dones)
+        ]
         return observations, rewards, dones, infos
 
 
@@ -200,8 +224,12 @@ class SolitairePPOTrainer(PPOTrainer):
 
     @classmethod
     def defaults(cls, game: Game) -> PPOSettings:
-        return PPOSettings(steps=1_500_000, checkpoint_every=150_000, width=128, envs=512, batch_size=1024)
+        return PPOSettings(
+            steps=1_500_000, checkpoint_every=150_000, width=128, envs=512, batch_size=1024
+        )
 
     def train_iteration(self) -> dict[str, float]:
-        self.env.set_attr("cards", self.game.rules.get("cards"))  # for the games that start from now on
+        self.env.set_attr(
+            "cards", self.game.rules.get("cards")
+        )  # for the games that start from now on
         return super().train_iteration()

@@ -12,7 +12,13 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import torch
 
-from ...agents.solitaire.values import as_seen, best_moves, candidates, settled_values, value_if_stuck
+from ...agents.solitaire.values import (
+    as_seen,
+    best_moves,
+    candidates,
+    settled_values,
+    value_if_stuck,
+)
 from ...core.arrays import Array
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
@@ -48,7 +54,9 @@ class _Transition(NamedTuple):
 
     afterstates: Array  # of those moves that are `estimated`
     estimated: Array  # the network valued the move, and its game goes on
-    forced: Array  # the game goes on, but nothing was valued: both values are placeholders, and equal
+    forced: (
+        Array  # the game goes on, but nothing was valued: both values are placeholders, and equal
+    )
     chosen_values: Array
     best_values: Array
 
@@ -96,9 +104,13 @@ class TDTrainer(Trainer):
         examples = []
         for step in reversed(transitions):
             errors = returns - step.chosen_values
-            examples.append((step.afterstates, returns[step.estimated].clip(0, 1), errors[step.estimated]))
+            examples.append(
+                (step.afterstates, returns[step.estimated].clip(0, 1), errors[step.estimated])
+            )
             # Only the TD error is passed back, so that an exploring move does not count against what came before.
-            returns = step.best_values + (self.settings.td_lambda * step.estimated + step.forced) * errors
+            returns = (
+                step.best_values + (self.settings.td_lambda * step.estimated + step.forced) * errors
+            )
         afterstates, targets, errors = map(np.concatenate, zip(*examples, strict=True))
         return afterstates, targets, errors
 
@@ -107,7 +119,10 @@ class TDTrainer(Trainer):
         envs, wrap = len(self.states), self.game.wrap
         after = candidates(as_seen(self.states, self.game.hidden), wrap)
         values = settled_values(after.states, wrap)
-        unsettled, choices = np.isnan(values), np.bincount(after.parents[values != 0], minlength=envs)
+        unsettled, choices = (
+            np.isnan(values),
+            np.bincount(after.parents[values != 0], minlength=envs),
+        )
         # With cards face down, a return through forced moves would gather the luck of each card that they uncover.
         forced = (choices == 1) & (not bootstrap and not self.game.hidden)
         asked = unsettled & ~forced[after.parents]
@@ -115,8 +130,15 @@ class TDTrainer(Trainer):
         values[asked] = self.network.predict(after.states[asked])
 
         best = best_moves(after, values, envs)
-        chosen = best_moves(after, values * np.exp(self.settings.exploration * self.rng.gumbel(size=len(values))), envs)
-        values, unsettled = np.append(values, 0), np.append(unsettled, False)  # a game with no move chose -1
+        chosen = best_moves(
+            after,
+            values * np.exp(self.settings.exploration * self.rng.gumbel(size=len(values))),
+            envs,
+        )
+        values, unsettled = (
+            np.append(values, 0),
+            np.append(unsettled, False),
+        )  # a game with no move chose -1
         best_values = np.where(best >= 0, values[best], value_if_stuck(self.states, wrap))
         going_on = unsettled[chosen] & (values[chosen] > 0) & (forced | (self._moves_allowed > 0))
         if not bootstrap:
@@ -124,19 +146,31 @@ class TDTrainer(Trainer):
             self.states[~going_on] = self.initial(int((~going_on).sum()))
             self._moves_allowed = np.where(going_on, self._moves_allowed - 1, CARDS)
         estimated = going_on & ~forced
-        return _Transition(after.states[chosen[estimated]], estimated, going_on & forced, values[chosen], best_values)
+        return _Transition(
+            after.states[chosen[estimated]],
+            estimated,
+            going_on & forced,
+            values[chosen],
+            best_values,
+        )
 
     def _learn(self, afterstates: Array, targets: Array, errors: Array) -> dict[str, float]:
         settings, losses = self.settings, []
         if not len(targets):
             return {"value_loss": np.nan, "mean_value": np.nan}
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(1 - self.steps / settings.steps, 0)
+        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(
+            1 - self.steps / settings.steps, 0
+        )
         chances = (abs(errors) / (abs(errors).mean() + 1e-9)).clip(_LEAST_KEPT, 1)
         kept = self.rng.permutation(np.flatnonzero(self.rng.random(len(chances)) < chances))
         for batch in np.array_split(kept, max(round(len(kept) / settings.batch_size), 1)):
             weights = chances.mean() / chances[batch]
-            labels = (self.network.tensor(each.astype(np.float32)) for each in (targets[batch], weights))
-            loss = torch.nn.functional.binary_cross_entropy_with_logits(self.network(afterstates[batch]), *labels)
+            labels = (
+                self.network.tensor(each.astype(np.float32)) for each in (targets[batch], weights)
+            )
+            loss = torch.nn.functional.binary_cross_entropy_with_logits(
+                self.network(afterstates[batch]), *labels
+            )
             self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()

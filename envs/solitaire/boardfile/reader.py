@@ -18,7 +18,9 @@ STYLES = ("fish", "solvitaire")
 LARGEST_FILE = 64 * 1024
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
-_PASTED = re.compile(r"\x1b\[[0-9;]*m|^```\w*", re.M)  # a terminal's colours, and a chat's code fence
+_PASTED = re.compile(
+    r"\x1b\[[0-9;]*m|^```\w*", re.M
+)  # a terminal's colours, and a chat's code fence
 _COMMENT_LINE = re.compile(r"^[ \t]*(?:#|//)[^\r\n]*", re.M)
 _DOS_SUITS = str.maketrans("\x03\x04\x05\x06", "♥♦♣♠")
 # Only in JSON, where Solvitaire has them. In typed text, "1D" is as likely a slip for "10D".
@@ -38,7 +40,10 @@ def read_board(path: PathLike) -> Board:
     if path == "-":
         if sys.stdin is None:
             raise InputError("standard input is closed")
-        source, contents = "standard input", getattr(sys.stdin, "buffer", sys.stdin).read(LARGEST_FILE + 1)
+        source, contents = (
+            "standard input",
+            getattr(sys.stdin, "buffer", sys.stdin).read(LARGEST_FILE + 1),
+        )
     else:
         with as_path(path).open("rb") as file:
             source, contents = str(path), file.read(LARGEST_FILE + 1)
@@ -64,7 +69,9 @@ def parse_board(text: str | bytes) -> Board:
     text = (_decode(text) if isinstance(text, bytes) else text).lstrip("\ufeff").rstrip("\x1a")
     text = _PASTED.sub("", text)
     if _CONTROL.search(text):
-        raise InputError("this is binary data, or text in an unknown encoding: save it as plain text in UTF-8")
+        raise InputError(
+            "this is binary data, or text in an unknown encoding: save it as plain text in UTF-8"
+        )
     document = _COMMENT_LINE.sub("", text)
     is_json = re.match(r'\s*(\{|\[\s*\[\s*["\]])', document)
     return _assemble(*(_read_json(document) if is_json else read_table(text)))
@@ -85,7 +92,9 @@ def format_board(board: Board, style: str = "fish") -> str:
     if any("?" in card for cards in (*board.fans, [board.hole]) for card in cards):
         raise InputError("a board file needs the rank and suit of every card")
     if one_of("style", style, STYLES) == "fish":
-        return "".join(f"{line}\n" for line in (f"Foundations: {board.hole}", *map(" ".join, board.fans)))
+        return "".join(
+            f"{line}\n" for line in (f"Foundations: {board.hole}", *map(" ".join, board.fans))
+        )
     piles = [[card.replace("T", "10") for card in fan] for fan in board.fans]
     return json.dumps({"tableau piles": piles, "hole": board.hole.replace("T", "10")}) + "\n"
 
@@ -102,7 +111,9 @@ def _read_json(text: str) -> tuple[Pile | None, dict[int, Pile]]:
     try:
         document = json.loads(text, object_pairs_hook=_fields, parse_int=float)
     except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})") from None
+        raise InputError(
+            f"line {error.lineno}, column {error.colno}: not valid JSON ({error.msg})"
+        ) from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply for a board") from None
     if isinstance(document, list):
@@ -134,19 +145,27 @@ def _json_pile(where: str, words: Any) -> Pile:
         spelt = normalize(word).upper() if isinstance(word, str) else ""
         cards.append(_RANK_NUMBERED.get(spelt[:-1], spelt[:-1]) + spelt[-1:])
         if cards[-1] not in CARD_NAMES:
-            raise InputError(f'{where}: unknown card {brief(word)}; write a card as "QD", "10D" or "12D"')
+            raise InputError(
+                f'{where}: unknown card {brief(word)}; write a card as "QD", "10D" or "12D"'
+            )
     return Pile(where, tuple(cards))
 
 
 def _assemble(hole: Pile | None, given: dict[int, Pile]) -> Board:
     fans = [given.get(index, Pile("", ())) for index in range(FANS)]
-    if not any(fan.cards for fan in fans) and not (hole and len(given) == FANS):  # a won game lists its emptied fans
-        raise InputError("the board is empty: write one fan a line, top card last, as in 'QD JC 10C'")
+    if not any(fan.cards for fan in fans) and not (
+        hole and len(given) == FANS
+    ):  # a won game lists its emptied fans
+        raise InputError(
+            "the board is empty: write one fan a line, top card last, as in 'QD JC 10C'"
+        )
     top = hole or Pile("the hole, since no 'Foundations:' line names another card", ("AS",))
     seen = dict[str, str]()
     for pile in (top, *fans):
         if len(pile.cards) > DEPTH:
-            raise InputError(f"{pile.where}: {len(pile.cards)} cards in a fan, which holds at most {DEPTH}")
+            raise InputError(
+                f"{pile.where}: {len(pile.cards)} cards in a fan, which holds at most {DEPTH}"
+            )
         for card in pile.cards:
             if card in seen:
                 raise InputError(f"{pile.where}: duplicate card {card} (also on {seen[card]})")
@@ -155,7 +174,9 @@ def _assemble(hole: Pile | None, given: dict[int, Pile]) -> Board:
     missing = [card for card in CARD_NAMES if card not in seen]
     if missing and (reason := _why_unplayed(board, missing)):
         advice = "" if hole else "; a position in progress must name the card on its hole"
-        raise InputError(f"missing cards: {' '.join(missing)} ({reason}, so nothing has been played{advice})")
+        raise InputError(
+            f"missing cards: {' '.join(missing)} ({reason}, so nothing has been played{advice})"
+        )
     return board
 
 
@@ -163,7 +184,9 @@ def _why_unplayed(board: Board, missing: list[str]) -> str | None:
     """Why the missing cards cannot lie under the hole's top card, if they cannot."""
     if board.hole == "AS":
         return "the ace of spades is on the hole"
-    steps = {(RANK_NAMES.index(card[0]) - RANK_NAMES.index(board.hole[0])) % RANKS for card in missing}
+    steps = {
+        (RANK_NAMES.index(card[0]) - RANK_NAMES.index(board.hole[0])) % RANKS for card in missing
+    }
     if "AS" not in missing and not steps & {1, RANKS - 1}:  # a game that began with another card
         return f"{board.hole} goes on none of them"
     return None
