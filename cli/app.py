@@ -3,13 +3,14 @@
 import io
 import os
 import sys
+import traceback
 from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
 
 from .. import __version__
-from ..core.checks import InputError, printable
+from ..core.checks import InputError, UserCodeError, printable
 from . import (
     bench,
     deal,
@@ -72,6 +73,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
             if error.filename
             else error.strerror or str(error)
         )
+    except UserCodeError as error:
+        traceback.print_exception(error.__cause__)
+        _fail(str(error))
     except InputError as error:
         _fail(str(error))
     except typer.TyperException as error:

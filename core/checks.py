@@ -22,6 +22,14 @@ class InputError(ValueError):
     """
 
 
+class UserCodeError(InputError):
+    """A user's own code raised while we were calling it. Raise this `from` that exception.
+
+    The message says what we were doing. A command prints the cause's traceback above it, so that
+    the user can find the line.
+    """
+
+
 def brief(value: object) -> str:
     """A user's value, short and escaped, for a message."""
     try:
