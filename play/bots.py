@@ -1,90 +1,190 @@
-"""Asking an agent for its move in a recorded game."""
+"""Asking an agent for its move in a recorded game.
+
+This is the only module of `play` that knows how agents are named, loaded and timed.
+"""
 
 import logging
 import secrets
-from typing import Any
+from collections.abc import Sequence
 
+from ..agents.loading import name_of
 from ..core.checks import InputError, printable, whole_number
 from ..entrants.entrant import Entrant, Fault, check_move_time
-from ..entrants.entries import Entry
+from ..entrants.entries import Entry, entries, one_entry, unused_name
 from ..envs.game import Game
+from ..envs.pencil.position import Position
 from ..envs.record import Record
+from ..envs.solitaire.board import Board
 
-_LONGEST_CAUSE = 240  # characters; the traceback goes to the log
+_LONGEST_CAUSE = 240  # characters; the whole traceback goes to the log
+_GLOBAL_SEEDS = 2**32  # NumPy's global generator takes no larger seed
 
 log = logging.getLogger("blackhole_rl")
 
 
 class BotError(InputError):
-    """An agent could not be loaded, failed, overran its time, or made an illegal move."""
+    """A user's agent could not be loaded, failed, overran its time, or made an illegal move.
 
-    def __init__(self, name: str, fault: Fault, failed_to: str = "move") -> None:
-        self.fault = fault
-        message = " ".join(fault["message"].split())
-        self.cause = message if len(message) <= _LONGEST_CAUSE else f"{message[:_LONGEST_CAUSE]}..."
-        super().__init__(f"{name} could not {failed_to}: {self.cause}")
+    Attributes:
+        cause: what went wrong, in one short line.
+        timed_out: whether the agent overran its time.
+    """
+
+    def __init__(self, name: str, fault: Fault, failed_to: str) -> None:
+        cause = " ".join(fault["message"].split())
+        if len(cause) > _LONGEST_CAUSE:
+            cause = cause[:_LONGEST_CAUSE] + "..."
+        super().__init__(f"{name} could not {failed_to}: {cause}")
+        self.cause = cause
+        self.timed_out = fault["kind"] == "timeout"
 
 
 class Bot:
-    """One agent, for any game and position. It runs in a process of its own if it is named by file or module.
+    """One agent, for any game and position. Make it with one of the functions below.
 
-    One thread may use it at a time, though another may close it.
+    An agent that is named by file or module runs in a process of its own. One thread may use a
+    bot at a time, though another may close it.
+
+    Args:
+        entry: the agent and its name.
+        move_time: the seconds that it has for a move, or None for no limit.
+        seed: makes its moves repeatable.
+        is_built_in: whether we chose the agent, so that its failure is a bug and not a `BotError`.
     """
 
     def __init__(
-        self, entry: Entry, move_time: float | None = None, seed: int | None = None
+        self,
+        entry: Entry,
+        *,
+        move_time: float | None = None,
+        seed: int | None = None,
+        is_built_in: bool = False,
     ) -> None:
-        self.name, self._entry, self._move_time = entry.name, entry, check_move_time(move_time)
-        self._seed = seed if seed is None else whole_number("seed", seed, 0)
-        self._entrants: dict[Game, Entrant] = {}
+        self.name = entry.name
+        self._entry = entry
+        self._move_time = check_move_time(move_time)
+        self._seed = None if seed is None else whole_number("seed", seed, 0)
+        self._is_built_in = is_built_in
+        self._entrants: dict[Game, Entrant] = {}  # the agent, as loaded for each set of rules
         self._last_played: Record | None = None  # the game as it stood after its last move
-        self._closed = False
+        self._is_closed = False
 
-    def load(self, game: Game) -> Entrant:
-        """Load the agent for these rules, unless it is ready. Raises `BotError` if it cannot be."""
-        if self._closed:
-            raise InputError(f"{self.name} has been stopped")
-        if game not in self._entrants or self._entrants[game].retired:
-            entrant = self._entrants[game] = Entrant(
-                game, self._entry, self._move_time, retires=False
-            )
-            if fault := entrant.prepare(secrets.randbits(32) if self._seed is None else self._seed):
-                raise BotError(self.name, fault, "be loaded")
-            if self._seed is not None:
-                entrant.reseed(self._seed, self._seed % 2**32)
-        return self._entrants[game]
+    def load(self, game: Game) -> None:
+        """Load the agent for these rules now, and not at its first move.
+
+        Raises:
+            BotError: if it cannot be loaded.
+        """
+        self._entrant_for(game)
 
     def move(self, record: Record) -> int:
-        """Its legal move in the record's last position. Raises `BotError` if it makes none."""
-        position, entrant = record.position_to_play(), self.load(record.game)
-        seats, ply = len(record.game.seats), len(record.moves)
-        last_played, self._last_played = self._last_played, None
-        if entrant.stateful and (ply < seats or record.until(ply - seats + 1) != last_played):
-            # A new game, an undo, or another player's game: it is shown its earlier turns in this one.
-            entrant.start_game()
-            for earlier in record.positions()[ply % seats : ply : seats]:
-                self._ask(entrant, earlier)
+        """The agent's legal move in the record's last position.
+
+        Raises:
+            BotError: if it makes none.
+        """
+        position = record.position_to_play()
+        entrant = self._entrant_for(record.game)
+
+        is_following = self._is_following(record)
+        self._last_played = None  # if the agent fails now, nobody knows what it remembers
+        if entrant.stateful and not is_following:
+            self._catch_up(entrant, record)
+
         move = self._ask(entrant, position)
         self._last_played = record.play(move)
         return move
 
     def unload(self, game: Game) -> None:
-        """Free what it holds for these rules. It is loaded again when it is needed."""
-        if entrant := self._entrants.pop(game, None):
+        """Free what the agent holds for these rules. It is loaded again when it is needed."""
+        entrant = self._entrants.pop(game, None)
+        if entrant is not None:
             entrant.close()
 
     def close(self) -> None:
-        """Stop it for good, even in the middle of a move."""
-        self._closed = True
+        """Stop the agent for good, even in the middle of a move."""
+        self._is_closed = True
         for game in list(self._entrants):
             self.unload(game)
 
-    def _ask(self, entrant: Entrant, position: Any) -> int:
-        actions, faults = entrant.choose(*entrant.game.view(position.state()[None]))
-        if fault := faults.get(0):
-            if (
-                "traceback" in fault and not self._entry.code
-            ):  # a process of its own has logged it already
-                log.warning("%s", "\n".join(map(printable, fault["traceback"].splitlines())))
-            raise BotError(self.name, fault)
-        return int(actions[0])
+    def _entrant_for(self, game: Game) -> Entrant:
+        """The agent for these rules, which is loaded unless it is ready."""
+        if self._is_closed:
+            raise InputError(f"{self.name} has been stopped")
+        entrant = self._entrants.get(game)
+        if entrant is not None and not entrant.retired:
+            return entrant
+
+        entrant = Entrant(game, self._entry, self._move_time, retires=False)
+        self._entrants[game] = entrant  # before it loads, so that `close` can stop that too
+        seed = secrets.randbits(32) if self._seed is None else self._seed
+        fault = entrant.prepare(seed)
+        if fault:
+            raise self._error(fault, failed_to="be loaded")
+        if self._seed is not None:
+            entrant.reseed(seed, seed % _GLOBAL_SEEDS)
+        return entrant
+
+    def _is_following(self, record: Record) -> bool:
+        """Whether the agent's last move was this seat's last move in this very game.
+
+        It was not in a new game, after an undo, or when another player's game came between.
+        """
+        previous_turn = len(record.moves) - len(record.game.seats)
+        if previous_turn < 0:
+            return False
+        return record.until(previous_turn + 1) == self._last_played
+
+    def _catch_up(self, entrant: Entrant, record: Record) -> None:
+        """Take an agent that has a memory through its earlier turns in this game."""
+        seats = len(record.game.seats)
+        ply = len(record.moves)
+        positions = record.positions()
+        entrant.start_game()
+        for earlier_ply in range(ply % seats, ply, seats):
+            self._ask(entrant, positions[earlier_ply])
+
+    def _ask(self, entrant: Entrant, position: Position | Board) -> int:
+        observations, masks = entrant.game.view(position.state()[None])
+        actions, faults = entrant.choose(observations, masks)
+        if not faults:
+            return int(actions[0])
+
+        fault = faults[0]
+        # An agent in a process of its own has had its traceback logged already.
+        if "traceback" in fault and not self._entry.code:
+            lines = [printable(line) for line in fault["traceback"].splitlines()]
+            log.warning("%s", "\n".join(lines))
+        raise self._error(fault, failed_to="move")
+
+    def _error(self, fault: Fault, failed_to: str) -> Exception:
+        error = BotError(self.name, fault, failed_to)
+        if self._is_built_in:
+            return RuntimeError(f"{error}\n{fault.get('traceback', '')}")
+        return error
+
+
+def built_in_bot(name: str, agent: object) -> Bot:
+    """A bot for one of our own agents, given as a spec or a factory. It has no time limit."""
+    return Bot(Entry(name, agent), is_built_in=True)
+
+
+def opponent_bot(agent: object, move_time: float | None = None, seed: int | None = None) -> Bot:
+    """A bot for the agent that a user chose to play against, in any form that `evaluate` takes."""
+    return Bot(one_entry(agent), move_time=move_time, seed=seed)
+
+
+def guest_bots(specs: Sequence[str], move_time: float | None) -> list[Bot]:
+    """A bot for each spec, which may be labelled as NAME=SPEC. No two get the same name."""
+    move_time = check_move_time(move_time)
+    bots: list[Bot] = []
+    for entry in entries([str(spec) for spec in specs]):
+        taken = [bot.name for bot in bots]
+        entry.name = unused_name(entry.name, taken)
+        bots.append(Bot(entry, move_time=move_time))
+    return bots
+
+
+def saved_name(agent: object) -> str:
+    """What a saved game calls an agent. For a spec, that is the spec itself, label and all."""
+    return name_of(agent)

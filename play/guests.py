@@ -1,60 +1,82 @@
-"""The host's own agents, which `serve --agent` offers beside the usual bots."""
+"""Guests: the user's own agents, which `serve --agent` offers beside the usual bots."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from ..core.checks import printable
-from ..entrants.entries import entries, unused_name
 from ..envs.game import Game
-from .bots import Bot, BotError, log
-from .levels import PENCILS, SOLITAIRES, USUAL_GAMES, Level
+from .bots import Bot, BotError, guest_bots, log
+from .levels import ALL_GAMES, USUAL_GAMES, Level
 from .tables import table_for
 
 
 def guest_levels(agents: Sequence[str], move_time: float | None) -> list[Level]:
-    """A level for each spec, known by its name or label, and offered wherever it can make a legal move."""
-    levels: list[Level] = []
-    for number, entry in enumerate(entries([str(spec) for spec in agents]), 1):
-        entry.name = unused_name(entry.name, [level.name for level in levels])
-        bot, about = Bot(entry, move_time), "Named when the server started."
-        # The first release knew guests by number, and its saved games and clients still do.
-        levels.append(
-            Level(
-                f"guest:{bot.name}", bot.name, about, _playable(bot), bot, alias=f"guest-{number}"
-            )
+    """A level for each agent, offered under all the rules in which it can make a legal move.
+
+    Args:
+        agents: their specs, each perhaps labelled as NAME=SPEC.
+        move_time: the seconds that each has for a move, or None for no limit.
+
+    Returns:
+        The levels, in the order of `agents`.
+
+    Raises:
+        BotError: if one of the agents can play nothing.
+    """
+    levels = []
+    for number, bot in enumerate(guest_bots(agents, move_time), start=1):
+        level = Level(
+            id=f"guest:{bot.name}",
+            name=bot.name,
+            about="Named when the server started.",
+            games=_games_it_can_play(bot),
+            bot=bot,
+            alias=f"guest-{number}",  # as the saved games and clients of release 0.1.0 know it
         )
+        levels.append(level)
     return levels
 
 
-def _playable(bot: Bot) -> tuple[Game, ...]:
-    """Try one move under each set of rules, and log those that it fails."""
-    games = list(dict.fromkeys(USUAL_GAMES + PENCILS + SOLITAIRES))
-    failures: dict[Game, BotError] = {}
-    for game in games:
+def _games_it_can_play(bot: Bot) -> tuple[Game, ...]:
+    """The rules under which the bot passes its trial. The others are logged, with their causes."""
+    failures = _try_every_game(bot)
+    if len(failures) == len(ALL_GAMES):
+        raise failures[ALL_GAMES[0]]
+    for game, failure in failures.items():
+        _warn(f"{bot.name} is not offered for {game}: {failure.cause}")
+    return tuple(game for game in ALL_GAMES if game not in failures)
+
+
+def _try_every_game(bot: Bot) -> dict[Game, BotError]:
+    """Ask for one move under each set of rules, and return the failures."""
+    failures = {}
+    for game in ALL_GAMES:
         try:
-            with _quiet():
+            with _without_warnings():
                 bot.move(table_for(game).sample())
         except BotError as error:
-            if error.fault["kind"] == "timeout":  # more trials would only hold up the start
-                log.warning(
-                    "%s",
-                    printable(f"{error}. It is offered all the same; --move-time sets its limit."),
-                )
-                break
+            if error.timed_out:
+                _warn(f"{error}. It is offered all the same; --move-time sets its limit.")
+                break  # more trials would only hold up the start
             failures[game] = error
+
+        # Each set of rules may cost a process, so only the likely ones stay loaded.
         if game in failures or game not in USUAL_GAMES:
             bot.unload(game)
-    if len(failures) == len(games):
-        raise failures[games[0]]
-    for game, failure in failures.items():
-        log.warning("%s", printable(f"{bot.name} is not offered for {game}: {failure.cause}"))
-    return tuple(game for game in games if game not in failures)
+    return failures
+
+
+def _warn(text: str) -> None:
+    log.warning("%s", printable(text))
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
-    """Most agents know only one game, and a traceback for each of the others would bury the page's address."""
+def _without_warnings() -> Iterator[None]:
+    """Keep the tracebacks of failed trials out of the log.
+
+    Most agents know only one game, and a traceback for each other would bury the page's address.
+    """
     level = log.level
     log.setLevel(logging.ERROR)
     try:

@@ -1,33 +1,39 @@
-"""The bots that a person can choose, easiest first."""
+"""The bots that a person can choose, and the rules under which each can play."""
 
 import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
 from ..core.checks import InputError, brief
-from ..entrants.entries import Entry
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.rules import ROWS
 from ..envs.solitaire.game import Solitaire
-from .bots import Bot
+from .bots import Bot, built_in_bot
 from .opponents import gentle, quick_perfect
 
-PENCILS: tuple[Game, ...] = tuple(Pencil(rows) for rows in ROWS)
-SOLITAIRES: tuple[Game, ...] = tuple(
-    Solitaire(hidden, wrap) for hidden in (False, True) for wrap in (True, False)
-)
-USUAL_GAMES: tuple[Game, ...] = (
-    Pencil(),
-    Solitaire(),
-    Solitaire(hidden=True),
-)  # those that have trained networks
+_MOST_ROWS_SOLVED = 6  # on a larger board, a proof takes too long to wait for
+
+_PENCILS = tuple(Pencil(rows) for rows in ROWS)
+_SOLVED_PENCILS = tuple(game for game in _PENCILS if game.rows <= _MOST_ROWS_SOLVED)
+_OPEN_SOLITAIRES = (Solitaire(), Solitaire(wrap=False))
+_HIDDEN_SOLITAIRES = (Solitaire(hidden=True), Solitaire(hidden=True, wrap=False))
+_SOLITAIRES = _OPEN_SOLITAIRES + _HIDDEN_SOLITAIRES
+
+# The rules for which networks have been trained.
+_USUAL_PENCILS = (Pencil(),)
+_USUAL_SOLITAIRES = (Solitaire(), Solitaire(hidden=True))
+USUAL_GAMES: tuple[Game, ...] = _USUAL_PENCILS + _USUAL_SOLITAIRES
+
+_UNUSUAL_GAMES = tuple(game for game in _PENCILS + _SOLITAIRES if game not in USUAL_GAMES)
+ALL_GAMES: tuple[Game, ...] = USUAL_GAMES + _UNUSUAL_GAMES
 
 
 @dataclass(frozen=True)
 class Level:
-    id: str
+    """A bot as it is offered to people."""
+
+    id: str  # what requests and saved games call it
     name: str
     about: str
     games: tuple[Game, ...]
@@ -38,41 +44,61 @@ class Level:
 
 
 def _level(
-    id: str, name: str, about: str, games: tuple[Game, ...], spec: Any = None, **more: Any
+    id: str,
+    name: str,
+    about: str,
+    games: tuple[Game, ...],
+    agent: object = None,
+    proved: bool | None = None,
 ) -> Level:
-    return Level(id, name, about, games, Bot(Entry(name, spec or id)), **more)
+    """One of our own levels. Its id is its agent's spec, unless `agent` is given."""
+    bot = built_in_bot(name, id if agent is None else agent)
+    return Level(id=id, name=name, about=about, games=games, bot=bot, proved=proved)
 
 
+# Each game's levels, easiest first.
 LEVELS = (
     _level(
-        "gentle", "Sleepy", "Often picks a poor circle. Good for a first game.", PENCILS, gentle
+        "gentle",
+        "Sleepy",
+        "Often picks a poor circle. Good for a first game.",
+        _PENCILS,
+        agent=gentle,
     ),
-    _level("random", "Playful", "Puts its numbers anywhere.", PENCILS),
-    _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", PENCILS),
-    _level("mcts", "Thoughtful", "Imagines a thousand games before each move.", PENCILS),
-    _level("net", "Clever", "A trained network that plays at a glance.", USUAL_GAMES[:1]),
-    _level("search", "Master", "The trained network, looking ahead.", USUAL_GAMES[:1]),
+    _level("random", "Playful", "Puts its numbers anywhere.", _PENCILS),
+    _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _PENCILS),
+    _level("mcts", "Thoughtful", "Imagines a thousand games before each move.", _PENCILS),
+    _level("net", "Clever", "A trained network that plays at a glance.", _USUAL_PENCILS),
+    _level("search", "Master", "The trained network, looking ahead.", _USUAL_PENCILS),
     _level(
         "perfect",
         "Perfect",
         "Proves its moves, and never slips.",
-        PENCILS[:3],
-        quick_perfect,
+        _SOLVED_PENCILS,
+        agent=quick_perfect,
         proved=True,
     ),
-    _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", SOLITAIRES),
-    _level("net", "Clever", "A trained network that plays at a glance.", USUAL_GAMES[1:]),
-    _level("search", "Master", "The trained network, looking ahead.", USUAL_GAMES[1:]),
-    _level("perfect", "Perfect", "Wins whenever that can be done.", SOLITAIRES[:2]),
+    _level("heuristic", "Careful", "Follows the tips, and never looks ahead.", _SOLITAIRES),
+    _level("net", "Clever", "A trained network that plays at a glance.", _USUAL_SOLITAIRES),
+    _level("search", "Master", "The trained network, looking ahead.", _USUAL_SOLITAIRES),
+    _level("perfect", "Perfect", "Wins whenever that can be done.", _OPEN_SOLITAIRES),
 )
 
 
-def find_level(levels: Iterable[Level], name: str, game: Game) -> Level:
-    """The level with this id that plays `game`. Raises ValueError, listing those that do, if there is none."""
+def level_ids(game: Game) -> list[str]:
+    """The ids of our own levels that play this game."""
+    return [level.id for level in LEVELS if game in level.games]
+
+
+def find_level(levels: Iterable[Level], level_id: str, game: Game) -> Level:
+    """The level with this id or alias that plays `game`.
+
+    Raises:
+        InputError: if there is none. It lists the levels that do play the game.
+    """
     offered = [level for level in levels if game in level.games]
     for level in offered:
-        if name in (level.id, level.alias):
+        if level_id in (level.id, level.alias):
             return level
-    raise InputError(
-        f"no bot called {brief(name)} plays {game}: choose from {', '.join(level.id for level in offered)}"
-    )
+    choices = ", ".join(level.id for level in offered)
+    raise InputError(f"no bot called {brief(level_id)} plays {game}: choose from {choices}")

@@ -14,7 +14,6 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..entrants.entrant import check_move_time
 from ..envs.pencil.rules import ROWS
 from ..envs.record import Record
 from ..envs.registry import described_game
@@ -65,7 +64,7 @@ def create_app(agents: Sequence[str] = (), move_time: float | None = MOVE_TIME) 
     Returns:
         An ASGI app, which keeps no games.
     """
-    guests = guest_levels(agents, check_move_time(move_time))
+    guests = guest_levels(agents, move_time)
     levels = [*LEVELS, *guests]
     app = FastAPI(openapi_url=None)  # its documentation pages would load scripts from elsewhere
     app.state.guests = guests

@@ -3,16 +3,14 @@
 from contextlib import closing
 from typing import Any
 
-from ..agents.loading import name_of
 from ..core.checks import InputError, brief, one_of
 from ..core.files import PathLike
-from ..entrants.entries import one_entry
 from ..envs.pencil.game import Pencil
 from ..envs.record import Record
 from ..envs.solitaire.boardfile.reader import format_board, read_board
 from ..envs.solitaire.game import Solitaire
 from ..envs.terminal import show
-from .bots import Bot
+from .bots import opponent_bot, saved_name
 from .levels import LEVELS, find_level
 from .opponents import gentle
 from .saves import PERSON, SaveFile
@@ -58,12 +56,10 @@ def play_pencil(
         against = (
             _stored_opponent(players, record) if players else "perfect" if puzzle else "heuristic"
         )
-    players = [PERSON if place == own_seat else name_of(against) for place in (0, 1)]
+    players = [PERSON if place == own_seat else saved_name(against) for place in (0, 1)]
     if not record.moves:
         show("\n".join(table_for(record.game).notes(record)))
-    with closing(
-        Bot(one_entry(gentle if against == "gentle" else against), move_time, seed)
-    ) as bot:
+    with closing(opponent_bot(gentle if against == "gentle" else against, move_time, seed)) as bot:
         if against != PERSON:
             bot.load(record.game)
         Session(record, file, players, bot, is_puzzle=puzzle is not None).run()
