@@ -1,1 +1,1 @@
-"""The solitaire."""
+"""The solitaire: its rules, its boards, its `Game` and its envs."""

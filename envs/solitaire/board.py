@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from pysol_cards.cards import CardRenderer
-from pysol_cards.deal_game import Game
+from pysol_cards.deal_game import Game as PysolGame
 from pysol_cards.random_base import RandomBase
 
-from ...core.arrays import Array
+from ...core.arrays import Integers, Mask, Observation, Rngs, State
 from ...core.checks import InputError, brief, flag, whole_number
 from ...core.jit import kernel
 from ...core.rng import shuffle
@@ -19,22 +18,31 @@ from ..terminal import SUIT_SYMBOLS
 from . import observation, rules
 from .rules import CARDS, DEPTH, FANS
 
-RANK_NAMES, SUIT_NAMES = "A23456789TJQK", "SHDC"
+Fan = tuple[str, ...]  # its top card is last
+
+# A card's name is its rank and its suit, such as "TC". "7?" is a seven of unknown suit.
+RANK_NAMES = "A23456789TJQK"
+SUIT_NAMES = "SHDC"
 CARD_NAMES = tuple(rank + suit for rank in RANK_NAMES for suit in SUIT_NAMES)
-UNKNOWN = "??"  # a face-down card; "7?" is a seven of unknown suit
-_RANK_OF = {
-    rank + suit: index for index, rank in enumerate(RANK_NAMES) for suit in SUIT_NAMES + "?"
-}
-_RANK_OF[UNKNOWN] = rules.FACE_DOWN
+UNKNOWN = "??"  # a face-down card
+FIRST_CARD = "AS"  # on the hole when a deal begins
+
+# From what a state holds to a card's name, and back.
+_NAME_OF = {rank: name + "?" for rank, name in enumerate(RANK_NAMES)} | {rules.FACE_DOWN: UNKNOWN}
+_RANK_OF = {name: rank for rank, name in _NAME_OF.items()}
+_RANK_OF |= {name: RANK_NAMES.index(name[0]) for name in CARD_NAMES}
 
 
 def rank_label(card: str) -> str:
+    """A card's rank as people write it, with 10 for a ten."""
     return "10" if card[0] == "T" else card[0]
 
 
 def card_label(card: str) -> str:
     """A card as people write it: its rank, and its suit's symbol if the suit is known."""
-    return card if card == UNKNOWN else rank_label(card) + SUIT_SYMBOLS.get(card[1], "")
+    if card == UNKNOWN:
+        return card
+    return rank_label(card) + SUIT_SYMBOLS.get(card[1], "")
 
 
 @dataclass(frozen=True, init=False)
@@ -42,77 +50,91 @@ class Board(Drawable):
     """A position of the solitaire. It is immutable, and `print` draws it.
 
     Args:
-        fans: at most 17 lists of at most 3 cards, each with its top card last. A card is its rank and suit, such as
-            "TC"; "7?" has no known suit, and "??" is face down.
+        fans: at most 17 lists of at most 3 cards, each with its top card last. A card is its rank
+            and suit, such as "TC". "7?" has no known suit, and "??" is face down.
         hole: the top card of the hole.
+
+    Raises:
+        ValueError: if one deck could not lie like this.
     """
 
-    fans: tuple[tuple[str, ...], ...]
+    fans: tuple[Fan, ...]  # always 17, of which some may be empty
     hole: str
     _game = "solitaire"
 
-    def __init__(self, fans: Iterable[Iterable[str]], hole: str = "AS") -> None:
+    def __init__(self, fans: Iterable[Iterable[str]], hole: str = FIRST_CARD) -> None:
         try:
-            piles = tuple(tuple(fan) for fan in fans)
+            given = tuple(tuple(fan) for fan in fans)
         except TypeError:
             raise InputError(
                 f"fans must be lists of cards, such as [['QD', 'TC']], not {brief(fans)}"
             ) from None
-        if len(piles) > FANS or any(len(fan) > DEPTH for fan in piles):
-            raise InputError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
-        cards = [hole, *(card for fan in piles for card in fan)]
-        for card in cards:
-            if not isinstance(card, str) or card not in _RANK_OF:
-                raise InputError(f"unknown card {brief(card)}")
-        if UNKNOWN in (hole, *(fan[-1] for fan in piles if fan)):
-            raise InputError("a top card cannot be face down")
-        for name, count in Counter(cards).items():
-            if count > 1 and "?" not in name:
-                raise InputError(f"duplicate card {name}")
-        for rank, count in Counter(card[0] for card in cards).items():
-            if count > rules.SUITS and rank != "?":
-                raise InputError(f"more than four cards of rank {rank}")
-        vars(self).update(fans=piles + ((),) * (FANS - len(piles)), hole=hole)
+        _check_cards(given, hole)
+
+        empty_fans = ((),) * (FANS - len(given))
+        object.__setattr__(self, "fans", given + empty_fans)
+        object.__setattr__(self, "hole", hole)
 
     @classmethod
-    def deal(cls, number: Any) -> "Board":
-        """The deal of this number, from 1 up, in PySolFC's numbering as pysol-cards has it."""
-        game = Game(
-            "black_hole", whole_number("the deal number", number, 1), RandomBase.DEALS_PYSOLFC
-        )
+    def deal(cls, number: object) -> "Board":
+        """A numbered deal.
+
+        Args:
+            number: a whole number from 1 up, in PySolFC's numbering as pysol-cards has it.
+
+        Returns:
+            The board before the first move.
+        """
+        number = whole_number("the deal number", number, 1)
+        game = PysolGame("black_hole", number, RandomBase.DEALS_PYSOLFC)
         game.deal()
         game.black_hole()
-        return cls(map(CardRenderer(print_ts=True).to_s, fan) for fan in game.board.columns.cols)
+        name_of = CardRenderer(print_ts=True).to_s
+        return cls(map(name_of, fan) for fan in game.board.columns.cols)
 
     @classmethod
-    def from_state(cls, state: Array) -> "Board":
-        """The board in one row of a `Game`'s states. A state holds no suits, so its cards read "7?"."""
-        names = {rules.FACE_DOWN: UNKNOWN} | {
-            index: rank + "?" for index, rank in enumerate(RANK_NAMES)
-        }
-        fans = state[:CARDS].reshape(DEPTH, FANS)[::-1].T.tolist()
-        return cls(
-            ([names[rank] for rank in fan if rank != rules.NO_CARD] for fan in fans),
-            names[state[rules.HOLE]],
-        )
+    def from_state(cls, state: State) -> "Board":
+        """The board that a state holds.
 
-    def state(self) -> Array:
-        """The board as one row of a `Game`'s states, [state size]. No card may be face down."""
-        ranks = [
-            _RANK_OF[fan[-depth]] if depth <= len(fan) else rules.NO_CARD
-            for depth in (1, 2, 3)
-            for fan in self.fans
-        ]
+        Args:
+            state: one row of a `Game`'s states, [state size].
+
+        Returns:
+            A board whose cards read "7?", since a state holds no suits.
+        """
+        fans = []
+        for ranks in _by_fan(state):
+            fans.append([_NAME_OF[rank] for rank in ranks if rank != rules.NO_CARD])
+        return cls(fans, _NAME_OF[state[rules.HOLE]])
+
+    def state(self) -> State:
+        """The board as one row of a `Game`'s states, [state size].
+
+        Raises:
+            ValueError: if a card is face down.
+        """
+        ranks = []
+        for from_top in range(1, DEPTH + 1):
+            for fan in self.fans:
+                ranks.append(_RANK_OF[fan[-from_top]] if from_top <= len(fan) else rules.NO_CARD)
         if rules.FACE_DOWN in ranks:
             raise InputError("this needs every card, but some are face down")
+
         counts = [ranks.count(rank) for rank in range(rules.RANKS)]
         return np.array([*ranks, *counts, _RANK_OF[self.hole], sum(counts)], np.int8)
 
-    def observe(self, hidden: bool = False, wrap: bool = True) -> tuple[Array, Array]:
-        """The observation [65] and mask [18], as an agent takes them under these rule options."""
-        observations, masks = observation.encode(
-            self.state()[None], flag("hidden", hidden), flag("wrap", wrap)
-        )
+    def observe(self, hidden: bool = False, wrap: bool = True) -> tuple[Observation, Mask]:
+        """The board as an agent takes it.
+
+        Args:
+            hidden: show only the top card of each fan.
+            wrap: whether ace and king are one rank apart.
+
+        Returns:
+            The observation [65], and the action mask [18].
+        """
+        states = self.state()[None]
+        observations, masks = observation.encode(states, flag("hidden", hidden), flag("wrap", wrap))
         return observations[0], masks[0]
 
     @property
@@ -126,54 +148,119 @@ class Board(Drawable):
         return CARDS - self.cards_left
 
     def playable(self, wrap: bool = True) -> list[int]:
-        """The fans whose top card may go on the hole. With `wrap`, ace and king are one rank apart."""
+        """The fans whose top card may go on the hole.
+
+        Args:
+            wrap: whether ace and king are one rank apart.
+
+        Returns:
+            Their indices, in rising order.
+        """
+        # Only the top cards matter, and the others may be face down, which `state` refuses.
+        tops = Board((fan[-1:] for fan in self.fans), self.hole)
         mask = np.empty(rules.ACTIONS, np.int8)
-        rules.legal_moves(
-            Board((fan[-1:] for fan in self.fans), self.hole).state(), flag("wrap", wrap), mask
-        )
+        rules.legal_moves(tops.state(), flag("wrap", wrap), mask)
         return np.flatnonzero(mask[:FANS]).tolist()
 
     def play(self, fan: int, wrap: bool = True) -> "Board":
-        """The board after the top card of `fan`, from 0 to 16, goes on the hole. Raises `IllegalMoveError`."""
+        """Put the top card of a fan on the hole.
+
+        Args:
+            fan: from 0 to 16.
+            wrap: whether ace and king are one rank apart.
+
+        Returns:
+            The board after the move.
+
+        Raises:
+            IllegalMoveError: if the fan is empty, or its top card does not fit.
+        """
         fan = whole_number("a fan", fan, 0, FANS - 1)
-        if fan not in self.playable(wrap):
-            cards, hole = self.fans[fan], card_label(self.hole)
-            cause = (
-                f"{card_label(cards[-1])} does not go on {hole}" if cards else "that fan is empty"
+        playable = self.playable(wrap)
+        cards = self.fans[fan]
+        if not cards:
+            raise IllegalMoveError("illegal move: that fan is empty")
+        if fan not in playable:
+            raise IllegalMoveError(
+                f"illegal move: {card_label(cards[-1])} does not go on {card_label(self.hole)}"
             )
-            raise IllegalMoveError(f"illegal move: {cause}")
-        return Board(
-            (*self.fans[:fan], self.fans[fan][:-1], *self.fans[fan + 1 :]), self.fans[fan][-1]
-        )
+
+        fans = list(self.fans)
+        fans[fan] = cards[:-1]
+        return Board(fans, hole=cards[-1])
 
     def with_suits(self) -> "Board":
-        """The board with an unused suit for each card that has none, as a board file or a record needs."""
-        used = {self.hole, *(card for fan in self.fans for card in fan)}
-        # Spades go last, since the ace of spades is never in a fan.
-        unused = {
-            rank: [rank + suit for suit in SUIT_NAMES if rank + suit not in used]
-            for rank in RANK_NAMES
-        }
+        """The board with an unused suit for each card that has none, as files and records need."""
+        used = set(_all_cards(self.fans, self.hole))
+        unused = {}
+        for rank in RANK_NAMES:
+            unused[rank] = [rank + suit for suit in SUIT_NAMES if rank + suit not in used]
 
-        def named(card: str) -> str:
-            return unused[card[0]].pop() if card[1] == "?" and card != UNKNOWN else card
+        def with_suit(card: str) -> str:
+            if card == UNKNOWN or card[1] != "?":
+                return card
+            # From the end, so that spades go last: the ace of spades is never in a fan.
+            return unused[card[0]].pop()
 
-        return Board([[named(card) for card in fan] for fan in self.fans], named(self.hole))
+        fans = [[with_suit(card) for card in fan] for fan in self.fans]
+        return Board(fans, with_suit(self.hole))
 
     def face_down(self) -> "Board":
-        """The board as the hidden variant shows it."""
-        return Board(([UNKNOWN] * (len(fan) - 1) + list(fan[-1:]) for fan in self.fans), self.hole)
+        """The board as the hidden variant shows it, with only the top cards face up."""
+        fans = []
+        for fan in self.fans:
+            buried = [UNKNOWN for _ in fan[:-1]]
+            fans.append([*buried, *fan[-1:]])
+        return Board(fans, self.hole)
 
 
-def shuffled_board(rng_state: Array) -> Board:
-    """The deal that `rules.deal` makes from this RNG, with suits."""
+def has_every_suit(board: Board) -> bool:
+    """Whether the rank and the suit of every card are known."""
+    return not any("?" in card for card in _all_cards(board.fans, board.hole))
+
+
+def shuffled_board(rng_state: Rngs) -> Board:
+    """The deal that `rules.deal` makes from this RNG, with suits. The RNG is left as it is."""
     deck = rules.DECK.copy()
     _shuffle_deck(deck, rng_state.copy())
-    return Board(
-        [CARD_NAMES[card] for card in fan] for fan in deck.reshape(DEPTH, FANS)[::-1].T.tolist()
-    )
+    return Board([CARD_NAMES[card] for card in fan] for fan in _by_fan(deck))
 
 
 @kernel
-def _shuffle_deck(deck: Array, rng_state: Array) -> None:
+def _shuffle_deck(deck: Integers, rng_state: Rngs) -> None:
     shuffle(rng_state, 0, deck, CARDS)
+
+
+def _by_fan(places: Integers) -> list[list[int]]:
+    """The first 51 entries of a state, as 17 lists of 3, each with its top card last."""
+    by_depth = places[:CARDS].reshape(DEPTH, FANS)
+    return by_depth[::-1].T.tolist()
+
+
+def _all_cards(fans: tuple[Fan, ...], hole: str) -> list[str]:
+    cards = [hole]
+    for fan in fans:
+        cards += fan
+    return cards
+
+
+def _check_cards(fans: tuple[Fan, ...], hole: str) -> None:
+    """Refuse what one deck could not lay out."""
+    if len(fans) > FANS or any(len(fan) > DEPTH for fan in fans):
+        raise InputError(f"a board has at most {FANS} fans of at most {DEPTH} cards")
+
+    cards = _all_cards(fans, hole)
+    for card in cards:
+        if not isinstance(card, str) or card not in _RANK_OF:
+            raise InputError(f"unknown card {brief(card)}")
+
+    tops = [fan[-1] for fan in fans if fan]
+    if hole == UNKNOWN or UNKNOWN in tops:
+        raise InputError("a top card cannot be face down")
+
+    for card, count in Counter(cards).items():
+        if count > 1 and "?" not in card:
+            raise InputError(f"duplicate card {card}")
+    for rank, count in Counter(card[0] for card in cards).items():
+        if count > rules.SUITS and rank != "?":
+            raise InputError(f"more than four cards of rank {rank}")

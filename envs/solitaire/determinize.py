@@ -1,25 +1,37 @@
-"""Determinization: guessing the face-down cards."""
+"""Determinization: guessing the face-down cards, uniformly among those not yet seen."""
 
-from ...core.arrays import Array
+from ...core.arrays import Integers, Rngs, State, States
 from ...core.jit import kernel
 from ...core.rng import shuffle
 from .rules import CARDS, COUNTS, FACE_DOWN, RANKS
 
 
 @kernel
-def determinize(state: Array, rngs: Array, index: int, unseen: Array) -> None:
-    """Deal the unseen cards at random into the face-down places. `unseen` is scratch space, the size of a state."""
+def determinize(state: State, rngs: Rngs, index: int, unseen: Integers) -> None:
+    """Deal the unseen cards at random into the face-down places of `state`.
+
+    Args:
+        state: changed in place.
+        rngs: a batch's generators.
+        index: which of them to draw from.
+        unseen: scratch space, the size of a state. It is laid out as one too: cards, then counts.
+    """
+    # A state counts all its cards by rank, so the unseen ones are those less the face-up ones.
     for rank in range(RANKS):
-        unseen[CARDS + rank] = state[COUNTS + rank]
+        unseen[COUNTS + rank] = state[COUNTS + rank]
     for place in range(CARDS):
         if state[place] >= 0:
-            unseen[CARDS + state[place]] -= 1
+            unseen[COUNTS + state[place]] -= 1
+
+    # List them, and shuffle the list.
     count = 0
     for rank in range(RANKS):
-        for _ in range(unseen[CARDS + rank]):
+        for _ in range(unseen[COUNTS + rank]):
             unseen[count] = rank
             count += 1
     shuffle(rngs, index, unseen, count)
+
+    # Deal from its end.
     for place in range(CARDS):
         if state[place] == FACE_DOWN:
             count -= 1
@@ -27,6 +39,7 @@ def determinize(state: Array, rngs: Array, index: int, unseen: Array) -> None:
 
 
 @kernel
-def determinize_batch(states: Array, rngs: Array, unseen: Array) -> None:
+def determinize_batch(states: States, rngs: Rngs, unseen: Integers) -> None:
+    """Determinize each state in place, with its own RNG."""
     for index in range(len(states)):
         determinize(states[index], rngs, index, unseen)

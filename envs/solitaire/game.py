@@ -6,7 +6,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import (
+    Actions,
+    Booleans,
+    Floats,
+    Integers,
+    Masks,
+    Observations,
+    Rngs,
+    State,
+    States,
+)
 from ...core.bits import count_bits
 from ...core.checks import InputError, brief, flag, one_of, whole_number
 from ...core.jit import inline, kernel
@@ -17,55 +27,89 @@ from ..game import STEPPED, Game
 from . import compact, observation, rules, starts
 from .board import Board, card_label
 from .determinize import determinize_batch
-from .rules import CARDS, COUNTS, DEPTH, FACE_DOWN, FANS, HOLE, LEFT, NO_CARD, NO_MOVE, RANKS, SUITS
+from .rules import (
+    ACE,
+    CARDS,
+    COUNTS,
+    DEPTH,
+    FACE_DOWN,
+    FANS,
+    HOLE,
+    KING,
+    LEFT,
+    NO_CARD,
+    NO_MOVE,
+    RANKS,
+    SUITS,
+)
 from .text import FAN_NAMES
 
-ENCODINGS = {
-    "default": observation,
-    "compact": compact,
-}  # each has ACTIONS, SIZE, space, encode and decode
+ENCODINGS = ("default", "compact")  # in observation.py and compact.py
+
+_ALL_PLACES = (1 << CARDS) - 1  # a set of places in the fans has a bit for each
 
 
 @dataclass(frozen=True)
 class Solitaire(Game):
-    """The solitaire, with the env's options. `cards` changes only where games start, and `encoding` no state."""
+    """The solitaire, with the env's options.
+
+    Args:
+        hidden: show only the top card of each fan.
+        wrap: whether ace and king are one rank apart.
+        cards: start games this many cards from a win. None shuffles. It changes no rule.
+        encoding: "default" or "compact". It changes observations and actions, but no state.
+    """
 
     hidden: bool = False
     wrap: bool = True
     cards: int | None = None
     encoding: str = "default"
 
-    name, env_id, seats, place_noun = "solitaire", "BlackHole/Solitaire-v0", ("The player",), "fan"
+    name = "solitaire"
+    env_id = "BlackHole/Solitaire-v0"
+    seats = ("The player",)
+    place_noun = "fan"
     state_dtype = np.dtype(np.int8)
 
     def __post_init__(self) -> None:
-        vars(self).update(
-            hidden=flag("hidden", self.hidden),
-            wrap=flag("wrap", self.wrap),
-            cards=None if self.cards is None else whole_number("cards", self.cards, 1, CARDS),
-            encoding=one_of("encoding", self.encoding, ENCODINGS),
-        )
-        if self.cards and not self.wrap:
+        object.__setattr__(self, "hidden", flag("hidden", self.hidden))
+        object.__setattr__(self, "wrap", flag("wrap", self.wrap))
+        if self.cards is not None:
+            object.__setattr__(self, "cards", whole_number("cards", self.cards, 1, CARDS))
+        object.__setattr__(self, "encoding", one_of("encoding", self.encoding, ENCODINGS))
+        if self.cards is not None and not self.wrap:
             raise InputError(
                 "cards needs wrap: it starts in a game that can be won, and without wrap none can"
             )
 
     def __str__(self) -> str:
-        name = f"the {'hidden' if self.hidden else 'open'} solitaire{'' if self.wrap else ' without wrap'}"
-        return (
-            name
-            + f" from {self.cards} cards" * bool(self.cards)
-            + " in the compact encoding" * self.is_compact
-        )
+        name = "the hidden solitaire" if self.hidden else "the open solitaire"
+        if not self.wrap:
+            name += " without wrap"
+        if self.cards is not None:
+            name += f" from {self.cards} cards"
+        if self.is_compact:
+            name += " in the compact encoding"
+        return name
 
     @property
     def is_compact(self) -> bool:
+        """Whether observations and actions are in the compact encoding."""
         return self.encoding == "compact"
 
     @property
     def rules(self) -> dict[str, Any]:
-        """Without `cards` and `encoding` at their defaults, which is how stored documents name the standard game."""
-        return {name: value for name, value in vars(self).items() if value not in (None, "default")}
+        """The rule options, as `make_game` and the envs take them.
+
+        `cards` and `encoding` are left out at their defaults, which is how stored documents name
+        the standard game.
+        """
+        options: dict[str, Any] = {"hidden": self.hidden, "wrap": self.wrap}
+        if self.cards is not None:
+            options["cards"] = self.cards
+        if self.is_compact:
+            options["encoding"] = self.encoding
+        return options
 
     @property
     def standard(self) -> Self:
@@ -76,58 +120,73 @@ class Solitaire(Game):
 
     @property
     def actions(self) -> int:
-        return ENCODINGS[self.encoding].ACTIONS
+        return compact.ACTIONS if self.is_compact else rules.ACTIONS
 
     @property
     def observation_size(self) -> int:
-        return ENCODINGS[self.encoding].SIZE
+        return compact.SIZE if self.is_compact else observation.SIZE
 
     @property
     def state_size(self) -> int:
         return rules.SIZE
 
-    def standard_actions(self, states: Array) -> Array:
+    def standard_actions(self, states: States) -> Integers:
         if not self.is_compact:
             return super().standard_actions(states)
-        return compact.encode(self.checked(states), self.hidden, self.wrap)[2].astype(np.int64)
+        _, _, fans = compact.encode(self.checked(states), self.hidden, self.wrap)
+        return fans.astype(np.int64)
 
-    def _first_invalid(self, states: Array) -> int:
-        return _first_invalid(states)
+    # The rules, on batches of states.
 
-    def _initial(self, rngs: Array) -> Array:
+    def _first_invalid(self, states: States) -> int:
+        return _find_invalid_state(states)
+
+    def _initial(self, rngs: Rngs) -> States:
         states = np.empty((len(rngs), rules.SIZE), np.int8)
-        starts.deal_batch(states, rngs, np.ones(len(rngs), bool), self.cards or starts.SHUFFLE)
+        every_game = np.ones(len(rngs), bool)
+        starts.deal_batch(states, rngs, every_game, self.cards or starts.SHUFFLE)
         return states
 
-    def _player(self, states: Array) -> Array:
+    def _player(self, states: States) -> Integers:
         return np.zeros(len(states), np.int64)
 
-    def _done(self, states: Array) -> Array:
-        return observation.encode(states, self.hidden, self.wrap)[1][:, NO_MOVE] == 1
+    def _done(self, states: States) -> Booleans:
+        _, masks = observation.encode(states, self.hidden, self.wrap)
+        return masks[:, NO_MOVE] == 1
 
-    def _step(self, states: Array, actions: Array, rewards: Array, done: Array) -> int:
+    def _step(self, states: States, actions: Actions, rewards: Floats, done: Booleans) -> int:
         if self.is_compact:
             actions = compact.translate(self.standard_actions(states), actions)
-        return _step(states, self.wrap, actions, rewards, done)
+        return _check_and_step(states, self.wrap, actions, rewards, done)
 
-    def _encode(self, states: Array) -> tuple[Array, Array]:
-        return ENCODINGS[self.encoding].encode(states, self.hidden, self.wrap)[:2]
+    def _encode(self, states: States) -> tuple[Observations, Masks]:
+        if self.is_compact:
+            observations, masks, _ = compact.encode(states, self.hidden, self.wrap)
+            return observations, masks
+        return observation.encode(states, self.hidden, self.wrap)
 
-    def _decode(self, observations: Array) -> Array:
-        return ENCODINGS[self.encoding].decode(observations)
+    def _decode(self, observations: Observations) -> States:
+        if self.is_compact:
+            return compact.decode(observations)
+        return observation.decode(observations)
 
-    def _determinize(self, states: Array, rngs: Array) -> None:
-        determinize_batch(states, rngs, np.empty(rules.SIZE, np.int8))
+    def _determinize(self, states: States, rngs: Rngs) -> None:
+        scratch = np.empty(rules.SIZE, np.int8)
+        determinize_batch(states, rngs, scratch)
 
-    def _key(self, states: Array) -> Array:
+    def _key(self, states: States) -> Integers:
         keys = np.empty(len(states), np.int64)
-        _hash(states, self.wrap, keys)
+        _hash_batch(states, self.wrap, keys)
         return keys
 
+    # The game in people's terms.
+
     def positions(self, moves: Sequence[int], start: Board | int | None = None) -> list[Board]:
-        boards = [start if isinstance(start, Board) else Board.deal(start)]
+        board = start if isinstance(start, Board) else Board.deal(start)
+        boards = [board]
         for fan in moves:
-            boards.append(boards[-1].play(fan, self.wrap))
+            board = board.play(fan, self.wrap)
+            boards.append(board)
         return boards
 
     def as_seen(self, board: Board) -> Board:
@@ -138,34 +197,51 @@ class Solitaire(Game):
         return draw(self.name, self.as_seen(position), mode, wrap=self.wrap, highlight=highlight)
 
     def parse_move(self, word: str) -> int:
-        if (letter := str(word).strip().lower()) not in list(FAN_NAMES):
+        letter = str(word).strip().lower()
+        if len(letter) != 1 or letter not in FAN_NAMES:
             raise InputError(f"{brief(word)} is not a fan: use a to q")
         return FAN_NAMES.index(letter)
 
     def describe_move(self, position: Board, move: int) -> str:
-        return f"{card_label(position.fans[move][-1])} from {self.describe_place(move)}"
+        top_card = position.fans[move][-1]
+        return f"{card_label(top_card)} from {self.describe_place(move)}"
 
 
 @inline
-def _is_valid(state: Array) -> bool:
-    """Every place holds a rank or nothing, no card lies under a gap, and the counts agree with the cards and a deck."""
+def _is_valid(state: State) -> bool:
+    """Whether a state is a position, and so is safe for the other kernels.
+
+    It runs on every step, so it works on sets of places, and joins its findings without branches.
+    """
+    valid = 0 <= state[HOLE] < RANKS
+
+    # No card lies under a gap.
     gaps = bits_equal(state, 0, CARDS, NO_CARD)
-    face_down, counted, shown = count_bits(bits_equal(state, 0, CARDS, FACE_DOWN)), 0, 0
-    valid = (0 <= state[HOLE] < RANKS) & ((gaps << FANS) & ~gaps & ((1 << CARDS) - 1) == 0)
+    under_gaps = (gaps << FANS) & _ALL_PLACES
+    valid &= (under_gaps & ~gaps) == 0
+
+    # Each rank's count covers its face-up cards, and fits in one deck.
+    counted = 0
+    face_up = 0
     for rank in range(RANKS):
-        face_up, count = count_bits(bits_equal(state, 0, CARDS, rank)), state[COUNTS + rank]
-        valid &= (face_up <= count) & (count + (rank == state[HOLE]) <= SUITS)
-        counted, shown = counted + count, shown + face_up
-    return (
-        valid
-        & (state[LEFT] == counted)
-        & (counted == shown + face_down)
-        & (counted + count_bits(gaps) == CARDS)
-    )
+        count = state[COUNTS + rank]
+        showing = count_bits(bits_equal(state, 0, CARDS, rank))
+        on_hole = rank == state[HOLE]
+        valid &= (showing <= count) & (count + on_hole <= SUITS)
+        counted += count
+        face_up += showing
+
+    # The totals agree, so every place holds a rank, a face-down card or nothing.
+    face_down = count_bits(bits_equal(state, 0, CARDS, FACE_DOWN))
+    valid &= counted == state[LEFT]
+    valid &= counted == face_up + face_down
+    valid &= counted + count_bits(gaps) == CARDS
+    return valid
 
 
 @kernel
-def _first_invalid(states: Array) -> int:
+def _find_invalid_state(states: States) -> int:
+    """The index of the first row that is no position, or -1."""
     for index in range(len(states)):
         if not _is_valid(states[index]):
             return index
@@ -173,36 +249,57 @@ def _first_invalid(states: Array) -> int:
 
 
 @kernel
-def _step(states: Array, wrap: bool, fans: Array, rewards: Array, done: Array) -> int:
+def _check_and_step(
+    states: States, wrap: bool, fans: Actions, rewards: Floats, done: Booleans
+) -> int:
+    """Step each game in place. Returns the first with a bad state or move, or else STEPPED."""
     for index in range(len(states)):
-        state, fan = states[index], fans[index]
+        state = states[index]
+        fan = fans[index]
         if not _is_valid(state):
             return index
-        done[index] = rules.is_stuck(state, wrap)
-        if not done[index]:
-            if not 0 <= fan < FANS or not rules.can_play(state, fan, wrap):
-                return index
-            rewards[index], done[index] = 1, rules.step(state, fan, wrap)[1]
+        if rules.is_stuck(state, wrap):  # a finished game ignores its action
+            done[index] = True
+            continue
+        if not 0 <= fan < FANS or not rules.can_play(state, fan, wrap):
+            return index
+        _, over = rules.step(state, fan, wrap)
+        rewards[index] = 1
+        done[index] = over
     return STEPPED
 
 
 @kernel
-def _hash(states: Array, wrap: bool, keys: Array) -> None:
-    """The fans' order does not matter, nor which way the ranks run, nor with wrap where they begin."""
+def _hash_batch(states: States, wrap: bool, keys: Integers) -> None:
+    """Hash each state so that positions which are alike by symmetry share a key.
+
+    The ranks may run either way, so both ways are hashed, and the lesser kept. With wrap they may
+    also begin anywhere, so they are counted from the hole's.
+    """
     for index in range(len(states)):
-        state, keys[index] = states[index], np.iinfo(np.int64).max
-        for direction in (1, -1):
-            origin = state[HOLE] if wrap else 0 if direction == 1 else RANKS - 1
-            key = 1 + (state[HOLE] - origin) * direction
-            for offset in range(RANKS):  # the counts tell face-down cards apart
-                key = 8 * key + state[COUNTS + (origin + offset * direction) % RANKS]
-            key = mix(key)
-            for fan in range(FANS):
-                pile = 1
-                for depth in range(DEPTH):
-                    rank = rules.card(state, fan, depth)
-                    pile = 16 * pile + (
-                        rank % 16 if rank < 0 else (rank - origin) * direction % RANKS
-                    )
-                key += mix(pile)
-            keys[index] = min(keys[index], key)
+        state = states[index]
+        upwards = _hash(state, origin=state[HOLE] if wrap else ACE, direction=1)
+        downwards = _hash(state, origin=state[HOLE] if wrap else KING, direction=-1)
+        keys[index] = min(upwards, downwards)
+
+
+@inline
+def _hash(state: State, origin: int, direction: int) -> int:
+    """Hash a state with its ranks counted from `origin`, upwards for 1 or downwards for -1."""
+    # The hole, and the counts in base 8. Only the counts tell face-down cards apart.
+    key = 1 + (state[HOLE] - origin) * direction
+    for offset in range(RANKS):
+        rank = (origin + offset * direction) % RANKS
+        key = 8 * key + state[COUNTS + rank]
+    key = mix(key)
+
+    # Each fan in base 16. Their hashes are added up, so that their order does not matter.
+    for fan in range(FANS):
+        digits = 1
+        for depth in range(DEPTH):
+            card = rules.card(state, fan, depth)
+            # FACE_DOWN and NO_CARD become 14 and 15, which are no ranks.
+            digit = card % 16 if card < 0 else (card - origin) * direction % RANKS
+            digits = 16 * digits + digit
+        key += mix(digits)
+    return key

@@ -4,58 +4,77 @@ from collections import Counter
 from typing import NamedTuple
 
 from ...core.checks import InputError, flag
-from .board import CARD_NAMES, RANK_NAMES, Board
-from .rules import RANKS
+from .board import CARD_NAMES, FIRST_CARD, RANK_NAMES, Board, has_every_suit
 
 
 class PlayedCards(NamedTuple):
-    cards: tuple[
-        str, ...
-    ]  # by rank, since their order of play is unknown; the hole's top card is among them
-    warning: (
-        str | None
-    )  # a sentence, if these cannot be the moves of a game that began with the ace of spades
+    """The cards of a deal that a board takes as played.
+
+    Attributes:
+        cards: in order of rank, since their order of play is unknown. The hole's top card is among
+            them, and the ace of spades is not.
+        warning: a sentence, if no game that began with the ace of spades played just these.
+    """
+
+    cards: tuple[str, ...]
+    warning: str | None
 
 
 def played_cards(board: Board, wrap: bool = True) -> PlayedCards:
-    """The cards taken as played, to show to whoever typed the board: one left out by mistake is among them.
+    """List the cards taken as played, to show to whoever typed the board.
+
+    A card that they left out by mistake is among these.
 
     Args:
-        board: A board with every card face up.
-        wrap: Whether kings and aces join.
+        board: a board with the rank and suit of every card.
+        wrap: whether ace and king are one rank apart.
 
     Returns:
         The cards, which for a whole deal are none, and a warning or None.
     """
-    on_table = {card for fan in board.fans for card in fan}
-    if any("?" in card for card in (board.hole, *on_table)):
+    if not has_every_suit(board):
         raise InputError("this needs the rank and suit of every card")
-    if not board.cards_played:
-        return PlayedCards((), None)
-    in_hole = [card for card in CARD_NAMES if card not in on_table]
-    if "AS" in on_table:
+    if board.cards_played == 0:
+        return PlayedCards(cards=(), warning=None)
+
+    in_fans = {card for fan in board.fans for card in fan}
+    in_hole = [card for card in CARD_NAMES if card not in in_fans]
+
+    warning = None
+    if FIRST_CARD in in_fans:
         warning = "The ace of spades is in a fan, so one of these cards must have begun the game."
     elif not _is_chain(in_hole, board.hole, flag("wrap", wrap)):
         warning = (
             f"No chain from the ace of spades to {board.hole} uses just these cards: "
             "one of them may have been left out of the board by mistake."
         )
-    else:
-        warning = None
-    return PlayedCards(tuple(card for card in in_hole if card != "AS"), warning)
+    played = tuple(card for card in in_hole if card != FIRST_CARD)
+    return PlayedCards(played, warning)
 
 
 def _is_chain(cards: list[str], last: str, wrap: bool) -> bool:
-    """Whether a walk round the ring of ranks, from an ace to `last`, can meet each of the cards once.
+    """Whether a walk round the cycle of ranks, from an ace to `last`, can meet each card once.
 
-    Each card but the two ends touches two steps. The ring's length is odd, so that fixes how often the walk steps
-    between each pair of neighbouring ranks. By Euler's theorem the walk exists if those steps join up.
+    As in budgets.py, the ranks' degrees fix how often the walk crosses each edge of the cycle. By
+    Euler's theorem, the walk exists if the edges that it crosses join up.
     """
     visits = Counter(card[0] for card in cards)
-    touching = [2 * visits[rank] - (rank == "A") - (rank == last[0]) for rank in RANK_NAMES]
-    steps = [
-        (sum(touching[::2]) - sum(touching[1::2])) // 2
-    ]  # between king and ace, then ace and two, and so on
-    for count in touching[: RANKS - 1]:
-        steps.append(count - steps[-1])
-    return min(steps) >= 0 and (wrap or not steps[0]) and sum(map(bool, steps)) >= len(visits) - 1
+
+    # The walk enters and leaves each card, but only leaves the first, and only enters the last.
+    degrees = [2 * visits[rank] for rank in RANK_NAMES]
+    degrees[RANK_NAMES.index("A")] -= 1
+    degrees[RANK_NAMES.index(last[0])] -= 1
+
+    # In the alternating sum of the degrees, every edge cancels but the one from king to ace.
+    wrap_crossings = (sum(degrees[::2]) - sum(degrees[1::2])) // 2
+    crossings = [wrap_crossings]  # then from ace to two, and so on
+    for degree in degrees[:-1]:
+        crossings.append(degree - crossings[-1])
+
+    if min(crossings) < 0:
+        return False
+    if wrap_crossings > 0 and not wrap:
+        return False
+    # On a cycle, n ranks are joined up just when n - 1 or more of the edges between them are used.
+    edges_used = sum(count > 0 for count in crossings)
+    return edges_used >= len(visits) - 1

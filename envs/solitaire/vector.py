@@ -1,17 +1,17 @@
-"""A batch of solitaire games."""
+"""The solitaire as a Gymnasium vector env, with all its games in one array."""
 
 from typing import Any
 
 import numpy as np
 from gymnasium.vector import AutoresetMode
 
-from ...core.arrays import Array
+from ...core.arrays import Actions, Booleans, Floats, Integers, Observations, States
 from ...core.jit import kernel
 from ..vector import BatchedEnv, Info
 from . import compact, observation, rules, starts
 from .board import Board
-from .env import SolitaireOptions
-from .game import ENCODINGS, Solitaire
+from .env import SolitaireOptions, Start
+from .game import Solitaire
 
 
 class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
@@ -23,7 +23,7 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
     """
 
-    _fans: Array  # in the compact encoding, the fan that each action plays
+    _fans: Integers  # in the compact encoding, the fan that each action plays, [envs, actions]
 
     def __init__(
         self,
@@ -38,38 +38,38 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
         encoding: str = "default",
     ) -> None:
         self._set_options(Solitaire(hidden, wrap, cards, encoding), reward)
-        space = ENCODINGS[encoding].space()
         super().__init__(
-            num_envs, space, self.game.actions, on_illegal, autoreset_mode, render_mode
+            num_envs=num_envs,
+            observation_space=self._new_observation_space(),
+            actions=self.game.actions,
+            on_illegal=on_illegal,
+            autoreset_mode=autoreset_mode,
+            render_mode=render_mode,
         )
         self._states = np.zeros((self.num_envs, rules.SIZE), np.int8)
 
-    def _restart(self, chosen: Array, start: Board | Solitaire | None = None) -> None:
+    def _restart(self, chosen: Booleans, start: Start | None = None) -> None:
+        if start is None:
+            start = self.game
         if isinstance(start, Board):
             self._states[chosen] = start.state()
         else:
-            starts.deal_batch(
-                self._states, self._rngs, chosen, (start or self.game).cards or starts.SHUFFLE
-            )
+            starts.deal_batch(self._states, self._rngs, chosen, start.cards or starts.SHUFFLE)
 
-    def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
+    def _advance(self, actions: Actions, live: Booleans) -> tuple[Floats, Booleans, Booleans]:
         if self._compact:
             actions = compact.translate(self._fans, actions)
         return step_batch(self._states, actions, live, self.wrap, self._per_card, self._per_win)
 
-    def _observe(self) -> tuple[Array, Info]:
+    def _observe(self) -> tuple[Observations, Info]:
+        states = self._states
         if self._compact:
-            observations, self._masks, self._fans = compact.encode(
-                self._states, self.hidden, self.wrap
-            )
+            observations, self._masks, self._fans = compact.encode(states, self.hidden, self.wrap)
         else:
             observations = np.empty((self.num_envs, observation.SIZE), np.float32)
-            observation.observe_batch(
-                self._states, self.hidden, self.wrap, observations, self._masks
-            )
-        return observations, {
-            "cards_played": rules.CARDS - self._states[:, rules.LEFT].astype(np.int64)
-        }
+            observation.observe_batch(states, self.hidden, self.wrap, observations, self._masks)
+        cards_played = rules.CARDS - states[:, rules.LEFT].astype(np.int64)
+        return observations, {"cards_played": cards_played}
 
     def _results(self) -> Info:
         return {"is_success": self._states[:, rules.LEFT] == 0}
@@ -79,28 +79,52 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
 
 
 def step_batch(
-    states: Array, actions: Array, live: Array, wrap: bool, per_card: float, per_win: float = 1.0
-) -> tuple[Array, Array, Array]:
-    """Step the live games, and return the rewards, the games that ended, and the moves that were illegal."""
+    states: States,
+    actions: Actions,
+    live: Booleans,
+    wrap: bool,
+    per_card: float,
+    per_win: float = 1.0,
+) -> tuple[Floats, Booleans, Booleans]:
+    """Step the live games of a batch, in place.
+
+    Args:
+        states: [games, state size].
+        actions: [games], in the default encoding. Those of live games must lie in its space.
+        live: [games]. The other games are left alone.
+        wrap: whether ace and king are one rank apart.
+        per_card: the reward for playing a card.
+        per_win: the further reward for playing the last.
+
+    Returns:
+        The rewards, whether each game ended, and whether its move was illegal, each [games].
+    """
     count = len(states)
-    outcome = np.zeros(count, np.float32), np.zeros(count, bool), np.zeros(count, bool)
-    _step_batch(states, actions, live, wrap, float(per_card), per_win, outcome)
-    return outcome
+    rewards = np.zeros(count, np.float32)
+    ended = np.zeros(count, bool)
+    illegal = np.zeros(count, bool)
+    per_card = float(per_card)  # any other type would compile the kernel again
+    _step_batch(states, actions, live, wrap, per_card, per_win, rewards, ended, illegal)
+    return rewards, ended, illegal
 
 
 @kernel
 def _step_batch(
-    states: Array,
-    actions: Array,
-    live: Array,
+    states: States,
+    actions: Actions,
+    live: Booleans,
     wrap: bool,
     per_card: float,
     per_win: float,
-    outcome: tuple[Array, Array, Array],
+    rewards: Floats,
+    ended: Booleans,
+    illegal: Booleans,
 ) -> None:
-    rewards, ended, illegal = outcome
     for index in range(len(states)):
         if live[index]:
-            legal, ended[index] = rules.step(states[index], actions[index], wrap)
-            rewards[index] = rules.reward(states[index], actions[index], legal, per_card, per_win)
+            state = states[index]
+            action = actions[index]
+            legal, over = rules.step(state, action, wrap)
+            rewards[index] = rules.reward(state, action, legal, per_card, per_win)
+            ended[index] = over
             illegal[index] = not legal
