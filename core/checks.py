@@ -1,4 +1,8 @@
-"""Checks of what users pass in. Each returns the clean value, or raises an InputError that names the cause."""
+"""The errors for bad input, and checks of what users pass in.
+
+Each check takes the name by which the user knows a value. It returns the value as a plain Python
+object, or raises an `InputError` that says what was wanted.
+"""
 
 import math
 import numbers
@@ -10,8 +14,12 @@ import numpy as np
 
 Choice = TypeVar("Choice")
 
-_brief = reprlib.Repr()
-_brief.maxstring = _brief.maxother = 60
+_LONGEST_SHOWN = 60  # characters of a user's value in a message
+_LARGEST_NUMBER = 1e300  # stands for infinity, and for integers too large for a float
+
+_short_repr = reprlib.Repr()
+_short_repr.maxstring = _LONGEST_SHOWN
+_short_repr.maxother = _LONGEST_SHOWN
 
 
 class InputError(ValueError):
@@ -31,58 +39,77 @@ class UserCodeError(InputError):
 
 
 def brief(value: object) -> str:
-    """A user's value, short and escaped, for a message."""
+    """Show a user's value in a message, shortened and escaped."""
     try:
-        return _brief.repr(value)
+        return _short_repr.repr(value)
     except ValueError:  # Python will not print an integer of thousands of digits
         return "a value too long to show"
 
 
 def printable(text: str) -> str:
-    """The text with control characters escaped, so that it cannot steer a terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    """Escape control characters, so that the text cannot steer a terminal."""
+    return "".join(letter if letter.isprintable() else _escaped(letter) for letter in text)
 
 
-def whole_number(name: str, value: Any, lowest: int, highest: int | None = None) -> int:
+def _escaped(letter: str) -> str:
+    return ascii(letter).strip("'")
+
+
+def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
+    """Check an integer from `lowest` to `highest` inclusive. NumPy's count, and booleans do not."""
     if isinstance(value, np.ndarray) and value.shape == ():
         value = value.item()
-    whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
-    if not whole or value < lowest or (highest is not None and value > highest):
-        span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
-        raise InputError(f"{name} must be a whole number {span}, not {brief(value)}")
-    return int(value)
+
+    if isinstance(value, int | np.integer) and not isinstance(value, bool):
+        whole = int(value)
+        if lowest <= whole and (highest is None or whole <= highest):
+            return whole
+
+    span = f"of at least {lowest}" if highest is None else f"from {lowest} to {highest}"
+    raise InputError(f"{name} must be a whole number {span}, not {brief(value)}")
 
 
 def number(name: str, value: Any, lowest: float, highest: float = math.inf) -> float:
-    real = isinstance(value, numbers.Real) and not isinstance(value, bool)
-    if not real or not lowest <= value <= highest:
-        span = (
-            f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
-        )
-        raise InputError(f"{name} must be a number {span}, not {brief(value)}")
-    return float(min(value, 1e300))
+    """Check a real number from `lowest` to `highest` inclusive. The result is always finite."""
+    is_real = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if is_real and lowest <= value <= highest:
+        return float(min(value, _LARGEST_NUMBER))
+
+    span = f"of at least {lowest:g}" if highest == math.inf else f"from {lowest:g} to {highest:g}"
+    raise InputError(f"{name} must be a number {span}, not {brief(value)}")
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
+    """Check a boolean. Other values that are merely truthy are refused."""
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be true or false, not {brief(value)}")
     return bool(value)
 
 
-def one_of(name: str, value: Any, choices: Collection[Choice]) -> Choice:
+def one_of(name: str, value: object, choices: Collection[Choice]) -> Choice:
+    """Check that a value is among `choices`, by type too: neither 1.0 nor True passes for 1."""
     if isinstance(value, np.integer):
         value = int(value)
-    for choice in choices:
-        if isinstance(value, type(choice)) and not isinstance(value, bool) and value == choice:
-            return choice
-    raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {brief(value)}")
+
+    if not isinstance(value, bool):
+        for choice in choices:
+            if isinstance(value, type(choice)) and value == choice:
+                return choice
+
+    listed = ", ".join(repr(choice) for choice in choices)
+    raise InputError(f"{name} must be one of {listed}, not {brief(value)}")
 
 
-def parse_value(text: str) -> Any:
-    """A value typed after a flag or an equals sign: a number or a truth value if it reads as one."""
+def parse_value(text: str) -> bool | int | float | str:
+    """Read what was typed after a flag or an equals sign: a number, a truth value, or else text."""
     for kind in (int, float):
         try:
             return kind(text)
         except ValueError:
             continue
-    return {"true": True, "false": False}.get(text.lower(), text)
+
+    if text.lower() == "true":
+        return True
+    if text.lower() == "false":
+        return False
+    return text

@@ -1,66 +1,87 @@
-"""Random numbers for kernels (SplitMix64).
+"""Random numbers for kernels, by SplitMix64.
 
-An RNG is one uint64 in an array. So each of thousands of envs can own one, a copy of an env continues alike, and no
-global generator is touched.
+An RNG is one uint64 in an array, and the functions here take that array and an index into it. So
+each of thousands of envs can own an RNG, a copy of an env continues alike, and no global generator
+is touched.
+
+Every operand is cast to uint64, since Numba would not keep a mix of signed and unsigned as one.
 """
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, Mask, Rngs
 from .bits import count_bits, nth_bit
 from .checks import whole_number
 from .jit import inline
 from .lanes import bits_equal
 
-_STEP = np.uint64(0x9E3779B97F4A7C15)
-_FIRST_MIXER = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND_MIXER = np.uint64(0x94D049BB133111EB)
+# SplitMix64's constants.
+_INCREMENT = np.uint64(0x9E3779B97F4A7C15)
+_FIRST_MULTIPLIER = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND_MULTIPLIER = np.uint64(0x94D049BB133111EB)
 
 
-def new_rngs(seed: int | None, count: int = 1) -> Array:
-    """The RNGs of `seed`, `seed + 1` and so on: Gymnasium's way to seed a vector env."""
-    seed = (
-        int(np.random.default_rng().integers(2**63))
-        if seed is None
-        else whole_number("seed", seed, 0)
-    )
-    return (np.uint64(seed % 2**64) + np.arange(count, dtype=np.uint64)) * _FIRST_MIXER
+def new_rngs(seed: int | None, count: int = 1) -> Rngs:
+    """Make the RNGs of `seed`, `seed + 1` and so on, which is how Gymnasium seeds a vector env.
+
+    Args:
+        seed: a whole number of any size, or None for a random one.
+        count: how many RNGs to make.
+
+    Returns:
+        The RNGs, [count].
+    """
+    if seed is None:
+        seed = int(np.random.default_rng().integers(2**63))
+    first_seed = np.uint64(whole_number("seed", seed, 0) % 2**64)
+    seeds = first_seed + np.arange(count, dtype=np.uint64)
+    return seeds * _FIRST_MULTIPLIER
 
 
 @inline
-def below(rngs: Array, index: int, bound: int) -> int:
-    """The next number of RNG `index`, uniform in `range(bound)`."""
-    bits = rngs[index] + _STEP
+def below(rngs: Rngs, index: int, bound: int) -> int:
+    """Draw the next number of RNG `index`, uniform in `range(bound)`."""
+    bits = rngs[index] + _INCREMENT
     rngs[index] = bits
-    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MIXER
-    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MIXER
-    return int(np.int64(((bits >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32)))
+
+    # The steps of `mix` but the last, which barely changes the high half that is used here.
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+
+    # The high half is a fraction of 2**32. Scaling it by the bound is quicker than a division.
+    fraction = bits >> np.uint64(32)
+    drawn = (fraction * np.uint64(bound)) >> np.uint64(32)
+    return int(np.int64(drawn))
 
 
 @inline
-def shuffle(rngs: Array, index: int, items: Array, count: int) -> None:
-    """Shuffle the first `count` items in place."""
+def shuffle(rngs: Rngs, index: int, items: Array, count: int) -> None:
+    """Shuffle the first `count` items in place (Fisher-Yates)."""
     for last in range(count - 1, 0, -1):
+        # An unsigned index spares Numba's test for a negative one.
         other = np.uint64(below(rngs, index, last + 1))
         items[last], items[other] = items[other], items[last]
 
 
 @inline
-def pick(rngs: Array, index: int, mask: Array) -> int:
-    """A random place where `mask` holds 1. There must be one."""
-    return pick_bit(rngs, index, bits_equal(mask, 0, len(mask), 1))
+def pick(rngs: Rngs, index: int, mask: Mask) -> int:
+    """Draw a place where `mask` holds 1. There must be one."""
+    allowed = bits_equal(mask, 0, len(mask), 1)
+    return pick_bit(rngs, index, allowed)
 
 
 @inline
-def pick_bit(rngs: Array, index: int, bits: int) -> int:
-    """The place of a random set bit. There must be one."""
-    return nth_bit(bits, below(rngs, index, count_bits(bits)))
+def pick_bit(rngs: Rngs, index: int, bits: int) -> int:
+    """Draw the place of a set bit. There must be one."""
+    skipped = below(rngs, index, count_bits(bits))
+    return nth_bit(bits, skipped)
 
 
 @inline
 def mix(value: int) -> int:
-    """SplitMix64's finalizer, as a hash."""
+    """Hash a 64-bit integer, with SplitMix64's finalizer."""
     bits = np.uint64(value)
-    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MIXER
-    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MIXER
-    return int(np.int64(bits ^ (bits >> np.uint64(31))))
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST_MULTIPLIER
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND_MULTIPLIER
+    bits = bits ^ (bits >> np.uint64(31))
+    return int(np.int64(bits))

@@ -4,7 +4,7 @@ from .common import IllegalMoveError
 from .decoding import decode
 from .game import Game
 from .pencil.position import Position
-from .pencil.vector import PencilSelfPlayEnv
+from .pencil.selfplay import PencilSelfPlayEnv
 from .registry import make_game
 from .solitaire.board import Board
 from .solitaire.boardfile.reader import format_board, parse_board, read_board

@@ -1,4 +1,4 @@
-"""What evaluation, training, play and users' own searches know of a game."""
+"""`Game`, the forward model: a game's rules as pure functions of a batch of states."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -7,10 +7,11 @@ from typing import Any, ClassVar, Self, TypedDict
 
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Actions, Booleans, Floats, Integers, Masks, Observations, Rngs, States
 from ..core.checks import InputError, brief, whole_number
 from ..core.rng import new_rngs
-from .common import MAX_ENVS, IllegalMoveError, place_name
+from .common import MAX_ENVS, IllegalMoveError
+from .display import GameDisplay
 
 STEPPED = -1  # what a game's `_step` returns if it refused nothing
 
@@ -23,18 +24,35 @@ class Description(TypedDict):
 
 
 @dataclass(frozen=True)
-class Game(ABC):
-    """A game's rules, as pure functions of a batch of states. A subclass's fields are its rule options.
+class Game(GameDisplay, ABC):
+    """A game's rules, as pure functions of a batch of states. `make_game` makes one.
 
-    States are one array with a row for each game, so a copy is a clone and any selection of rows is a batch. What a row
-    holds is private. No method changes its arguments, and each raises ValueError for an array that is not states.
+    A search needs six methods: `initial`, `legal`, `player`, `step`, `done` and `observe`. An
+    agent is shown only observations, and `decode` takes it from those back to states.
+
+    States are one NumPy array with a row for each game. So a copy is a clone, and any selection
+    or concatenation of rows is a batch. What a row holds is private. No method changes its
+    arguments, and each raises `ValueError` for an array that is not states.
+
+    A `Game` holds only its rule options, so threads may share it, and it pickles.
+
+    Example:
+        >>> game = make_game("pencil")
+        >>> states = game.initial(2)
+        >>> while not game.done(states).all():
+        ...     first_legal = game.legal(states).argmax(axis=1)
+        ...     states, rewards, done = game.step(states, first_legal)
+
+    Attributes:
+        name: "pencil" or "solitaire".
+        env_id: the id by which Gymnasium makes the game's env.
     """
 
     name: ClassVar[str]
     env_id: ClassVar[str]
-    seats: ClassVar[tuple[str, ...]]  # what people call the players, in the order of play
-    place_noun: ClassVar[str]  # what a move names
     state_dtype: ClassVar[np.dtype[Any]]
+
+    # Which game this is.
 
     @property
     @abstractmethod
@@ -53,12 +71,12 @@ class Game(ABC):
 
     @property
     def rules(self) -> dict[str, Any]:
-        """The rule options, as `make_game` and the envs take them."""
+        """The rule options, as `make_game` and the envs take them: a subclass's fields."""
         return asdict(self)
 
     @property
     def standard(self) -> Self:
-        """The same rules with whole games and the default encoding. Agents are loaded and evaluated for it."""
+        """The same rules with whole games and the default encoding, as agents are evaluated on."""
         return self
 
     def encodings(self) -> list[Self]:
@@ -66,184 +84,261 @@ class Game(ABC):
         return [self]
 
     def describe(self) -> Description:
-        """The game's name and rule options, as JSON."""
+        """The game's name and rule options, for storing as JSON."""
         return {"game": self.name, "rules": self.rules}
 
-    def initial(self, count: int = 1, seed: int | None = None) -> Array:
-        """Start `count` games, as a vector env does after `reset(seed=seed)`. Returns states [count, state size]."""
-        return self._initial(new_rngs(seed, whole_number("count", count, 0, MAX_ENVS)))
+    # Playing.
 
-    def legal(self, states: Array) -> Array:
-        """The action masks of `states`, as booleans [games, actions].
+    def initial(self, count: int = 1, seed: int | None = None) -> States:
+        """Start new games: the same that a vector env has after `reset(seed=seed)`.
 
-        A finished pencil game has no legal action. A finished solitaire has only the last, "no move", as in the env.
+        Args:
+            count: how many games to start.
+            seed: game i is dealt by `seed + i`. None picks a seed at random.
+
+        Returns:
+            The states, [count, state size].
         """
-        return self._encode(self.checked(states))[1].view(bool)
+        count = whole_number("count", count, 0, MAX_ENVS)
+        return self._initial(new_rngs(seed, count))
 
-    def player(self, states: Array) -> Array:
-        """The seat to move in each of `states`, as integers [games]. The first seat is 0."""
-        return self._player(self.checked(states))
+    def legal(self, states: States) -> Booleans:
+        """Find the legal actions.
 
-    def done(self, states: Array) -> Array:
-        """Whether each of `states` is a finished game, as booleans [games]."""
-        return self._done(self.checked(states))
-
-    def step(self, states: Array, actions: Array | Sequence[int]) -> tuple[Array, Array, Array]:
-        """Make one move in each game. A finished game ignores its action, stays as it is and earns nothing.
+        A finished pencil game has none. A finished solitaire has only the last action, "no move",
+        as in the env.
 
         Args:
             states: [games, state size].
-            actions: integers [games]. An illegal one raises `IllegalMoveError`.
 
         Returns:
-            New states; the env's default reward for whoever moved, [games]; and whether each game is over, [games].
+            The action masks, as booleans [games, actions].
         """
-        after, moves = self._shaped(states).copy(), np.asarray(actions)
-        count = len(after)
-        if moves.shape != (count,) or (count and moves.dtype.kind not in "iu"):
+        _, masks = self._encode(self.checked(states))
+        return masks.view(bool)
+
+    def player(self, states: States) -> Integers:
+        """Find who is to move.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            The seats, [games]. Seat 0 moves first, and is the solitaire's only seat.
+        """
+        return self._player(self.checked(states))
+
+    def done(self, states: States) -> Booleans:
+        """Find the games that are over. A deal with no first move is over from the start.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            Booleans [games].
+        """
+        return self._done(self.checked(states))
+
+    def step(
+        self, states: States, actions: Actions | Sequence[int]
+    ) -> tuple[States, Floats, Booleans]:
+        """Make one move in each game.
+
+        A finished game ignores its action, stays as it is and earns nothing. So a batch can be
+        stepped until its last game ends.
+
+        Args:
+            states: [games, state size].
+            actions: integers [games].
+
+        Returns:
+            states: new states, [games, state size].
+            rewards: the env's default reward for whoever moved, float32 [games]. The pencil game
+                pays once, to the second player, who always moves last.
+            done: whether each game is now over, [games].
+
+        Raises:
+            IllegalMoveError: if an action is illegal in a game that is not over.
+            ValueError: if such an action is outside the action space.
+        """
+        next_states = self._shaped(states).copy()
+        count = len(next_states)
+        moves = np.asarray(actions)
+        are_integers = moves.dtype.kind in "iu" or count == 0  # an empty list makes floats
+        if moves.shape != (count,) or not are_integers:
             raise InputError(
                 f"actions must be {count} whole numbers, one for each game, not {brief(actions)}"
             )
-        rewards, done = np.zeros(count, np.float32), np.empty(count, bool)
-        refused = self._step(after, moves.astype(np.int64), rewards, done)
-        if refused != STEPPED:
-            self.checked(states)
-            action = whole_number(
-                f"the action for game {refused}", moves[refused], 0, self.actions - 1
-            )
-            raise IllegalMoveError(f"action {action} is illegal in game {refused}")
-        return after, rewards, done
 
-    def observe(self, states: Array) -> Array:
-        """What the env shows the player to move in each of `states`, as float32 [games, observation size]."""
-        return self._encode(self.checked(states))[0]
+        rewards = np.zeros(count, np.float32)
+        done = np.empty(count, bool)
+        refused = self._step(next_states, moves.astype(np.int64), rewards, done)
+        if refused == STEPPED:
+            return next_states, rewards, done
 
-    def view(self, states: Array) -> tuple[Array, Array]:
-        """The observations and the int8 masks of `states`, as an agent's `act_batch` takes them."""
+        # The kernel says only which game it refused. Find the cause: a bad state, an action
+        # outside the space, or else an illegal one.
+        self.checked(states)
+        action = whole_number(f"the action for game {refused}", moves[refused], 0, self.actions - 1)
+        raise IllegalMoveError(f"action {action} is illegal in game {refused}")
+
+    # Between states and observations.
+
+    def observe(self, states: States) -> Observations:
+        """Show each game as the env shows it to the player to move.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            The observations, float32 [games, observation size].
+        """
+        observations, _ = self._encode(self.checked(states))
+        return observations
+
+    def view(self, states: States) -> tuple[Observations, Masks]:
+        """Make the two arguments of an agent's `act_batch`.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            observations: float32 [games, observation size].
+            masks: int8 [games, actions], 1 where an action is legal.
+        """
         return self._encode(self.checked(states))
 
-    def decode(self, observations: Array, seed: int | None = None) -> Array:
-        """States that look like `observations` [games, observation size].
+    def decode(self, observations: Observations, seed: int | None = None) -> States:
+        """Make states that show these observations, for a search to start from.
 
-        Face-down cards are determinized: drawn uniformly, by `seed`, from the cards not yet seen. Each row has its own
-        draw, so repeat an observation to get many. Returns states [games, state size].
+        Face-down cards are determinized: drawn uniformly from the cards not yet seen. Each row has
+        its own draw, so repeat an observation to get many samples of it.
+
+        Args:
+            observations: [games, observation size].
+            seed: the seed of the draws. None picks one at random.
+
+        Returns:
+            The states, [games, state size].
+
+        Raises:
+            ValueError: if these are not observations of this game.
         """
         states = self.decode_visible(observations)
-        # Row i draws from seed + i, so the seed is hashed, or a search that counts its seeds up would repeat its draws.
-        hashed = np.random.default_rng(
-            seed if seed is None else whole_number("seed", seed, 0)
-        ).integers(2**63)
-        self._determinize(states, new_rngs(int(hashed), len(states)))
+
+        # Row i draws from its seed + i. So the seed is hashed first, or a search that counts its
+        # seeds up would repeat its draws.
+        if seed is not None:
+            seed = whole_number("seed", seed, 0)
+        hashed_seed = int(np.random.default_rng(seed).integers(2**63))
+        self._determinize(states, new_rngs(hashed_seed, len(states)))
         return states
 
-    def decode_visible(self, observations: Any) -> Array:
-        """As `decode`, but cards stay face down. Such states are for our own networks and searches."""
+    def decode_visible(self, observations: object) -> States:
+        """As `decode`, but cards stay face down. Such states are for our networks and searches."""
         try:
-            seen = (
-                observations["observation"] if isinstance(observations, Mapping) else observations
-            )
-            seen = np.ascontiguousarray(seen, np.float32)
-        except (KeyError, OverflowError, TypeError, ValueError):
+            if isinstance(observations, Mapping):  # as PettingZoo gives
+                batch = np.ascontiguousarray(observations["observation"], np.float32)
+            else:
+                batch = np.ascontiguousarray(observations, np.float32)
+        except (KeyError, OverflowError, TypeError, ValueError):  # it does not convert to floats
             raise InputError(f"{brief(observations)} is not a batch of observations") from None
-        if seen.shape[1:] != (self.observation_size,):
-            raise InputError(
-                f"observations of {self} are [games, {self.observation_size}], not {list(seen.shape)}"
-            )
-        return self._decode(seen)
 
-    def key(self, states: Array) -> Array:
-        """A 64-bit hash of each of `states`, as int64 [games]. Positions that are alike by symmetry share one."""
+        if batch.shape[1:] != (self.observation_size,):
+            raise InputError(
+                f"observations of {self} are [games, {self.observation_size}], "
+                f"not {list(batch.shape)}"
+            )
+        return self._decode(batch)
+
+    # Other questions about states.
+
+    def key(self, states: States) -> Integers:
+        """Hash each position, for a transposition table.
+
+        Positions that are alike by symmetry share a key. They have one value, but their actions
+        may be numbered differently.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            The hashes, int64 [games].
+        """
         return self._key(self.checked(states))
 
-    def standard_actions(self, states: Array) -> Array:
-        """The action of `standard` that each action stands for in each of `states`, as integers [games, actions].
+    def standard_actions(self, states: States) -> Integers:
+        """Translate this encoding's actions into those of the `standard` game.
 
-        An illegal action stands for an illegal one.
+        Args:
+            states: [games, state size].
+
+        Returns:
+            The standard action that each action stands for, [games, actions]. An illegal action
+            stands for an illegal one.
         """
-        return np.tile(np.arange(self.actions), (len(self.checked(states)), 1))
+        count = len(self.checked(states))
+        return np.tile(np.arange(self.actions), (count, 1))
 
-    def checked(self, states: Any) -> Array:
-        """The states, once they are known to be safe for kernels, which check nothing."""
-        states = self._shaped(states)
-        if (index := self._first_invalid(states)) >= 0:
-            raise InputError(f"row {index} of the states is not a position of {self}")
-        return states
+    def checked(self, states: object) -> States:
+        """Return `states` once they are known to be safe for kernels, which check nothing."""
+        batch = self._shaped(states)
+        invalid_row = self._first_invalid(batch)
+        if invalid_row >= 0:
+            raise InputError(f"row {invalid_row} of the states is not a position of {self}")
+        return batch
 
-    def _shaped(self, states: Any) -> Array:
-        if (
-            isinstance(states, np.ndarray)
-            and states.dtype == self.state_dtype
-            and states.shape[1:] == (self.state_size,)
-        ):
+    def _shaped(self, states: object) -> States:
+        """Check the dtype and shape of `states`, though not what they hold."""
+        if not isinstance(states, np.ndarray):
+            found = brief(states)
+        elif states.dtype != self.state_dtype or states.shape[1:] != (self.state_size,):
+            found = f"{states.dtype} {list(states.shape)}"
+        else:
             return np.ascontiguousarray(states)
-        found = (
-            f"{states.dtype} {list(states.shape)}"
-            if isinstance(states, np.ndarray)
-            else brief(states)
-        )
-        raise InputError(
-            f"states of {self} are an array of {self.state_dtype} [games, {self.state_size}], not {found}"
-        )
 
-    # The rules, for states that have been checked.
+        wanted = f"{self.state_dtype} [games, {self.state_size}]"
+        raise InputError(f"states of {self} are an array of {wanted}, not {found}")
+
+    # What each game provides. The public methods above have checked the arguments.
 
     @abstractmethod
-    def _first_invalid(self, states: Array) -> int:
+    def _first_invalid(self, states: States) -> int:
         """The index of the first row that is no position, or -1."""
 
     @abstractmethod
-    def _initial(self, rngs: Array) -> Array: ...
+    def _initial(self, rngs: Rngs) -> States:
+        """A new game for each RNG."""
 
     @abstractmethod
-    def _player(self, states: Array) -> Array: ...
+    def _player(self, states: States) -> Integers:
+        """The seats to move."""
 
     @abstractmethod
-    def _done(self, states: Array) -> Array: ...
+    def _done(self, states: States) -> Booleans:
+        """Which games are over."""
 
     @abstractmethod
-    def _step(self, states: Array, actions: Array, rewards: Array, done: Array) -> int:
-        """Step in place, checking on the way. Returns the first game with a bad state or action, or `STEPPED`."""
+    def _step(self, states: States, actions: Actions, rewards: Floats, done: Booleans) -> int:
+        """Step `states` in place, and fill in `rewards`, which start as zeros, and `done`.
+
+        Only shapes have been checked: to save a pass, this checks each game as it goes.
+
+        Returns:
+            The index of the first game with a bad state or action, or `STEPPED`.
+        """
 
     @abstractmethod
-    def _encode(self, states: Array) -> tuple[Array, Array]:
-        """Observations and int8 masks."""
+    def _encode(self, states: States) -> tuple[Observations, Masks]:
+        """The observations and the int8 masks."""
 
     @abstractmethod
-    def _decode(self, observations: Array) -> Array: ...
+    def _decode(self, observations: Observations) -> States:
+        """The states that observations show. Raises `InputError` if one shows no position."""
 
-    def _determinize(self, states: Array, rngs: Array) -> None:  # noqa: B027 (most games hide nothing)
-        """Fill in, in place, whatever the observations left out."""
-
-    @abstractmethod
-    def _key(self, states: Array) -> Array: ...
-
-    # The game in people's terms, for records, reports and play. A position is a `Position` or a `Board`, and a move is
-    # an action of the standard game.
+    def _determinize(self, states: States, rngs: Rngs) -> None:
+        """Fill in, in place, whatever the observations left out. By default nothing is hidden."""
 
     @abstractmethod
-    def positions(self, moves: Sequence[int], start: Any = None) -> list[Any]:
-        """The position at `start`, and after each move. An illegal move raises `IllegalMoveError`."""
-
-    @abstractmethod
-    def render(self, position: Any, mode: str | None, highlight: Sequence[int] = ()) -> Any:
-        """The position as its player sees it, in one of the envs' render modes, with `highlight`'s places marked."""
-
-    def text(self, position: Any, highlight: Sequence[int] = ()) -> str:
-        """The position as its player sees it, with the places in `highlight` marked."""
-        return self.render(position, "ansi", highlight)
-
-    def picture(self, position: Any, highlight: Sequence[int] = ()) -> Array:
-        """As `text`, but an RGB picture [height, width, 3]."""
-        return self.render(position, "rgb_array", highlight)
-
-    @abstractmethod
-    def parse_move(self, word: str) -> int:
-        """The action that a letter names."""
-
-    @abstractmethod
-    def describe_move(self, position: Any, move: int) -> str:
-        """Such as "7 in circle k" or "Q♦ from fan c"."""
-
-    def describe_place(self, move: int) -> str:
-        """Such as "circle k" or "fan c"."""
-        return f"{self.place_noun} {place_name(move)}"
+    def _key(self, states: States) -> Integers:
+        """The hashes of the positions."""

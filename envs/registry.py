@@ -13,26 +13,36 @@ GAMES: dict[str, type[Game]] = {"pencil": Pencil, "solitaire": Solitaire}
 
 
 def make_game(game: str, **rules: Any) -> Game:
-    """The forward model of a game.
+    """Make the forward model of a game: its rules, as pure functions of a batch of states.
+
+    Example:
+        >>> game = make_game("solitaire", hidden=True)
+        >>> game.legal(game.initial(1024, seed=0)).shape
+        (1024, 18)
 
     Args:
         game: "pencil" or "solitaire".
-        rules: the env's rule options: `rows` for the pencil game; `hidden`, `wrap`, `cards` and `encoding` for the
-            solitaire.
+        **rules: those of the env's options that change the rules or the spaces. The pencil game
+            has `rows`. The solitaire has `hidden`, `wrap`, `cards` and `encoding`.
 
     Returns:
         A `Game`, which holds no state and may be shared freely.
+
+    Raises:
+        ValueError: if there is no such game or option, or an option's value is wrong.
     """
-    kind = GAMES[one_of("game", game, GAMES)]
-    known = [field.name for field in fields(kind)]
-    for name in rules:
-        if name not in known:
-            raise InputError(f"{game} has no option {brief(name)}; it has {', '.join(known)}")
-    return kind(**rules)
+    game_class = GAMES[one_of("game", game, GAMES)]
+    known = [field.name for field in fields(game_class)]
+    unknown = [name for name in rules if name not in known]
+    if unknown:
+        raise InputError(f"{game} has no option {brief(unknown[0])}; it has {', '.join(known)}")
+    return game_class(**rules)
 
 
 def described_game(document: Mapping[str, Any]) -> Game:
-    """The game that a stored document names, as `Game.describe` wrote it."""
-    if not isinstance(document.get("rules"), dict) or "game" in document["rules"]:
+    """Make the game that a stored document names, as `Game.describe` wrote it."""
+    rules = document.get("rules")
+    # A rule called "game" would clash with the first argument of `make_game`.
+    if not isinstance(rules, dict) or "game" in rules:
         raise InputError("its rules are missing or damaged")
-    return make_game(document.get("game", ""), **document["rules"])
+    return make_game(document.get("game", ""), **rules)

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ..core.arrays import Array
+from ..core.arrays import Actions, Array, Booleans, Floats, Integers, Masks, Observations
 from ..core.checks import InputError, brief, whole_number
 from ..core.jit import kernel
 from ..core.rng import new_rngs
@@ -20,16 +20,31 @@ from .common import (
     IllegalMoveError,
     check_options,
     check_render_mode,
+    has_assigned_generator,
     raises_on_illegal,
     seed_from_np_random,
 )
 
 Info = dict[str, Any]
-Seeds = int | Sequence[int | None] | Array | None
+Seeds = int | Sequence[int | None] | Integers | None
+# Observations, rewards, terminations, truncations and info.
+BatchStep = tuple[Observations, Floats, Booleans, Booleans, Info]
 
 
-class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
-    """Many games in one array. After `reset(seed=s)`, game i runs as a single env does after `reset(seed=s + i)`."""
+class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
+    """A Gymnasium vector env that keeps all its games in one array, and steps them in one kernel.
+
+    After `reset(seed=s)`, game i runs as a single env does after `reset(seed=s + i)`. A subclass
+    holds the games, and provides the six abstract methods at the end of this class.
+
+    Args:
+        num_envs: how many games.
+        observation_space: the space of one game's observations.
+        actions: the size of one game's action space.
+        on_illegal: "forfeit" or "raise".
+        autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
+        render_mode: None, "ansi", "human" or "rgb_array".
+    """
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -43,161 +58,228 @@ class BatchedEnv(VectorEnv[Array, Array, Array], ABC):
         render_mode: str | None,
     ) -> None:
         self.num_envs = whole_number("num_envs", num_envs, 1, MAX_ENVS)
-        self.autoreset_mode = AutoresetMode(autoreset_mode)
+        self.autoreset_mode = _check_autoreset_mode(autoreset_mode)
         self.metadata = {**self.metadata, "autoreset_mode": self.autoreset_mode}
         self.render_mode = check_render_mode(render_mode)
+        self._raises = raises_on_illegal(on_illegal)
+
         self.single_observation_space = observation_space
         self.single_action_space = gymnasium.spaces.Discrete(actions)
         self.observation_space = batch_space(observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
-        self._raises = raises_on_illegal(on_illegal)
+
+        self._started = False
         self._rngs = new_rngs(0, self.num_envs)  # the first reset seeds them
         self._everyone = np.ones(self.num_envs, bool)
-        self._ended = np.zeros(self.num_envs, bool)
-        self._masks = np.zeros((self.num_envs, actions), np.int8)
-        self._started = False
-
-    @abstractmethod
-    def _read_start(self, options: Mapping[str, Any]) -> Any:
-        """The checked start that reset options ask for, or None for the usual one."""
-
-    @abstractmethod
-    def _restart(self, chosen: Array, start: Any = None) -> None:
-        """Begin new games in the chosen envs."""
-
-    @abstractmethod
-    def _advance(self, actions: Array, live: Array) -> tuple[Array, Array, Array]:
-        """Play in the live envs, and return the rewards, the games that ended, and the moves that were illegal."""
-
-    @abstractmethod
-    def _observe(self) -> tuple[Array, Info]:
-        """New arrays of observations and of info. Also refreshes `_masks`."""
-
-    @abstractmethod
-    def _results(self) -> Info:
-        """Info that means something only for games that have ended."""
-
-    @abstractmethod
-    def _draw(self, index: int) -> Any:
-        """One env, rendered."""
+        self._ended = np.zeros(self.num_envs, bool)  # the games that are over and await a reset
+        self._masks: Masks = np.zeros((self.num_envs, actions), np.int8)
 
     def reset(
         self, *, seed: Seeds = None, options: dict[str, Any] | None = None
-    ) -> tuple[Array, Info]:
-        """Start new games, in every env or in those of `options["reset_mask"]`. `seed` is one seed, or one for each."""
+    ) -> tuple[Observations, Info]:
+        """Start new games.
+
+        Args:
+            seed: one seed, from which env i takes `seed + i`; or a sequence with a seed or None
+                for each env. An env that is given no seed carries on with its random numbers.
+            options: the single env's reset options, for every game that starts. Also
+                `reset_mask`, booleans [envs], to reset only some of the envs.
+
+        Returns:
+            observations: float32 [envs, observation size].
+            info: an array for each key, such as `action_mask`, int8 [envs, actions].
+        """
         given = check_options(options)
         start = self._read_start(given)
-        chosen = np.ascontiguousarray(given.get("reset_mask", self._everyone))
-        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
-            raise InputError(f"reset_mask must be {self.num_envs} booleans")
-        if not self._started and not chosen.all():
-            raise ResetNeeded("reset every env before resetting some")
+        chosen = self._read_reset_mask(given)
+
         self._seed(seed, chosen)
         self._restart(chosen, start)
         self._ended = self._ended & ~chosen
         self._started = True
+
         self._show(chosen)
         return self._report(chosen)
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+    def step(self, actions: Actions) -> BatchStep:
+        """Make a move in each game, and start new games as `autoreset_mode` says.
+
+        Args:
+            actions: integers [envs]. Under "NextStep", a game that ended in the step before
+                ignores its action, and starts again.
+
+        Returns:
+            observations: float32 [envs, observation size].
+            rewards: float32 [envs].
+            terminations: whether each game ended in this step, [envs].
+            truncations: all false, [envs].
+            info: an array for each key. Its `_key` arrays mark results, such as `is_success`, as
+                present only for the games that ended.
+
+        Raises:
+            ResetNeeded: before the first reset, or if a game is over and autoreset is disabled.
+            IllegalMoveError: for an illegal action, if `on_illegal` is "raise". No game changes.
+            ValueError: for an action outside the space. No game changes.
+        """
         mode = self.autoreset_mode
         if not self._started:
             raise ResetNeeded("call reset() before step()")
         if mode is AutoresetMode.DISABLED and self._ended.any():
             raise ResetNeeded(f"the game in env {self._ended.argmax()} is over: call reset()")
+
         live = ~self._ended
-        rewards, ended, illegal = self._advance(self._checked(actions, live), live)
-        info = _present(self._results(), ended)
-        info["illegal_move"], info["_illegal_move"] = illegal, live
+        actions = self._checked(actions, live)
+        rewards, ended, illegal = self._advance(actions, live)
+
+        results = _mark_present(self._results(), ended)
+        results["illegal_move"] = illegal
+        results["_illegal_move"] = live
+
         if mode is AutoresetMode.SAME_STEP:
-            observations, info = self._restart_at_once(ended, info)
+            observations, info = self._restart_at_once(ended, results)
         else:
             if mode is AutoresetMode.NEXT_STEP:
-                self._restart(self._ended)
+                self._restart(self._ended)  # those that ended in the step before
             self._ended = ended.copy()
-            observations, current = self._report(self._everyone)
-            info = current | info
-        self._show(self._everyone)
-        return observations, rewards, ended, np.zeros(self.num_envs, bool), info
+            observations, info = self._report(self._everyone)
+            info |= results
 
-    def set_attr(self, name: str, value: Any) -> None:
-        """Set an option such as `cards` or `opponent` for every env, by the call that Gymnasium's vector envs have."""
+        self._show(self._everyone)
+        truncated = np.zeros(self.num_envs, bool)
+        return observations, rewards, ended, truncated, info
+
+    def set_attr(self, name: str, value: object) -> None:
+        """Set an option, such as `cards` or `opponent`, for every env.
+
+        Gymnasium's own vector envs have a method of this name.
+        """
         setattr(self, name, value)
 
-    def action_masks(self) -> Array:
-        """The legal actions, as booleans [envs, actions]. sb3-contrib asks for them by this name."""
+    def action_masks(self) -> Booleans:
+        """The legal actions, as booleans [envs, actions]. sb3-contrib calls this by name."""
         if not self._started:
             raise ResetNeeded("call reset() before action_masks()")
         return self._masks.astype(bool)
 
     def render(self) -> tuple[Any, ...] | None:
+        """Draw every game: a tuple of texts for "ansi", of pictures for "rgb_array", else None."""
         if not self._started:
             raise ResetNeeded("call reset() before render()")
         frames = tuple(self._draw(index) for index in range(self.num_envs))
         return frames if self.render_mode in ("ansi", "rgb_array") else None
 
-    def _seed(self, seed: Seeds, chosen: Array) -> None:
+    def _read_reset_mask(self, options: Mapping[str, Any]) -> Booleans:
+        """The envs that a reset is for."""
+        chosen = np.ascontiguousarray(options.get("reset_mask", self._everyone))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        if not self._started and not chosen.all():
+            raise ResetNeeded("reset every env before resetting some")
+        return chosen
+
+    def _seed(self, seed: Any, chosen: Booleans) -> None:
         """Seed the chosen envs' RNGs. Those with no seed given run on, or follow `np_random`."""
-        if isinstance(seed, list | tuple | range) or (
-            isinstance(seed, np.ndarray) and seed.ndim > 0
-        ):
+        if _is_sequence(seed):
             if len(seed) != self.num_envs:
                 raise InputError(f"seed must be one number or {self.num_envs}, not {len(seed)}")
-            rngs, seeded = (
-                np.concatenate([new_rngs(each) for each in seed]),
-                [each is not None for each in seed],
-            )
-            chosen = chosen & seeded if self._started else chosen
+            rngs = np.concatenate([new_rngs(each) for each in seed])
+            if self._started:  # at the first reset, None gets a random seed instead
+                has_seed = np.array([each is not None for each in seed])
+                chosen = chosen & has_seed
         elif seed is not None:
             super().reset(seed=whole_number("seed", seed, 0))
             rngs = new_rngs(self.np_random_seed, self.num_envs)
-        elif (first := seed_from_np_random(self, self._started)) is not None:
-            rngs = new_rngs(first, self.num_envs)
         else:
-            return
+            first_seed = seed_from_np_random(self, self._started)
+            if first_seed is None:
+                return
+            rngs = new_rngs(first_seed, self.num_envs)
+
         self._rngs[chosen] = rngs[chosen]
-        self._seeded(on_purpose=seed is not None or self.np_random_seed == -1)
+        self._seeded(on_purpose=seed is not None or has_assigned_generator(self))
 
-    def _seeded(self, on_purpose: bool) -> None:
-        """Called when the RNGs have new seeds: the user's, or random ones at the first reset."""
-
-    def _restart_at_once(self, ended: Array, results: Info) -> tuple[Array, Info]:
-        """Same-step autoreset: the observations and info, with the finished games' last ones under `final_` keys."""
-        final_observations, final_info = self._report(ended)
-        final = _present(
-            {"final_obs": final_observations, "final_info": final_info | results}, ended
-        )
-        self._show(ended)
-        self._restart(ended)
-        observations, info = self._report(self._everyone)
-        info |= _present({"illegal_move": np.zeros(self.num_envs, bool)}, ~ended)
-        return observations, info | final if ended.any() else _InfoWithFallback(info, final)
-
-    def _show(self, chosen: Array) -> None:
-        if self.render_mode == "human":
-            for index in np.flatnonzero(chosen).tolist():
-                self._draw(index)
-
-    def _report(self, where: Array) -> tuple[Array, Info]:
-        observations, info = self._observe()
-        return observations, _present({"action_mask": self._masks.copy(), **info}, where)
-
-    def _checked(self, given: Any, live: Array) -> Array:
+    def _checked(self, given: object, live: Booleans) -> Actions:
+        """Return the actions once they are known to be safe for kernels."""
         actions = np.asarray(given)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise InputError(f"actions must be {self.num_envs} whole numbers, not {brief(given)}")
         actions = np.ascontiguousarray(actions, np.int64)
-        index = _first_refused(actions, live, self._masks, self._raises)
-        if index < 0:
+
+        refused = _first_refused(actions, live, self._masks, self._raises)
+        if refused < 0:
             return actions
-        whole_number(
-            f"the action for env {index}", int(actions[index]), 0, self._masks.shape[1] - 1
+
+        # The action is outside the space, or else illegal.
+        last_action = self._masks.shape[1] - 1
+        action = whole_number(
+            f"the action for env {refused}", int(actions[refused]), 0, last_action
         )
-        raise IllegalMoveError(f"action {actions[index]} is illegal in env {index}")
+        raise IllegalMoveError(f"action {action} is illegal in env {refused}")
+
+    def _restart_at_once(self, ended: Booleans, results: Info) -> tuple[Observations, Info]:
+        """Do same-step autoreset. The ended games' last observations go under `final_` keys."""
+        final_observations, final_info = self._report(ended)
+        final = {"final_obs": final_observations, "final_info": final_info | results}
+        final = _mark_present(final, ended)
+        self._show(ended)
+
+        self._restart(ended)
+        observations, info = self._report(self._everyone)
+        # An illegal move ends its game, so it is reported in `final_info`.
+        info["illegal_move"] = np.zeros(self.num_envs, bool)
+        info["_illegal_move"] = ~ended
+
+        if ended.any():
+            return observations, info | final
+        return observations, _InfoWithFallback(info, final)
+
+    def _report(self, present: Booleans) -> tuple[Observations, Info]:
+        """Observe every game, and mark the info as present for the envs in `present`."""
+        observations, game_info = self._observe()
+        info = {"action_mask": self._masks.copy(), **game_info}
+        return observations, _mark_present(info, present)
+
+    def _show(self, chosen: Booleans) -> None:
+        """Print the chosen games, if the render mode is "human"."""
+        if self.render_mode == "human":
+            for index in np.flatnonzero(chosen).tolist():
+                self._draw(index)
+
+    # What each game provides.
+
+    @abstractmethod
+    def _read_start(self, options: Mapping[str, Any]) -> Any:
+        """Check the reset options, and return the `start` that `_restart` is to be given."""
+
+    @abstractmethod
+    def _restart(self, chosen: Booleans, start: Any = None) -> None:
+        """Begin new games in the chosen envs: from `start`, or with None in the usual way."""
+
+    @abstractmethod
+    def _advance(self, actions: Actions, live: Booleans) -> tuple[Floats, Booleans, Booleans]:
+        """Play in the live envs. Returns the rewards, the games that ended, the illegal moves."""
+
+    @abstractmethod
+    def _observe(self) -> tuple[Observations, Info]:
+        """Refresh `_masks`, and return the observations and the info, all in new arrays."""
+
+    @abstractmethod
+    def _results(self) -> Info:
+        """The info that means something only for games that have ended."""
+
+    @abstractmethod
+    def _draw(self, index: int) -> Any:
+        """Render one env."""
+
+    def _seeded(self, on_purpose: bool) -> None:
+        """React to new seeds: the user's if `on_purpose`, or random ones at the first reset."""
 
 
 class _InfoWithFallback(dict[str, Any]):
-    """As in Gymnasium, the `final_` keys are absent if no game ended. Indexing them regardless still works."""
+    """The info of a step in which no game ended.
+
+    As in Gymnasium, the `final_` keys are then absent. Indexing them regardless still works.
+    """
 
     def __init__(self, info: Any = (), fallback: Info | None = None) -> None:
         super().__init__(info)
@@ -207,18 +289,34 @@ class _InfoWithFallback(dict[str, Any]):
         return self._fallback[key]
 
 
-def _present(info: Info, where: Array) -> Info:
-    """Add Gymnasium's `_key` arrays, which say which envs have each key."""
+def _check_autoreset_mode(mode: AutoresetMode | str) -> AutoresetMode:
+    try:
+        return AutoresetMode(mode)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def _is_sequence(seed: object) -> bool:
+    """Whether `seed` holds a seed for each env."""
+    if isinstance(seed, np.ndarray):
+        return seed.ndim > 0
+    return isinstance(seed, list | tuple | range)
+
+
+def _mark_present(info: Info, present: Booleans) -> Info:
+    """Add to `info` Gymnasium's `_key` arrays, which say which envs have each key."""
     for key in list(info):
-        info["_" + key] = where.copy()
+        info["_" + key] = present.copy()
     return info
 
 
 @kernel
-def _first_refused(actions: Array, live: Array, masks: Array, must_be_legal: bool) -> int:
+def _first_refused(actions: Actions, live: Booleans, masks: Masks, must_be_legal: bool) -> int:
+    """The first live env whose action is outside the space or, if that matters, illegal; or -1."""
     for index, action in enumerate(actions):
-        if (
-            not 0 <= action < masks.shape[1] or (must_be_legal and not masks[index, action])
-        ) and live[index]:
+        allowed = 0 <= action < masks.shape[1]
+        if allowed and must_be_legal:
+            allowed = masks[index, action] != 0
+        if not allowed and live[index]:
             return index
     return -1

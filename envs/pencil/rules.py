@@ -1,30 +1,57 @@
 """The rules of the pencil game, as kernels.
 
-A state is one flat int16 array: five planes with an entry for each circle, then the ply and the forfeit.
+Two players take turns to write in the empty circles of a triangle: each a 1, then each a 2, and so
+on. The one circle left over is the black hole, and the player whose numbers round it have the lower
+sum wins. Circles are numbered row by row from the top, and seat 0 moves first.
 
-    first player's numbers | their sums round each circle | second player's numbers | their sums | empty | ply, forfeit
+A state is one flat int16 array: five planes with an entry for each circle, then two more entries.
+
+    plane 0   the first player's number in each circle, or 0
+    plane 1   the sum of the first player's numbers round each circle
+    plane 2   the second player's numbers
+    plane 3   the second player's sums
+    plane 4   1 where a circle is empty
+    PLY       how many moves have been made
+    FORFEIT   0, or 1 + the seat that moved illegally
 """
 
 from functools import cache
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Actions, Booleans, Integers, Rngs, State, States
 from ...core.bits import lowest_bit
 from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import pick_bit
 
-ROWS = (2, 5, 6, 9, 10)  # the triangles with an odd number of circles
-NUMBERS, SUMS, EMPTY, PLANES = 0, 1, 4, 5  # a seat's planes start at 2 * seat
-PLY, FORFEIT = -2, -1  # the forfeit is 0, or 1 + the seat that moved illegally
+ROWS = (2, 5, 6, 9, 10)  # the triangles with an odd number of circles, so that one is left over
 MAX_NEIGHBOURS = 6
 
-# As (row, place in the row), clockwise from the upper left: the order in which people count the score.
+# A seat's planes start at plane `SEAT_PLANES * seat`, and NUMBERS and SUMS count from there.
+SEAT_PLANES = 2
+NUMBERS = 0
+SUMS = 1
+EMPTY = 4
+PLANES = 5
+
+# The entries after the planes, counted from the end.
+PLY = -2
+FORFEIT = -1
+
+# The steps to a circle's neighbours, as (rows down, places across). They run clockwise from the
+# upper left, which is the order in which people count the score.
 _DIRECTIONS = ((-1, -1), (-1, 0), (0, 1), (1, 1), (1, 0), (0, -1))
+
+# A symmetry reorders the triangle's three sides: three rotations, then three reflections.
+_SIDE_ORDERS = ((0, 1, 2), (1, 2, 0), (2, 0, 1), (1, 0, 2), (0, 2, 1), (2, 1, 0))
+
+
+# The board.
 
 
 def circle_count(rows: int) -> int:
+    """How many circles a triangle of so many rows has."""
     return rows * (rows + 1) // 2
 
 
@@ -34,100 +61,136 @@ def coordinates(rows: int) -> list[tuple[int, int]]:
 
 
 @cache
-def neighbour_table(rows: int) -> Array:
-    """Each circle's neighbours, padded with -1."""
-    circles = {point: circle for circle, point in enumerate(coordinates(rows))}
-    table = np.full((len(circles), MAX_NEIGHBOURS), -1, np.int64)
-    for (row, place), circle in circles.items():
+def neighbour_table(rows: int) -> Integers:
+    """The circles that touch each circle, padded with -1: [circles, MAX_NEIGHBOURS]."""
+    circle_at = {point: circle for circle, point in enumerate(coordinates(rows))}
+    table = np.full((len(circle_at), MAX_NEIGHBOURS), -1, np.int64)
+    for (row, place), circle in circle_at.items():
         around = [(row + down, place + across) for down, across in _DIRECTIONS]
-        found = [circles[point] for point in around if point in circles]
-        table[circle, : len(found)] = found
+        neighbours = [circle_at[point] for point in around if point in circle_at]
+        table[circle, : len(neighbours)] = neighbours
     return table
 
 
 @cache
-def symmetries(rows: int) -> Array:
-    """The six rotations and reflections, each as the circle that every circle goes to. The first changes nothing."""
-    distances = np.array(
-        [(row - place, place, rows - 1 - row) for row, place in coordinates(rows)]
-    )  # to each side
-    circles = {tuple(point): circle for circle, point in enumerate(distances)}
-    orders = ((0, 1, 2), (1, 2, 0), (2, 0, 1), (1, 0, 2), (0, 2, 1), (2, 1, 0))
-    return np.array([[circles[tuple(point)] for point in distances[:, order]] for order in orders])
+def symmetries(rows: int) -> Integers:
+    """The circle that each circle goes to under each rotation and reflection: [6, circles].
 
+    The first of the six changes nothing.
+    """
+    # A circle is known by its distances to the right side, the left side and the bottom.
+    distances = [(row - place, place, rows - 1 - row) for row, place in coordinates(rows)]
+    circle_at = {point: circle for circle, point in enumerate(distances)}
 
-def new_states(rows: int, count: int) -> Array:
-    circles = circle_count(rows)
-    states = np.zeros((count, PLANES * circles + 2), np.int16)
-    states[:, EMPTY * circles : PLANES * circles] = 1
-    return states
+    images = []
+    for first, second, third in _SIDE_ORDERS:
+        moved = [(point[first], point[second], point[third]) for point in distances]
+        images.append([circle_at[point] for point in moved])
+    return np.array(images)
 
 
 def forfeit_margin(rows: int) -> int:
-    """What a forfeit loses by: no real game is lost by more."""
-    return sum(range(circle_count(rows) // 2, 0, -1)[:MAX_NEIGHBOURS])
+    """What a forfeit loses by: the sum of the six highest numbers, which no real loss exceeds."""
+    highest_number = circle_count(rows) // 2
+    falling_numbers = range(highest_number, 0, -1)
+    return sum(falling_numbers[:MAX_NEIGHBOURS])
+
+
+def new_states(rows: int, count: int) -> States:
+    """Empty boards, [count, state size]."""
+    circles = circle_count(rows)
+    states = np.zeros((count, PLANES * circles + 2), np.int16)
+    states[:, EMPTY * circles : PLY] = 1
+    return states
+
+
+# Reading a state.
 
 
 @inline
-def circles_of(state: Array) -> int:
+def circles_of(state: State) -> int:
+    """How many circles the board has."""
     return len(state) // PLANES
 
 
 @inline
-def empty_bits(state: Array) -> int:
-    return bits_equal(state, EMPTY * circles_of(state), circles_of(state), 1)
-
-
-@inline
-def random_move(state: Array, rngs: Array, index: int) -> int:
-    return pick_bit(rngs, index, empty_bits(state))
-
-
-@inline
-def mover(state: Array) -> int:
+def mover(state: State) -> int:
+    """The seat to move."""
     return state[PLY] & 1
 
 
 @inline
-def next_number(state: Array) -> int:
+def next_number(state: State) -> int:
+    """The number that the mover writes."""
     return (state[PLY] >> 1) + 1
 
 
 @inline
-def is_empty(state: Array, circle: int) -> bool:
+def is_empty(state: State, circle: int) -> bool:
     return state[EMPTY * circles_of(state) + circle] != 0
 
 
 @inline
-def is_over(state: Array) -> bool:
+def empty_bits(state: State) -> int:
+    """A bit for each circle, set if it is empty."""
+    circles = circles_of(state)
+    return bits_equal(state, EMPTY * circles, circles, 1)
+
+
+@inline
+def is_over(state: State) -> bool:
+    """Whether only the hole is left, or someone has forfeited."""
     return state[PLY] == circles_of(state) - 1 or state[FORFEIT] != 0
 
 
 @inline
-def lead(state: Array, seat: int, circle: int) -> int:
-    """What `seat` wins by if this circle is the hole: the other's sum less their own."""
+def lead(state: State, seat: int, circle: int) -> int:
+    """What `seat` wins by if `circle` is the hole: the other player's sum less their own."""
     circles = circles_of(state)
-    return (
-        state[(2 * (1 - seat) + SUMS) * circles + circle]
-        - state[(2 * seat + SUMS) * circles + circle]
-    )
+    other_seat = 1 - seat
+    other_sum = state[(SEAT_PLANES * other_seat + SUMS) * circles + circle]
+    own_sum = state[(SEAT_PLANES * seat + SUMS) * circles + circle]
+    return other_sum - own_sum
+
+
+@kernel
+def margin(state: State, seat: int, forfeit: int) -> int:
+    """What `seat` won a finished game by, where a forfeit is worth `forfeit`."""
+    if state[FORFEIT]:
+        return -forfeit if state[FORFEIT] == 1 + seat else forfeit
+    hole = lowest_bit(empty_bits(state))
+    return lead(state, seat, hole)
+
+
+# Making moves. `neighbours` is the board's `neighbour_table`.
 
 
 @inline
-def write(state: Array, neighbours: Array, seat: int, number: int, circle: int) -> None:
+def random_move(state: State, rngs: Rngs, index: int) -> int:
+    """Draw an empty circle, with RNG `index`."""
+    return pick_bit(rngs, index, empty_bits(state))
+
+
+@inline
+def write(state: State, neighbours: Integers, seat: int, number: int, circle: int) -> None:
+    """Write a seat's number in an empty circle, and add it to their sums round about."""
     circles = circles_of(state)
-    # Unsigned indices spare Numba's test for negative ones, and adding zero spares a branch.
-    state[np.uint64((2 * seat + NUMBERS) * circles + circle)] = number
+    numbers_start = (SEAT_PLANES * seat + NUMBERS) * circles
+    sums_start = (SEAT_PLANES * seat + SUMS) * circles
+
+    # Unsigned indices spare Numba's test for negative ones.
+    state[np.uint64(numbers_start + circle)] = number
     state[np.uint64(EMPTY * circles + circle)] = 0
     for side in range(MAX_NEIGHBOURS):
         neighbour = neighbours[np.uint64(circle), side]
-        state[np.uint64((2 * seat + SUMS) * circles + neighbour)] += number * (neighbour >= 0)
+        # The table's padding adds zero to the entry before the plane, which spares a branch.
+        state[np.uint64(sums_start + neighbour)] += number * (neighbour >= 0)
     state[PLY] += 1
 
 
 @kernel
-def play(state: Array, neighbours: Array, circle: int) -> bool:
-    """Make the mover's move, and say whether it was legal. An illegal one forfeits."""
+def play(state: State, neighbours: Integers, circle: int) -> bool:
+    """Make the mover's move in place, and say whether it was legal. An illegal one forfeits."""
     if not is_empty(state, circle):
         state[FORFEIT] = 1 + mover(state)
         return False
@@ -136,17 +199,11 @@ def play(state: Array, neighbours: Array, circle: int) -> bool:
 
 
 @kernel
-def margin(state: Array, seat: int, forfeit: int) -> int:
-    """What `seat` won a finished game by."""
-    if state[FORFEIT]:
-        return -forfeit if state[FORFEIT] == 1 + seat else forfeit
-    return lead(state, seat, lowest_bit(empty_bits(state)))
-
-
-@kernel
 def play_batch(
-    states: Array, neighbours: Array, circles: Array, chosen: Array, illegal: Array
+    states: States, neighbours: Integers, circles: Actions, chosen: Booleans, illegal: Booleans
 ) -> None:
+    """Move in each of the chosen games that is not over, and mark in `illegal` the forfeits."""
     for index in range(len(states)):
         if chosen[index] and not is_over(states[index]):
-            illegal[index] = not play(states[index], neighbours, circles[index])
+            legal = play(states[index], neighbours, circles[index])
+            illegal[index] = not legal

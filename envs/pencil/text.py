@@ -8,15 +8,39 @@ from . import rules
 from .position import Position, parse_circle
 
 PLAYERS = ("First player", "Second player")
-_CELL = 6  # room for ">[27]<"
+
+_CELL_WIDTH = len(">[27]<")  # the highest number of the largest board, highlighted
+_LABEL_WIDTH = len("Second player: ")
+
+
+def to_text(position: Position, highlight: Iterable[int | str] = ()) -> str:
+    """Draw the triangle, and say who is next or how the game ended.
+
+    Args:
+        position: what to draw.
+        highlight: circles to stand between > and <.
+    """
+    highlighted = {parse_circle(circle, position.rows) for circle in highlight}
+    lines = []
+    for row in range(position.rows):
+        lines.append(_row(position, row, highlighted))
+        lines.append("")
+
+    hole = position.hole
+    if hole is None:
+        lines += _turn_lines(position)
+    else:
+        lines += _score_lines(position, hole)
+    return "\n".join(lines) + "\n"
 
 
 def mark(seat: int, number: int | None) -> str:
-    return f"[{number}]" if seat else f"({number})"
+    """A number as it is drawn: (7) is the first player's, and [7] the second's."""
+    return f"({number})" if seat == 0 else f"[{number}]"
 
 
 def result(position: Position) -> str:
-    """How a finished game ended."""
+    """Say how a finished game ended, such as "First player wins, 3 to 11"."""
     if position.hole is None:
         raise InputError("the game is not over")
     low, high = sorted(position.sums(position.hole))
@@ -25,44 +49,43 @@ def result(position: Position) -> str:
     return f"{PLAYERS[position.winner]} wins, {low} to {high}"
 
 
-def to_text(position: Position, highlight: Iterable[int | str] = ()) -> str:
-    """The triangle, and who is next or how it ended. Circles in `highlight` stand between > and <."""
-    ringed = {parse_circle(circle, position.rows) for circle in highlight}
-    lines = []
-    for row in range(position.rows):
-        circles = range(rules.circle_count(row), rules.circle_count(row + 1))
-        cells = [
-            f">{_cell(position, at)}<" if at in ringed else _cell(position, at) for at in circles
-        ]
-        indent = " " * (_CELL // 2 * (position.rows - 1 - row))
-        lines += [(indent + "".join(f"{cell:^{_CELL}}" for cell in cells)).rstrip(), ""]
-    return "\n".join([*lines, *_status(position), ""])
+def _row(position: Position, row: int, highlighted: set[int]) -> str:
+    rows_below = position.rows - 1 - row
+    line = " " * (_CELL_WIDTH // 2 * rows_below)
+    for circle in range(rules.circle_count(row), rules.circle_count(row + 1)):
+        cell = _cell(position, circle)
+        if circle in highlighted:
+            cell = f">{cell}<"
+        line += f"{cell:^{_CELL_WIDTH}}"
+    return line.rstrip()
 
 
 def _cell(position: Position, circle: int) -> str:
+    """What a circle shows: its number, @ for the hole, or else its letter."""
     seat = position.owner(circle)
     if seat is not None:
         return mark(seat, position.number(circle))
-    return "@" if circle == position.hole else place_name(circle)
+    if circle == position.hole:
+        return "@"
+    return place_name(circle)
 
 
-def _status(position: Position) -> list[str]:
-    hole = position.hole
-    if hole is None:
-        lines = ["(n) first player   [n] second player"]
-        if position.moves:
-            last = position.moves[-1]
-            lines.append(f"Last move: {_cell(position, last)} in {place_name(last)}.")
-        return [
-            *lines,
-            f"{PLAYERS[position.mover]} to write {mark(position.mover, position.next_number)}.",
-        ]
+def _turn_lines(position: Position) -> list[str]:
+    lines = ["(n) first player   [n] second player"]
+    if position.moves:
+        last_move = position.moves[-1]
+        lines.append(f"Last move: {_cell(position, last_move)} in {place_name(last_move)}.")
+    next_mark = mark(position.mover, position.next_number)
+    lines.append(f"{PLAYERS[position.mover]} to write {next_mark}.")
+    return lines
+
+
+def _score_lines(position: Position, hole: int) -> list[str]:
     lines = [f"The black hole @ is {place_name(hole)}. The lower sum round it wins."]
     for seat, total in enumerate(position.sums(hole)):
-        terms = [
-            _cell(position, circle)
-            for circle in position.neighbours(hole)
-            if position.owner(circle) == seat
-        ]
-        lines.append(f"{PLAYERS[seat] + ':':<15}{' + '.join(terms) or 'nothing'} = {total}")
-    return [*lines, result(position) + "."]
+        owned = [circle for circle in position.neighbours(hole) if position.owner(circle) == seat]
+        terms = " + ".join(_cell(position, circle) for circle in owned) or "nothing"
+        label = f"{PLAYERS[seat]}:".ljust(_LABEL_WIDTH)
+        lines.append(f"{label}{terms} = {total}")
+    lines.append(f"{result(position)}.")
+    return lines
