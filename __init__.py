@@ -1,4 +1,13 @@
-"""Reinforcement learning for the two Black Hole games. Importing this package registers the environments."""
+"""Reinforcement learning for two games called Black Hole: a pencil game for two, and a solitaire.
+
+Importing this package registers their environments:
+
+    gymnasium.make("BlackHole/Solitaire-v0")
+    gymnasium.make("BlackHole/Pencil-v0")              # one learner, against an opponent
+    pettingzoo.make("aec", "BlackHole/Pencil-v0")      # both players
+
+`gymnasium.make_vec` takes the same ids, and steps a whole batch of games in one array.
+"""
 
 import gymnasium
 import pettingzoo
@@ -7,7 +16,9 @@ __version__ = "0.2.0"
 __all__ = ["__version__"]
 
 pettingzoo.register(
-    "aec", "BlackHole/Pencil-v0", entry_point="blackhole_rl.envs.pencil.aec:PencilAECEnv"
+    "aec",
+    "BlackHole/Pencil-v0",
+    entry_point="blackhole_rl.envs.pencil.aec:PencilAECEnv",
 )
 gymnasium.register(
     "BlackHole/Pencil-v0",
@@ -18,6 +29,7 @@ gymnasium.register(
     "BlackHole/Solitaire-v0",
     entry_point="blackhole_rl.envs.solitaire.env:SolitaireEnv",
     vector_entry_point="blackhole_rl.envs.solitaire.vector:SolitaireVectorEnv",
-    order_enforce=False,  # the env checks the order itself, and each wrapper is a large share of a step
+    # Each of these two wrappers would be a large share of a step. The env checks the order itself.
+    order_enforce=False,
     disable_env_checker=True,
 )

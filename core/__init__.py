@@ -1,1 +1,1 @@
-"""Private groundwork that knows neither game: input checks, safe files, kernels and RNGs."""
+"""Private groundwork that knows neither game: input checks, safe files, kernels, RNGs and jobs."""

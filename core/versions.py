@@ -1,4 +1,4 @@
-"""The library versions that results depend on."""
+"""The versions of the libraries that results depend on."""
 
 import platform
 from importlib.metadata import version
@@ -18,5 +18,8 @@ _LIBRARIES = (
 
 
 def library_versions() -> dict[str, str]:
-    ours = {"python": platform.python_version(), "blackhole-rl": __version__}
-    return ours | {name: version(name) for name in _LIBRARIES}
+    """The versions of Python, this package and its libraries, read without importing them."""
+    versions = {"python": platform.python_version(), "blackhole-rl": __version__}
+    for library in _LIBRARIES:
+        versions[library] = version(library)
+    return versions

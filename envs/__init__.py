@@ -1,4 +1,9 @@
-"""The two games as environments. Make them by id, through Gymnasium or PettingZoo."""
+"""The two games: their environments, their rules as a forward model, and their positions.
+
+Make an environment by its id, through Gymnasium or PettingZoo; only `PencilSelfPlayEnv` is made
+directly. For a search of your own, `make_game` gives the rules as functions of a batch of states.
+To look at one game, use a `Position` or a `Board`, which `decode` makes from an observation.
+"""
 
 from .common import IllegalMoveError
 from .decoding import decode

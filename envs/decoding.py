@@ -6,34 +6,54 @@ from typing import Any
 import numpy as np
 
 from ..core.checks import InputError, brief
+from .display import AnyPosition
 from .pencil.game import Pencil
 from .pencil.position import Position
 from .pencil.rules import ROWS
 from .solitaire.board import Board
 from .solitaire.game import Solitaire
 
-_BY_SHAPE: dict[tuple[int, ...], tuple[Pencil | Solitaire, type[Position | Board]]] = {
-    **{(game.observation_size,): (game, Position) for game in map(Pencil, ROWS)},
-    **{(game.observation_size,): (game, Board) for game in Solitaire().encodings()},
+# Each board size and each encoding has observations of a different length.
+_PENCIL_GAMES = [Pencil(rows) for rows in ROWS]
+_GAME_BY_SHAPE: dict[tuple[int, ...], Pencil | Solitaire] = {
+    (game.observation_size,): game for game in _PENCIL_GAMES + Solitaire().encodings()
 }
 
 
-def decode(observation: Any) -> Any:
-    """The position that an observation shows.
+def decode(observation: Any) -> AnyPosition:
+    """Turn an observation of either game into a position that can be read, printed and played on.
+
+    The observation's length tells which game it is from. For a batch, and for states that a search
+    can step, use `Game.decode`.
+
+    Example:
+        >>> observation, mask = Position("a i").observe()
+        >>> decode(observation).moves
+        (0, 8)
 
     Args:
-        observation: one observation of either game, [observation size], or PettingZoo's dict that holds one.
+        observation: one observation, [observation size], or PettingZoo's dict that holds one.
 
     Returns:
-        A `Position` or a `Board`. An observation has no suits, so cards read "7?", or "??" if they are face down.
-        A compact observation gives its fans in its own order.
+        A `Position` for the pencil game, and a `Board` for the solitaire. An observation has no
+        suits, so cards read "7?", or "??" if they are face down. A compact observation gives its
+        fans in its own order.
+
+    Raises:
+        ValueError: if this is not one observation of either game.
     """
-    seen = np.asarray(
-        observation.get("observation") if isinstance(observation, Mapping) else observation
-    )
-    if seen.shape not in _BY_SHAPE:
+    if isinstance(observation, Mapping):
+        array = np.asarray(observation.get("observation"))
+    else:
+        array = np.asarray(observation)
+
+    game = _GAME_BY_SHAPE.get(array.shape)
+    if game is None:
         raise InputError(
-            f"{brief(observation)}, of shape {seen.shape}, is not one observation of either game"
+            f"{brief(observation)}, of shape {array.shape}, is not one observation of either game"
         )
-    game, kind = _BY_SHAPE[seen.shape]
-    return kind.from_state(game.decode_visible(seen[None])[0])
+
+    state = game.decode_visible(array[None])[0]
+    if isinstance(game, Pencil):
+        return Position.from_state(state)
+    return Board.from_state(state)

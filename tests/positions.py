@@ -8,11 +8,15 @@ import model
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
+FANS = 17
+FAN_SIZE = 3
+
 
 def pencil(seed, placed, rows=6):
-    return model.Pencil(
-        tuple(random.Random(seed).sample(range(rows * (rows + 1) // 2), placed)), rows
-    )
+    """A pencil game after `placed` random moves."""
+    circles = model.Pencil(rows=rows).circles()
+    moves = random.Random(seed).sample(circles, placed)
+    return model.Pencil(tuple(moves), rows)
 
 
 @cache
@@ -24,20 +28,40 @@ def pencil_margin(game):
 
 
 def solitaire(seed, cards, wrap=True):
-    """A small position, made from a walk over the ranks so that it is often winnable."""
+    """A solitaire with up to `cards` cards in its fans, which can often be won but not always."""
     rng = random.Random(seed)
-    suits = {rank: list("HDCS") for rank in model.RANKS}
-    rank, walk = rng.randrange(13), []
-    while len(walk) <= cards and suits[model.RANKS[rank]]:
-        walk.append(model.RANKS[rank] + suits[model.RANKS[rank]].pop(0))
-        steps = [(rank + step) % 13 for step in rng.sample([1, -1], 2)]
-        rank = next((step for step in steps if suits[model.RANKS[step]]), rank + 5) % 13
-    fans = [[] for _ in range(17)]
-    for card in sorted(walk[1:], key=lambda card: rng.gauss(-walk.index(card), 6)):
-        rng.choice([fan for fan in fans[: cards // 3 + 2] if len(fan) < 3]).append(card)
-    return model.Solitaire(tuple(map(tuple, fans)), walk[0], wrap)
+    walk = _walk_over_ranks(rng, cards + 1)
+    hole = walk[0]
+
+    # Dealt from the end of the walk to its start, the cards would always come off in order. Noise
+    # in that order makes some games hard or lost.
+    def noisy_turn(card):
+        return rng.gauss(-walk.index(card), 6)
+
+    fans = [[] for _ in range(FANS)]
+    fans_in_use = fans[: cards // FAN_SIZE + 2]
+    for card in sorted(walk[1:], key=noisy_turn):
+        with_room = [fan for fan in fans_in_use if len(fan) < FAN_SIZE]
+        rng.choice(with_room).append(card)
+    return model.Solitaire(tuple(tuple(fan) for fan in fans), hole, wrap)
+
+
+def _walk_over_ranks(rng, length):
+    """Up to `length` different cards, each one rank from the one before wherever that can be."""
+    ranks = len(model.RANKS)
+    suits_left = [list("HDCS") for _ in range(ranks)]
+    rank = rng.randrange(ranks)
+    walk = []
+    while len(walk) < length and suits_left[rank]:
+        walk.append(model.RANKS[rank] + suits_left[rank].pop(0))
+        adjacent = [(rank + step) % ranks for step in rng.sample([1, -1], 2)]
+        available = [other for other in adjacent if suits_left[other]]
+        jump = (rank + 5) % ranks  # for when both neighbouring ranks are used up
+        rank = available[0] if available else jump
+    return walk
 
 
 @cache
 def most_cards(game):
+    """The most cards that can still be played in a solitaire."""
     return max((1 + most_cards(game.play(fan)) for fan in game.playable()), default=0)
