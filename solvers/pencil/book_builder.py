@@ -1,11 +1,10 @@
-"""Building the opening book."""
+"""Building the opening book: solve its last ply, back the values up, and choose the moves."""
 
 import math
-from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, permutations
 from pathlib import Path
-from typing import TypedDict
+from typing import TypedDict, TypeVar
 
 from ...core.checks import one_of
 from ...core.files import PathLike, as_path, write_file
@@ -15,16 +14,22 @@ from ...envs.common import place_name
 from ...envs.pencil import rules
 from ...envs.pencil.position import Position
 from .best_move import best_move
-from .book import LETTERS, PLIES, ROWS, Book, canonical
+from .book import FILLED, LETTERS, PLIES, ROWS, Book, canonical
 from .solver import VALUE_NAMES, WIN, Solver
 
 Moves = tuple[int, ...]
+Item = TypeVar("Item")
 
-_VALUES_A_CHUNK = 240
-_MOVES_A_CHUNK = (1, 1, 4, 10, 20)  # by ply
+_LAST_PLY = PLIES - 1
+
+# How many positions make a chunk of work. A stored job can resume only with the same sizes.
+_VALUES_IN_A_CHUNK = 240
+_MOVES_IN_A_CHUNK = (1, 1, 4, 10, 20)  # by ply, since an earlier move takes longer to choose
 
 
 class BookSummary(TypedDict):
+    """What `build_book` made."""
+
     book: str  # the file's path
     positions: int  # for which it holds `perfect`'s move
     values: int  # positions whose value it holds, up to symmetry
@@ -39,7 +44,9 @@ def build_book(
     ray: str | None = None,
     progress: Progress | bool = False,
 ) -> BookSummary:
-    """Solve every position with up to four numbers placed, and choose `perfect`'s first moves. No book is consulted.
+    """Solve every position with up to four numbers placed, and choose `perfect`'s first moves.
+
+    The bundled book is not consulted.
 
     Args:
         out: a folder for the work and for `book.json`. The same call resumes it.
@@ -51,86 +58,124 @@ def build_book(
     Returns:
         The file's path, how much it holds, and the value of the empty board.
     """
-    rows, pool, folder = one_of("rows", rows, (5, ROWS)), Workers(workers, ray), as_path(out)
+    rows = one_of("rows", rows, (5, ROWS))
+    pool = Workers(workers, ray)
+    folder = as_path(out)
+    path = folder / "book.json"
+
     with (
         job_folder(folder, {"job": "book", "rows": rows}),
         reporting(progress, "Building the book") as report,
     ):
-        values = _solve_last_ply(rows, pool, folder, report)
-        book = Book(rows, {}, _back_up(values, rows))
-        book.positions.update(_choose_moves(book, pool, folder, report))
-        write_file(folder / "book.json", book.to_json())
+        last_values = _solve_last_ply(rows, pool, folder, report)
+        move_values = _back_up(last_values, rows)
+        positions = _choose_moves(Book(rows, move_values=move_values), pool, folder, report)
+        write_file(path, Book(rows, positions, move_values).to_json())
+
+    _, value_of_empty_board = positions[""]
     return {
-        "book": str(folder / "book.json"),
-        "positions": len(book.positions),
-        "values": len(values) + len(book.move_values),
-        "value": book.positions[""][1],
+        "book": str(path),
+        "positions": len(positions),
+        "values": len(last_values) + len(move_values),
+        "value": value_of_empty_board,
     }
 
 
 def _solve_last_ply(rows: int, pool: Workers, folder: Path, report: Progress) -> dict[str, int]:
-    """The value of each position on the book's last ply. Orders of the same circles go together, and share proofs."""
-    distinct: dict[str, Moves] = {}
-    for circles in combinations(range(rules.circle_count(rows)), PLIES - 1):
+    """The value of each position on the book's last ply, by name."""
+    # The orders of one set of circles stay together, since they share most of their proofs.
+    moves_by_name: dict[str, Moves] = {}
+    for circles in combinations(range(rules.circle_count(rows)), _LAST_PLY):
         for moves in permutations(circles):
-            distinct.setdefault(canonical(moves, rows)[0], moves)
-    waiting, values = list(distinct.values()), list[int]()
-    chunks = [
-        waiting[start : start + _VALUES_A_CHUNK]
-        for start in range(0, len(waiting), _VALUES_A_CHUNK)
-    ]
-    for solved in run_chunks(partial(_values, rows), chunks, pool, folder, "values"):
+            moves_by_name.setdefault(_name(moves, rows), moves)
+
+    chunks = _in_chunks(list(moves_by_name.values()), _VALUES_IN_A_CHUNK)
+    values: list[int] = []
+    for solved in run_chunks(partial(_solve_chunk, rows), chunks, pool, folder, name="values"):
         values += solved
-        report(len(values), len(waiting), "values")
-    return dict(zip(distinct, values, strict=True))
+        report(len(values), len(moves_by_name), "values")
+    return dict(zip(moves_by_name, values, strict=True))
 
 
-def _values(rows: int, chunk: list[Moves]) -> list[int]:
-    solver, value = Solver(rows, book=Book()), WIN
-    return [value := solver.value(Position(moves, rows).state(), guess=value) for moves in chunk]
+def _solve_chunk(rows: int, chunk: list[Moves]) -> list[int]:
+    solver = Solver(rows, book=Book())
+    values = []
+    guess = WIN
+    for moves in chunk:
+        value = solver.value(Position(moves, rows).state(), guess)
+        values.append(value)
+        guess = value
+    return values
 
 
 def _back_up(last_values: dict[str, int], rows: int) -> dict[str, str]:
-    """The value of every move in each earlier position, by negamax."""
-    circles, values, move_values = range(rules.circle_count(rows)), dict(last_values), {}
-    for ply in reversed(range(PLIES - 1)):
-        for name in {canonical(moves, rows)[0] for moves in permutations(circles, ply)}:
+    """The value of every move in each earlier position, by negamax, as `Book.move_values`."""
+    circles = range(rules.circle_count(rows))
+    values = dict(last_values)
+    move_values = {}
+    for ply in reversed(range(_LAST_PLY)):
+        names = {_name(moves, rows) for moves in permutations(circles, ply)}
+        for name in names:
             position = Position(name, rows)
-            results = {
-                move: -values[canonical((*position.moves, move), rows)[0]]
-                for move in position.empty
-            }
+            results = {move: -values[_name_after(position, move)] for move in position.empty}
             values[name] = max(results.values())
-            move_values[name] = "".join(
-                LETTERS[results[move]] if move in results else "." for move in circles
-            )
-    return dict(sorted(move_values.items(), key=lambda item: (len(item[0]), item[0])))
+            letters = [LETTERS[results[move]] if move in results else FILLED for move in circles]
+            move_values[name] = "".join(letters)
+
+    shortest_first = sorted(move_values, key=lambda name: (len(name), name))
+    return {name: move_values[name] for name in shortest_first}
 
 
 def _choose_moves(
     book: Book, pool: Workers, folder: Path, report: Progress
 ) -> dict[str, list[str]]:
-    """A move for each position that `perfect` can meet in its own games, from either seat."""
-    levels, chosen = [[""], sorted(set(_replies(Position(rows=book.rows))))], dict[str, list[str]]()
-    for ply, size in enumerate(_MOVES_A_CHUNK):
-        chunks = [levels[ply][start : start + size] for start in range(0, len(levels[ply]), size)]
-        for done, entries in enumerate(
-            run_chunks(partial(_best_moves, book), chunks, pool, folder, f"ply{ply}")
-        ):
+    """A move for each position that `perfect` can meet in its own games, as `Book.positions`."""
+    # In the first seat it meets the empty board, and in the second, any opening.
+    names_by_ply = {0: [""], 1: _names_after_any_move([Position(rows=book.rows)])}
+
+    chosen: dict[str, list[str]] = {}
+    for ply in range(PLIES):
+        chunks = _in_chunks(names_by_ply[ply], _MOVES_IN_A_CHUNK[ply])
+        results = run_chunks(partial(_choose_chunk, book), chunks, pool, folder, name=f"ply{ply}")
+        for done, entries in enumerate(results):
             report(done, len(chunks), f"move {ply + 1} of {PLIES}")
-            chosen |= entries
-        played = (Position(name, book.rows).play(chosen[name][0]) for name in levels[ply])
-        levels.append(sorted({reply for position in played for reply in _replies(position)}))
+            chosen.update(entries)
+
+        # Its next turn follows its own move, and then any reply.
+        played = []
+        for name in names_by_ply[ply]:
+            move, _ = chosen[name]
+            played.append(Position(name, book.rows).play(move))
+        names_by_ply[ply + 2] = _names_after_any_move(played)
     return chosen
 
 
-def _replies(position: Position) -> Iterator[str]:
-    return (canonical((*position.moves, circle), position.rows)[0] for circle in position.empty)
-
-
-def _best_moves(book: Book, names: list[str]) -> dict[str, list[str]]:
+def _choose_chunk(book: Book, names: list[str]) -> dict[str, list[str]]:
     solver = Solver(book.rows, book=book)
-    choices = {
-        name: best_move(solver, Position(name, book.rows).state(), None, math.inf) for name in names
-    }
-    return {name: [place_name(move), VALUE_NAMES[value]] for name, (move, value) in choices.items()}
+    entries = {}
+    for name in names:
+        state = Position(name, book.rows).state()
+        choice = best_move(solver, state, seconds=None, trap_nodes=math.inf)
+        entries[name] = [place_name(choice.move), VALUE_NAMES[choice.value]]
+    return entries
+
+
+def _name(moves: Moves, rows: int) -> str:
+    name, _ = canonical(moves, rows)
+    return name
+
+
+def _name_after(position: Position, move: int) -> str:
+    return _name((*position.moves, move), position.rows)
+
+
+def _names_after_any_move(positions: list[Position]) -> list[str]:
+    names = set()
+    for position in positions:
+        for move in position.empty:
+            names.add(_name_after(position, move))
+    return sorted(names)
+
+
+def _in_chunks(items: list[Item], size: int) -> list[list[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]

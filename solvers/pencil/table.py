@@ -1,94 +1,142 @@
 """The transposition table, which holds proofs and not positions.
 
-An entry says: with these circles empty, this player wins whenever each of their surpluses reaches its threshold. So it
-answers every position that is at least as good for them as the one that was searched needed to be.
+An entry says: with these circles empty, this player wins whenever each of their surpluses reaches
+its threshold. A threshold is the surplus that was searched, less the proof's slack there. So an
+entry answers every position that is as good for the winner as the proof needed.
+
+It holds the whole set of empty circles, and no hash of it, so there is no false match. Losing an
+entry only means searching again.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Integers
 from ...core.jit import inline
 from .vectors import Vector, load, prefetch, store, where
 
-NO, YES, OPEN = 0, 1, 2  # can the mover force a good hole?
-_WAYS = 4  # entries in a bucket, newest first
-_CACHE_LINE = 64
-_SCATTER = 0x2545F4914F6CDD1D
+# Can the mover force a good hole?
+NO = 0
+YES = 1
+OPEN = 2  # not known yet
+
+_BUCKET_SIZE = 4  # entries, the newest first
+_CACHE_LINE = 64  # bytes
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D
 
 
-class Table(NamedTuple):
-    thresholds: Array  # [entries, lanes]
-    keys: Array  # [entries]: twice the set of empty circles, plus the answer. They lie in each entry's spare lanes
+class TranspositionTable(NamedTuple):
+    """Two views of the same memory, whose number of entries is a power of two.
+
+    Attributes:
+        thresholds: [entries, lanes].
+        keys: [entries], twice the set of empty circles, plus the answer. A key lies in its entry's
+            last eight bytes, which no circle uses, so one trip to memory fetches both.
+    """
+
+    thresholds: Integers
+    keys: Integers
 
 
-def reserve(size: int, like: Array) -> Array:
-    """At most `size` bytes, as entries shaped like the rows of `like`. The system backs only the part that is used."""
-    size = 1 << size.bit_length() - 1
+def reserve(most_bytes: int, like: Integers) -> Integers:
+    """Memory for a table, as entries shaped like the rows of `like`.
+
+    The system backs only the part that is used.
+    """
+    size = 1 << (most_bytes.bit_length() - 1)  # rounded down to a power of two
     memory = np.zeros(size + _CACHE_LINE, np.int8)
-    return (
-        memory[-memory.ctypes.data % _CACHE_LINE :][:size]
-        .view(like.dtype)
-        .reshape(-1, like.shape[1])
-    )
+    to_next_cache_line = -memory.ctypes.data % _CACHE_LINE
+    aligned = memory[to_next_cache_line : to_next_cache_line + size]
+    return aligned.view(like.dtype).reshape(-1, like.shape[1])
 
 
-def grown(memory: Array, used: int, wanted: int) -> Table:
-    """The table in the first `used` entries of `memory`, doubled until it has as many as are wanted."""
+def grown(memory: Integers, used: int, wanted: int) -> TranspositionTable:
+    """The table in the first `used` entries of `memory`, doubled until it has `wanted` or more."""
     while used < wanted:
-        memory[used : 2 * used] = memory[
-            :used
-        ]  # an entry's new bucket is its old one, or this copy of it
+        # The hash gains one bit, so an entry's new bucket is its old one, or this copy of it.
+        memory[used : 2 * used] = memory[:used]
         used *= 2
-    return Table(memory[:used], memory[:used].view(np.int64)[:, -1])
+    entries = memory[:used]
+    return TranspositionTable(thresholds=entries, keys=entries.view(np.int64)[:, -1])
 
 
 @inline
-def _bucket(table: Table, empty: int) -> int:
-    return (empty ^ empty >> 27) * _SCATTER >> 30 & len(table.keys) - _WAYS
+def for_opponent(surpluses: Vector) -> Vector:
+    """One player's surpluses as the other's.
+
+    The other needs a surplus to end below zero, so theirs is -1 less it. That flips every bit.
+    """
+    return surpluses ^ -1
 
 
 @inline
-def expect(table: Table, empty: int) -> None:
-    """Start fetching a bucket that may be wanted soon. Waiting for memory would otherwise take half the time."""
+def _for_winner(surpluses: Vector, answer: int) -> Vector:
+    """The mover's surpluses after YES, and the opponent's after NO, with no branch."""
+    bits_to_flip = answer - 1  # none, or all
+    return surpluses ^ bits_to_flip
+
+
+@inline
+def _bucket(table: TranspositionTable, empty: int) -> int:
+    """The first entry of the bucket for this set of empty circles."""
+    hashed = ((empty ^ (empty >> 27)) * _HASH_MULTIPLIER) >> 30
+    last_bucket = len(table.keys) - _BUCKET_SIZE  # as a mask, it also rounds down to a bucket
+    return hashed & last_bucket
+
+
+@inline
+def prefetch_bucket(table: TranspositionTable, empty: int) -> None:
+    """Start fetching a bucket that may be wanted soon, or waiting for it takes half the time."""
     first = _bucket(table, empty)
-    for entry in range(first, first + _WAYS, 2):  # two small entries share a cache line
+    for entry in range(first, first + _BUCKET_SIZE, 2):  # two small entries share a cache line
         prefetch(table.thresholds, entry)
 
 
 @inline
-def look_up(table: Table, empty: int, surpluses: Vector, unbounded: int) -> tuple[int, Vector]:
-    """The answer and its slack, if a stored proof covers these surpluses of the mover's. Otherwise OPEN."""
+def look_up(
+    table: TranspositionTable, empty: int, surpluses: Vector, unbounded: int
+) -> tuple[int, Vector]:
+    """Find a stored proof that covers a position.
+
+    Args:
+        table: where to look.
+        empty: the set of empty circles.
+        surpluses: the mover's.
+        unbounded: the slack of a circle on which a proof does not rely.
+
+    Returns:
+        YES or NO, and the proof's slack in this position. Or OPEN, and a vector that means nothing.
+    """
     first = _bucket(table, empty)
-    for entry in range(first, first + _WAYS):
+    for entry in range(first, first + _BUCKET_SIZE):
         key = table.keys[np.uint64(entry)]
-        if key >> 1 == empty:
-            answer, thresholds = key & 1, load(table.thresholds, entry)
-            winners = _for_winner(surpluses, answer)
-            if not (winners < thresholds) & empty:
-                return answer, where(
-                    (thresholds == -unbounded) | ~empty, unbounded, winners - thresholds
-                )
+        if key >> 1 != empty:
+            continue
+        answer = key & 1
+        thresholds = load(table.thresholds, entry)
+        winners_surpluses = _for_winner(surpluses, answer)
+        falling_short = (winners_surpluses < thresholds) & empty
+        if not falling_short:
+            not_relied_on = (thresholds == -unbounded) | ~empty
+            return answer, where(not_relied_on, unbounded, winners_surpluses - thresholds)
     return OPEN, surpluses
 
 
 @inline
 def remember(
-    table: Table, empty: int, surpluses: Vector, answer: int, slack: Vector, unbounded: int
+    table: TranspositionTable,
+    empty: int,
+    surpluses: Vector,
+    answer: int,
+    slack: Vector,
+    unbounded: int,
 ) -> None:
+    """Store a proof at the front of its bucket, which pushes out the oldest."""
     first = _bucket(table, empty)
-    for entry in range(first + _WAYS - 1, first, -1):
-        store(table.thresholds, entry, load(table.thresholds, entry - 1))
-    store(
-        table.thresholds,
-        first,
-        where(slack == unbounded, -unbounded, _for_winner(surpluses, answer) - slack),
-    )
-    table.keys[np.uint64(first)] = 2 * empty + answer
+    for entry in range(first + _BUCKET_SIZE - 1, first, -1):
+        store(table.thresholds, entry, load(table.thresholds, entry - 1))  # its key moves too
 
-
-@inline
-def _for_winner(surpluses: Vector, answer: int) -> Vector:
-    """The opponent needs the mover's surplus to end below zero, so theirs is -1 less it: every bit flipped."""
-    return surpluses ^ answer - 1
+    thresholds = _for_winner(surpluses, answer) - slack
+    store(table.thresholds, first, where(slack == unbounded, -unbounded, thresholds))
+    table.keys[np.uint64(first)] = 2 * empty + answer  # last, since the store covers its bytes

@@ -66,7 +66,7 @@ def test_each_direction_alone_agrees_with_exhaustive_search(backwards):
         layout.lay_out(state_of(game), game.wrap, backwards, layout.KEY_SPAN, work)
         depth_first.begin(work, cards, True)
         assert depth_first.advance(work, table, 10**9)
-        assert (work.status["best"][0] == cards) == (positions.most_cards(game) == cards)
+        assert (work.status["longest"][0] == cards) == (positions.most_cards(game) == cards)
         if positions.most_cards(game) == cards:
             assert replay(game, work.line[:cards][:: -1 if backwards else 1]).won()
 
