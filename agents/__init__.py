@@ -1,7 +1,7 @@
 """Players for both games, behind one protocol, and the exact solvers."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ..solvers.move_values import action_values
@@ -19,21 +19,24 @@ __all__ = [
     "solve_pencil",
     "solve_solitaire",
 ]
-_HOMES = (
-    ".base",
-    ".loading",
-    "..solvers.move_values",
-    "..solvers.pencil.solution",
-    "..solvers.solitaire.solver",
-)
+
+_MODULE_OF = {
+    "Agent": ".base",
+    "PencilSolution": "..solvers.pencil.solution",
+    "SolitaireSolution": "..solvers.solitaire.solver",
+    "action_values": "..solvers.move_values",
+    "load": ".loading",
+    "solve_pencil": "..solvers.pencil.solution",
+    "solve_solitaire": "..solvers.solitaire.solver",
+}
 
 
-def __getattr__(name: str) -> Any:
-    """Names are imported on first use, so that an entrant's own process starts without Numba."""
-    for home in _HOMES if name in __all__ else ():
-        if hasattr(module := import_module(home, __name__), name):
-            return getattr(module, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+def __getattr__(name: str) -> object:
+    """Import a name on its first use, so that an entrant's own process starts without Numba."""
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = import_module(_MODULE_OF[name], __name__)
+    return getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -1,126 +1,215 @@
-"""Making an agent of a user's function, object, class, factory or Stable-Baselines3 model."""
+"""Making an agent of a user's function, object, class, factory or Stable-Baselines3 model.
+
+An entrant's own process imports this module, and must start quickly. So whatever needs Numba or
+torch is imported only where it is used.
+"""
 
 import inspect
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..core.checks import InputError, brief
+from ..core.arrays import Actions, Mask, Masks, Observation, Observations
+from ..core.checks import InputError, UserCodeError, brief
 
-_OPTIONAL = ("reseed", "start_game", "game")
+if TYPE_CHECKING:
+    from ..envs.game import Description, Game
+    from .base import Agent
+
+# What an agent may have beside `act` and `act_batch`.
+_OPTIONAL_MEMBERS = ("reseed", "start_game", "game")
 
 
 class FunctionAgent:
-    """Makes an agent of `function(observation, action_mask)`, which may be the `act` of `owner`."""
+    """Makes an agent of `function(observation, action_mask)`, which gives an action or a letter.
 
-    read_move: Callable[[str], Any] = str  # how a letter becomes an action
+    Args:
+        function: called for each move.
+        owner: the object that the function is a method of, if that is not plain from the function.
+            The agent has whichever of `reseed`, `start_game` and `game` its owner has.
 
-    def __init__(self, function: Callable[..., Any], owner: Any = None) -> None:
+    Attributes:
+        read_move: turns a letter into an action. Until it is set, letters are passed on as text.
+    """
+
+    def __init__(self, function: Callable[..., Any], owner: object = None) -> None:
         self.function = function
-        owner = getattr(function, "__self__", None) if owner is None else owner
-        vars(self).update(
-            {name: getattr(owner, name) for name in _OPTIONAL if hasattr(owner, name)}
-        )
+        self.read_move: Callable[[str], int | str] = str
 
-    def act(self, observation: NDArray[Any], action_mask: NDArray[Any]) -> Any:
+        if owner is None:
+            owner = getattr(function, "__self__", None)
+        for name in _OPTIONAL_MEMBERS:
+            if hasattr(owner, name):
+                setattr(self, name, getattr(owner, name))
+
+    def act(self, observation: Observation, action_mask: Mask) -> Any:
+        """The function's answer, which is not checked here."""
         move = self.function(observation, action_mask)
-        return self.read_move(move) if isinstance(move, str) else move
+        if isinstance(move, str):
+            return self.read_move(move)
+        return move
 
-    def act_batch(self, observations: NDArray[Any], action_masks: NDArray[Any]) -> NDArray[Any]:
-        return np.array([self.act(*view) for view in zip(observations, action_masks, strict=True)])
+    def act_batch(self, observations: Observations, action_masks: Masks) -> Actions:
+        """The function's answer for each game in turn."""
+        moves = []
+        for observation, action_mask in zip(observations, action_masks, strict=True):
+            moves.append(self.act(observation, action_mask))
+        return np.array(moves)
 
 
 class SB3Parts(NamedTuple):
-    policy: Any
-    normalizer: Any  # the VecNormalize through which the policy sees, if any
+    """All that playing needs of a Stable-Baselines3 model."""
+
+    policy: object
+    normalizer: object  # the VecNormalize through which the policy sees, or None
 
 
-def portable(spec: Any) -> Any:
-    """The spec as workers need it: an SB3 model goes without its envs, buffers and open logs."""
-    if not _is_sb3(spec) or isinstance(spec, SB3Parts):
-        return spec
-    return SB3Parts(
-        getattr(spec, "policy", spec), getattr(spec, "get_vec_normalize_env", lambda: None)()
-    )
+def adapt(thing: Any, description: "Description", seed: int | None) -> "Agent":
+    """Make an agent of whatever a user gave.
 
+    Args:
+        thing: a class or factory, an object with `act`, an SB3 model, or a function of an
+            observation and a mask. The kinds are tried in that order.
+        description: of the game that it is to play.
+        seed: passed to a factory that asks for it.
 
-def _is_sb3(thing: Any) -> bool:
-    return hasattr(getattr(thing, "policy", thing), "obs_to_tensor") and not hasattr(thing, "act")
+    Returns:
+        An agent with `act` and `act_batch`.
 
-
-def adapt(thing: Any, description: Mapping[str, Any], seed: int | None) -> Any:
-    """Make an agent of `thing`, for the game with this description. A factory is passed the arguments that it names."""
-    name = getattr(thing, "__name__", None) or brief(thing)
+    Raises:
+        InputError: if it is none of those, or is for another game.
+        UserCodeError: if its factory raises.
+    """
     if is_factory(thing, description):
-        offered = {"game": description["game"], "seed": seed, **description["rules"]}
-        try:
-            made = thing(
-                **{
-                    key: offered[key]
-                    for key in offered
-                    if key in inspect.signature(thing).parameters
-                }
-            )
-        except (Exception, SystemExit) as error:
-            raise InputError(
-                f"making the agent {name} failed: {type(error).__name__}: {error}"
-            ) from error
-        if made is None:
-            raise InputError(f"{name} returned None, not an agent")
+        made = _call_factory(thing, description, seed)
         return adapt(made, description, seed)
+
     if _has_act(thing):
-        own: Any = getattr(thing, "game", None)
-        if hasattr(own, "standard") and own.standard.describe() != description:
-            raise InputError(f"this agent plays {own}, not {_game(description)}")
-        return thing if hasattr(thing, "act_batch") else FunctionAgent(thing.act, thing)
+        _check_game(thing, description)
+        if hasattr(thing, "act_batch"):
+            return thing
+        return FunctionAgent(thing.act, owner=thing)
+
     if _is_sb3(thing):
         from .sb3 import sb3_agent
 
-        return sb3_agent(portable(thing), _game(description))
+        parts = _sb3_parts(thing)
+        return sb3_agent(parts.policy, parts.normalizer, _described_game(description))
+
     if not callable(thing):
         raise InputError(f"{brief(thing)} is not an agent")
-    if (
-        len(_needed(thing)) in (1, 2)
-        and len(inspect.signature(thing).parameters) >= 2
-        and not isinstance(thing, type)
-    ):
+    if _takes_observation_and_mask(thing):
         return FunctionAgent(thing)
-    offered_names = ", ".join(["game", "seed", *description["rules"]])
+
+    offered = ", ".join(_offered_to_factories(description, seed))
     raise InputError(
-        f"{name} must take (observation, action_mask), or make an agent from any of {offered_names}"
+        f"{_name(thing)} must take (observation, action_mask), "
+        f"or make an agent from any of {offered}"
     )
 
 
-def is_factory(thing: Any, description: Mapping[str, Any]) -> bool:
-    """Whether it is a class or function that needs only what we can offer."""
-    is_agent = _has_act(thing) or _is_sb3(thing)
-    return (
-        callable(thing)
-        and not is_agent
-        and _needed(thing) <= {"game", "seed", *description["rules"]}
-    )
+def is_factory(thing: object, description: "Description") -> bool:
+    """Whether it is a class or function that needs only the arguments that we can offer."""
+    if not callable(thing) or _has_act(thing) or _is_sb3(thing):
+        return False
+    offered = _offered_to_factories(description, seed=None)
+    return all(name in offered for name in _required_parameters(thing))
 
 
-def takes_seed(factory: Any) -> bool:
-    return "seed" in inspect.signature(factory).parameters
+def takes_seed(factory: Callable[..., object]) -> bool:
+    """Whether a factory asks for the seed."""
+    return "seed" in _parameters(factory)
 
 
-def _has_act(thing: Any) -> bool:
-    return not isinstance(thing, type) and callable(getattr(thing, "act", None))
+def portable(spec: object) -> object:
+    """The spec as workers need it: an SB3 model goes without its envs, buffers and open logs."""
+    if _is_sb3(spec):
+        return _sb3_parts(spec)
+    return spec
 
 
-def _needed(function: Any) -> set[str]:
-    return {
-        name
-        for name, parameter in inspect.signature(function).parameters.items()
-        if parameter.default is parameter.empty
-        and parameter.kind not in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
-    }
+def _offered_to_factories(description: "Description", seed: int | None) -> dict[str, object]:
+    return {"game": description["game"], "seed": seed, **description["rules"]}
 
 
-def _game(description: Mapping[str, Any]) -> Any:
+def _call_factory(
+    factory: Callable[..., object], description: "Description", seed: int | None
+) -> object:
+    """Call a factory with those of the game's name, the seed and the rule options that it names."""
+    parameters = _parameters(factory)
+    offered = _offered_to_factories(description, seed)
+    arguments = {name: value for name, value in offered.items() if name in parameters}
+
+    try:
+        made = factory(**arguments)
+    except (Exception, SystemExit) as error:
+        raise UserCodeError(
+            f"making the agent {_name(factory)} failed: {type(error).__name__}: {error}"
+        ) from error
+
+    if made is None:
+        raise InputError(f"{_name(factory)} returned None, not an agent")
+    return made
+
+
+def _check_game(agent: object, description: "Description") -> None:
+    """Refuse an agent whose `game` is another `Game`. A `game` of any other kind is its own."""
+    own_game: Any = getattr(agent, "game", None)
+    if hasattr(own_game, "standard") and own_game.standard.describe() != description:
+        raise InputError(f"this agent plays {own_game}, not {_described_game(description)}")
+
+
+def _described_game(description: "Description") -> "Game":
     from ..envs.registry import described_game
 
     return described_game(description)
+
+
+def _has_act(thing: object) -> bool:
+    """Whether it is an object, and not a class, with a method `act`."""
+    return not isinstance(thing, type) and callable(getattr(thing, "act", None))
+
+
+def _is_sb3(thing: object) -> bool:
+    """Whether it is an SB3 model, its policy or its `SB3Parts`, told without importing SB3."""
+    policy = getattr(thing, "policy", thing)
+    return hasattr(policy, "obs_to_tensor") and not hasattr(thing, "act")
+
+
+def _sb3_parts(model: object) -> SB3Parts:
+    """The parts of anything for which `_is_sb3` holds."""
+    if isinstance(model, SB3Parts):
+        return model
+    normalizer = None
+    if hasattr(model, "get_vec_normalize_env"):
+        normalizer = model.get_vec_normalize_env()
+    return SB3Parts(policy=getattr(model, "policy", model), normalizer=normalizer)
+
+
+def _takes_observation_and_mask(function: Callable[..., object]) -> bool:
+    """Whether it is a function that takes two arguments, of which the mask may be optional."""
+    if isinstance(function, type):
+        return False
+    return len(_parameters(function)) >= 2 and len(_required_parameters(function)) in (1, 2)
+
+
+def _parameters(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    try:
+        return inspect.signature(function).parameters
+    except ValueError as error:  # many compiled functions have no signature
+        raise InputError(f"{_name(function)} is not an agent: {error}") from None
+
+
+def _required_parameters(function: Callable[..., object]) -> list[str]:
+    required = []
+    for name, parameter in _parameters(function).items():
+        is_variadic = parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD)
+        if parameter.default is parameter.empty and not is_variadic:
+            required.append(name)
+    return required
+
+
+def _name(thing: object) -> str:
+    """What to call it in a message."""
+    return getattr(thing, "__name__", None) or brief(thing)

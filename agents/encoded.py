@@ -1,26 +1,26 @@
 """Agents that see a game in another encoding."""
 
-from typing import Any
-
 import numpy as np
 
-from ..core.arrays import Array
+from ..core.arrays import Actions, Mask, Masks, Observation, Observations
 from ..core.checks import InputError, brief
 from ..envs.game import Game
-from .base import Agent
+from .base import Agent, act_as_batch_of_one
 
 
-def encoded_for(game: Game, observation_shape: Any) -> Game | None:
-    """`game.standard` in the encoding whose observations have this shape, or None if there is none."""
-    return next(
-        (each for each in game.encodings() if observation_shape == (each.observation_size,)), None
-    )
+def encoded_for(game: Game, observation_shape: tuple[int, ...]) -> Game | None:
+    """`game.standard` in the encoding whose observations have this shape, or None if none has."""
+    for encoded in game.encodings():
+        if observation_shape == (encoded.observation_size,):
+            return encoded
+    return None
 
 
 class EncodedAgent:
-    """Makes an agent for an encoded `game` into one for `game.standard`, which evaluation and play use.
+    """Makes an agent for an encoded game into one for the standard game.
 
-    It also plays in an env of any other encoding, since the size of an observation tells them apart.
+    Evaluation and play use the standard game. The result also plays in an env of any other
+    encoding, since the size of an observation tells them apart.
 
     Args:
         agent: takes the observations and masks of `game`, and returns its actions.
@@ -28,30 +28,41 @@ class EncodedAgent:
     """
 
     def __init__(self, agent: Agent, game: Game) -> None:
-        self.agent, self.game, self._encoded = agent, game.standard, game
-        if hasattr(
-            agent, "start_game"
-        ):  # only then, since having it means playing one game at a time
+        self.agent = agent
+        self.game = game.standard
+        self._agents_game = game
+        # Having `start_game` means playing one game at a time, so it is not offered otherwise.
+        if hasattr(agent, "start_game"):
             self.start_game = agent.start_game
 
     def reseed(self, seed: int | None) -> None:
         if hasattr(self.agent, "reseed"):
             self.agent.reseed(seed)
 
-    def act(self, observation: Array, action_mask: Array) -> int:
-        return int(self.act_batch(np.asarray(observation)[None], np.asarray(action_mask)[None])[0])
+    def act(self, observation: Observation, action_mask: Mask) -> int:
+        return act_as_batch_of_one(self, observation, action_mask)
 
-    def act_batch(self, observations: Array, action_masks: Array) -> Array:
-        shown = encoded_for(self.game, np.shape(observations)[1:]) or self.game
-        states, encoded = shown.decode_visible(observations), self._encoded
-        actions = np.asarray(self.agent.act_batch(*encoded.view(states)))
+    def act_batch(self, observations: Observations, action_masks: Masks) -> Actions:
+        # Read the positions in the caller's encoding, and show them in the agent's.
+        agents_game = self._agents_game
+        callers_game = encoded_for(self.game, np.shape(observations)[1:]) or self.game
+        states = callers_game.decode_visible(observations)
+        agents_observations, agents_masks = agents_game.view(states)
+
+        actions = np.asarray(self.agent.act_batch(agents_observations, agents_masks))
         if actions.shape != (len(states),) or actions.dtype.kind not in "iu":
             raise InputError(
                 f"the agent must return a whole number for each game, not {brief(actions.tolist())}"
             )
-        chosen = (np.arange(encoded.actions) == actions[:, None]) & encoded.legal(states)
-        moves = (encoded.standard_actions(states) * chosen).sum(axis=1, keepdims=True)
-        matching = (shown.standard_actions(states) == moves).argmax(axis=1)
-        return np.where(
-            chosen.any(axis=1), matching, np.argmin(action_masks, axis=1)
-        )  # illegal stays illegal
+
+        # Translate by way of the standard actions. An action may be out of range, so it picks its
+        # column by comparison, and not as an index.
+        is_chosen = np.arange(agents_game.actions) == actions[:, None]
+        is_chosen &= agents_game.legal(states)
+        standard = (agents_game.standard_actions(states) * is_chosen).sum(axis=1, keepdims=True)
+        callers_actions = (callers_game.standard_actions(states) == standard).argmax(axis=1)
+
+        # An illegal action stays illegal.
+        was_legal = is_chosen.any(axis=1)
+        some_illegal_action = np.argmin(action_masks, axis=1)
+        return np.where(was_legal, callers_actions, some_illegal_action)

@@ -1,10 +1,10 @@
-"""Agents made from trained networks: the bundled `ppo`, `net` and `search`, and users' checkpoints."""
+"""Agents made from trained networks: the built-in `ppo`, `net` and `search`, and checkpoints."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from ..core.arrays import Array
+from ..core.arrays import Floats, States
 from ..core.checks import InputError
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
@@ -15,87 +15,144 @@ from ..networks.checkpoint import load_network
 from ..networks.user_module import PlainNetwork, wrap
 from .base import Agent, ScoringAgent
 from .pencil import learned as pencil
-from .search.evaluator import masked_prediction
+from .search.evaluator import PolicyValueEvaluator, masked_prediction
 from .solitaire import learned as solitaire
 
 WEIGHTS = Path(__file__).with_name("weights")
-_BUNDLED: dict[Game, str] = {
-    Pencil(): "pencil",
-    Solitaire(): "solitaire",
-    Solitaire(hidden=True): "hidden",
-}
 
 
 class PolicyAgent(ScoringAgent[Game]):
     """Plays the policy's likeliest move or, with `sample`, draws one from it."""
 
-    def __init__(self, network: PolicyValueNetwork, sample: bool = False) -> None:
+    def __init__(self, network: PolicyValueEvaluator, sample: bool = False) -> None:
         super().__init__(network.game)
-        self.network, self.sample = network, sample
+        self.network = network
+        self.sample = sample
 
-    def scores(self, states: Array) -> Array:
+    def scores(self, states: States) -> Floats:
         logits, _ = masked_prediction(self.network, states)
-        return logits + self._rng.gumbel(size=logits.shape) if self.sample else logits
+        if self.sample:
+            # With Gumbel noise, the highest logit is a draw from their softmax.
+            return logits + self._rng.gumbel(size=logits.shape)
+        return logits
 
 
-def _solitaire_search(network: Any, **budget: int) -> Agent:
-    return (solitaire.ExpectimaxAgent if network.game.hidden else solitaire.BeamAgent)(
-        network, **budget
-    )
+@dataclass(frozen=True)
+class _LearnedAgents:
+    """How one game is played by a network. Each agent is made from the network."""
+
+    by_policy: Callable[..., Agent]
+    by_value: Callable[..., Agent]
+    by_search: Callable[..., Agent]  # also takes `evaluations`
+    bundled_prefixes: Mapping[Game, str]  # of the files in `WEIGHTS`, for each variant with any
 
 
-_AGENTS: dict[str, dict[str, Callable[..., Agent]]] = {
-    "pencil": {"policy": PolicyAgent, "value": pencil.NetAgent, "search": pencil.SearchAgent},
-    "solitaire": {"policy": PolicyAgent, "value": solitaire.NetAgent, "search": _solitaire_search},
+_AGENTS = {
+    "pencil": _LearnedAgents(
+        by_policy=PolicyAgent,
+        by_value=pencil.NetAgent,
+        by_search=pencil.SearchAgent,
+        bundled_prefixes={Pencil(): "pencil"},
+    ),
+    "solitaire": _LearnedAgents(
+        by_policy=PolicyAgent,
+        by_value=solitaire.NetAgent,
+        by_search=solitaire.search_agent,
+        bundled_prefixes={Solitaire(): "solitaire", Solitaire(hidden=True): "hidden"},
+    ),
 }
 
 
 def network_agent(network: Network, acts_by: ActsBy) -> Agent:
-    """The agent that plays by `network`, without search."""
-    return _AGENTS[network.game.name][acts_by](network)
+    """The agent that plays by a network's policy, or by its values, without search."""
+    agents = _AGENTS[network.game.name]
+    if acts_by == "policy":
+        return agents.by_policy(network)
+    return agents.by_value(network)
 
 
-def ppo(game: Game, weights: str | None = None, network: Any = None) -> Agent:
-    """Plays the policy's likeliest move. `network` is the class of a user's network, if `weights` are for one."""
-    return network_agent(_network(game, weights, network, "ppo", "policy"), "policy")
+def from_checkpoint(game: Game, path: Path, network: object = None) -> Agent:
+    """The agent that training evaluated.
+
+    Args:
+        game: the game to play.
+        path: a checkpoint or a run folder.
+        network: the class of a user's network, if the checkpoint is of one.
+    """
+    loaded, acts_by = load_network(path, game, network)
+    return network_agent(loaded, acts_by)
 
 
-def net(game: Game, weights: str | None = None, network: Any = None) -> Agent:
-    """Plays the move whose afterstate has the best value."""
-    return network_agent(_network(game, weights, network, "net", "value"), "value")
+def ppo(game: Game, weights: str | None = None, network: object = None) -> Agent:
+    """The built-in `ppo`, which plays the policy's likeliest move.
+
+    Args:
+        game: the game to play.
+        weights: a bundled set's name, a run folder or a checkpoint.
+        network: the class of a user's network, if the weights are for one.
+    """
+    loaded = _load_weights(game, weights, network, default="ppo", acts_by="policy")
+    return network_agent(loaded, "policy")
+
+
+def net(game: Game, weights: str | None = None, network: object = None) -> Agent:
+    """The built-in `net`, which plays the move whose afterstate has the best value.
+
+    Its arguments are those of `ppo`.
+    """
+    loaded = _load_weights(game, weights, network, default="net", acts_by="value")
+    return network_agent(loaded, "value")
 
 
 def search(
-    game: Game, weights: str | None = None, evaluations: int | None = None, network: Any = None
+    game: Game, weights: str | None = None, evaluations: int | None = None, network: object = None
 ) -> Agent:
-    """`evaluations` is the budget: of a move, or in the open solitaire of a whole deal."""
-    budget = {} if evaluations is None else {"evaluations": evaluations}
-    return _AGENTS[game.name]["search"](_network(game, weights, network, "net", "value"), **budget)
+    """The built-in `search`, which looks further ahead with the network of `net`.
+
+    Args:
+        game: the game to play.
+        weights: a bundled set's name, a run folder or a checkpoint.
+        evaluations: the budget of a move, or in the open solitaire of a whole deal.
+        network: the class of a user's network, if the weights are for one.
+    """
+    loaded = _load_weights(game, weights, network, default="net", acts_by="value")
+    make_agent = _AGENTS[game.name].by_search
+    if evaluations is None:
+        return make_agent(loaded)
+    return make_agent(loaded, evaluations=evaluations)
 
 
-def from_checkpoint(game: Game, path: Path, network: Any = None) -> Agent:
-    """The agent that training evaluated. `network` is the class of a user's network, if the checkpoint is of one."""
-    return network_agent(*load_network(path, game, network))
-
-
-def _network(game: Game, weights: str | None, spec: Any, default: str, acts_by: ActsBy) -> Network:
-    """`weights` is a bundled set's name, a run folder or a checkpoint."""
+def _load_weights(
+    game: Game, weights: str | None, spec: object, default: str, acts_by: ActsBy
+) -> Network:
+    """The network in `weights`, or in the bundled set `default`, for an agent that acts so."""
     name = default if weights is None else str(weights)
-    bundled = WEIGHTS / f"{_BUNDLED.get(game)}-{name}.safetensors"
-    is_bundled = bundled in WEIGHTS.glob("*.safetensors")
-    if weights is None and not is_bundled:
+    bundled = _bundled_file(game, name)
+    if weights is None and bundled is None:
         raise InputError(
             f"no {default} weights are bundled for {game}: train some, and give weights=PATH"
         )
-    network, trained_by = load_network(bundled if is_bundled else Path(name), game, spec)
-    if (
-        isinstance(network, PlainNetwork) and acts_by == "value"
-    ):  # it has a value, however it was trained
+    network, trained_by = load_network(bundled or Path(name), game, spec)
+
+    # A plain module has a value, however it was trained.
+    if isinstance(network, PlainNetwork) and acts_by == "value":
         return wrap(network.encoded, acts_by, network.module)
-    if isinstance(network, PolicyValueNetwork) != issubclass(
-        BUILT_IN[game.name][acts_by], PolicyValueNetwork
-    ):
+
+    # Any other network must give the same outputs as the built-in one for such an agent.
+    has_policy = isinstance(network, PolicyValueNetwork)
+    needs_policy = issubclass(BUILT_IN[game.name][acts_by], PolicyValueNetwork)
+    if has_policy != needs_policy:
         raise InputError(
             f"{name} was trained to act by {trained_by}, and its network does not suit this agent"
         )
     return network
+
+
+def _bundled_file(game: Game, name: str) -> Path | None:
+    """The bundled weights of this name for this game, if there are any."""
+    prefix = _AGENTS[game.name].bundled_prefixes.get(game)
+    if prefix is None:
+        return None
+    # The name may be any path of the user's, so it is looked for in the listing, and not opened.
+    path = WEIGHTS / f"{prefix}-{name}.safetensors"
+    return path if path in WEIGHTS.glob("*.safetensors") else None

@@ -1,12 +1,17 @@
-"""From an agent's spec, such as "mcts:simulations=400" or a run folder, to the agent."""
+"""From an agent's spec, such as "mcts:simulations=400" or a run folder, to the agent.
+
+There is one path. `load` makes the game, `load_for` fits the agent to that game and seeds it, and
+`build` tells the kinds of spec apart. The functions after those read a spec without loading it.
+"""
 
 import inspect
 import os
 import re
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from ..core.checks import InputError, brief, parse_value
 from ..core.importing import find
@@ -18,7 +23,8 @@ from .encoded import EncodedAgent
 
 BASELINES = ("random", "greedy", "heuristic", "mcts")
 
-# Named as text, so that loading one agent imports nothing that only another needs.
+# What makes each built-in agent, from a game and the spec's options. They are named as text, so
+# that loading one agent imports nothing that only another needs.
 _BUILT_IN = {
     "random": ".base:RandomAgent",
     "greedy": ".{game}.heuristics:GreedyAgent",
@@ -29,128 +35,200 @@ _BUILT_IN = {
     "search": ".learned:search",
     "perfect": ".{game}.perfect:PerfectAgent",
 }
-_NOT_SPECS = {
-    ".py": "{spec} is a Python file: name the function or class in it, as in {spec}:choose",
-    ".zip": "{spec} is not opened, since an SB3 model's file holds pickles. If you trust it, write a file with "
-    "`model = MaskablePPO.load('{spec}')`, and name that as file.py:model",
-}
+
+# These options stay text whatever they look like, since a folder may be called 007.
+_TEXT_OPTIONS = ("weights", "network")
+
+# A label holds nothing that could make it part of a path, or of a built-in agent's options.
+_LABELLED_SPEC = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
+
+
+class NamedCode(NamedTuple):
+    """The two parts of "file.py:name" or "module:name"."""
+
+    place: str
+    name: str
 
 
 def load(
-    game: str, spec: Any, seed: int | None = None, *, network: Any = None, **rules: Any
+    game: str, spec: object, seed: int | None = None, *, network: object = None, **rules: object
 ) -> Agent:
     """Make an agent, in this process.
 
     Args:
         game: "pencil" or "solitaire".
-        spec: a built-in name with any options, a run folder, a checkpoint, "file.py:name" or "module:name"; or a
-            function, object, class, factory or Stable-Baselines3 model. docs/agents.md describes each.
+        spec: a built-in name with any options, a run folder, a checkpoint, "file.py:name" or
+            "module:name"; or a function, object, class, factory or Stable-Baselines3 model.
+            docs/agents.md describes each.
         seed: makes the agent's random choices repeat.
         network: for a checkpoint of your own network, its class, or "file.py:Class".
-        rules: the env's rule options. With `encoding`, an agent of your own is shown the game in that encoding.
+        rules: the env's rule options. With `encoding`, an agent of your own is shown the game in
+            that encoding.
 
     Returns:
         An agent with `act(observation, action_mask)` and `act_batch(observations, action_masks)`.
+
+    Raises:
+        ValueError: if the spec names no agent for this game, or the code that it names fails.
     """
-    return load_for(make_game(game, **rules), split_label(spec)[1], seed, network)
+    _, unlabelled = split_label(spec)
+    return load_for(make_game(game, **rules), unlabelled, seed, network)
 
 
-def load_for(game: Game, spec: Any, seed: int | None = None, network: Any = None) -> Agent:
+def load_for(game: Game, spec: object, seed: int | None = None, network: object = None) -> Agent:
+    """As `load`, for a `Game` and a spec with no label."""
     agent = build(game.standard, spec, seed, network)
-    if game.observation_size != game.standard.observation_size:
+
+    has_another_encoding = game.observation_size != game.standard.observation_size
+    if has_another_encoding:
         agent = _in_encoding(agent, game)
     elif isinstance(agent, FunctionAgent):
         agent.read_move = game.parse_move
+
     if seed is not None and hasattr(agent, "reseed"):
         agent.reseed(seed)
     return agent
 
 
-def build(game: Game, spec: Any, seed: int | None, network: Any = None) -> Any:
-    """The agent as its spec makes it, before it is seeded."""
+def build(game: Game, spec: object, seed: int | None, network: object = None) -> Agent:
+    """Make the agent that a spec stands for, and do not yet reseed it.
+
+    Args:
+        game: a standard game.
+        spec: as for `load`, with no label.
+        seed: passed to a user's factory that asks for it.
+        network: as for `load`.
+
+    Returns:
+        The agent.
+    """
     if not isinstance(spec, str | Path):
         return adapt(spec, game.describe(), seed)
-    name, _, options = str(spec).partition(":")
+
     if is_built_in(spec):
-        return _built_in(game, name, options, network)
-    if named := _place_and_name(spec):
-        return adapt(find(*named), game.describe(), seed)
-    if (advice := _NOT_SPECS.get(Path(spec).suffix.lower())) and not os.path.isdir(spec):  # noqa: PTH112
-        raise InputError(advice.format(spec=spec))
-    if spec and os.path.exists(spec):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        from .learned import from_checkpoint
+        return _build_built_in(game, str(spec), network)
+
+    code = _named_code(spec)
+    if code is not None:
+        return adapt(find(code.place, code.name), game.describe(), seed)
+
+    _refuse_code_and_pickles(spec)
+    if _exists(spec):
+        from .learned import from_checkpoint  # which imports torch
 
         return from_checkpoint(game, Path(spec), network)
-    choices = ", ".join(_BUILT_IN)
+
     raise InputError(
-        f"unknown agent {brief(str(spec))}: use {choices}, a run folder, a checkpoint or file.py:callable"
+        f"unknown agent {brief(str(spec))}: use {', '.join(_BUILT_IN)}, "
+        "a run folder, a checkpoint or file.py:callable"
     )
 
 
-def is_built_in(spec: Any) -> bool:
-    return isinstance(spec, str) and spec.partition(":")[0] in _BUILT_IN
+def _build_built_in(game: Game, spec: str, network: object) -> Agent:
+    """Make the agent for "name" or "name:option=value,option=value"."""
+    name, _, options = spec.partition(":")
+    module, _, attribute = _BUILT_IN[name].format(game=game.name).partition(":")
+    make: Callable[..., Agent] = getattr(import_module(module, __package__), attribute)
+
+    # Its options are whatever it takes after the game.
+    known = list(inspect.signature(make).parameters)[1:]
+    arguments = {}
+    if "network" in known:
+        arguments["network"] = network
+
+    for option in options.split(","):
+        if not option:
+            continue
+        key, _, value = option.partition("=")
+        key = key.strip()
+        if key not in known:
+            choices = ", ".join(known) or "none"
+            raise InputError(f"{name} has no option {brief(key)}; it has {choices}")
+        arguments[key] = value if key in _TEXT_OPTIONS else parse_value(value)
+
+    return make(game, **arguments)
 
 
-def name_of(spec: Any) -> str:
-    """What to call an agent in results."""
-    return (
-        os.fspath(spec)
-        if isinstance(spec, str | Path)
-        else getattr(spec, "__name__", type(spec).__name__)
-    )
+def _refuse_code_and_pickles(spec: str | Path) -> None:
+    """Say what to write in place of two kinds of file that are often given, and are no specs."""
+    if os.path.isdir(spec):  # noqa: PTH112 (as in `_exists`)
+        return
+    suffix = Path(spec).suffix.lower()
+    if suffix == ".py":
+        raise InputError(
+            f"{spec} is a Python file: name the function or class in it, as in {spec}:choose"
+        )
+    if suffix == ".zip":
+        raise InputError(
+            f"{spec} is not opened, since an SB3 model's file holds pickles. If you trust it, "
+            f"write a file with `model = MaskablePPO.load('{spec}')`, and name that as "
+            "file.py:model"
+        )
 
 
-def split_label(spec: Any) -> tuple[str | None, Any]:
-    """Read NAME=SPEC. Options and paths hold equals signs too, so what means something as it stands has no label."""
-    found = re.fullmatch(r"([^=:/\\]+)=(.+)", spec, re.DOTALL) if isinstance(spec, str) else None
-    if found and not any(map(os.path.exists, (spec, spec.rpartition(":")[0]))):
-        return found[1], found[2]
-    return None, spec
-
-
-def code_named_by(spec: Any) -> tuple[str, str] | None:
-    """The file or module that a spec names, and the name in it, if another process could import that."""
-    named = _place_and_name(spec)
-    module = sys.modules.get(named[0]) if named else None
-    return (
-        None
-        if module and (module.__name__ == "__main__" or not getattr(module, "__file__", None))
-        else named
-    )
-
-
-def _place_and_name(spec: Any) -> tuple[str, str] | None:
-    if not isinstance(spec, str | Path) or os.path.exists(spec):  # noqa: PTH110
-        return None
-    place, _, name = str(spec).rpartition(":")
-    return (
-        (place, name)
-        if place and not is_built_in(spec) and all(map(str.isidentifier, name.split(".")))
-        else None
-    )
-
-
-def _in_encoding(agent: Any, game: Game) -> Agent:
-    """Our own agents, and SB3 models, already know what they are to be shown."""
+def _in_encoding(agent: Agent, game: Game) -> Agent:
+    """The agent, made able to play in an env with the encoding of `game`."""
     if isinstance(agent, EncodedAgent):
         return agent
-    return EncodedAgent(
-        agent, game.standard if isinstance(agent, BaseAgent) or hasattr(agent, "policy") else game
-    )
+    # Our own agents, and the SB3 models that are not yet wrapped, read the standard encoding.
+    if isinstance(agent, BaseAgent) or hasattr(agent, "policy"):
+        return EncodedAgent(agent, game.standard)
+    return EncodedAgent(agent, game)
 
 
-def _built_in(game: Game, name: str, options: str, network: Any) -> Any:
-    module, _, attribute = _BUILT_IN[name].format(game=game.name).partition(":")
-    make = getattr(import_module(module, __package__), attribute)
-    known = list(inspect.signature(make).parameters)[1:]
-    given = {"network": network} if "network" in known else {}
-    for option in filter(None, options.split(",")):
-        key, value = option.partition("=")[0].strip(), option.partition("=")[2]
-        if key not in known:
-            raise InputError(
-                f"{name} has no option {brief(key)}; it has {', '.join(known) or 'none'}"
-            )
-        given[key] = (
-            value if key in ("weights", "network") else parse_value(value)
-        )  # a folder may be called 007
-    return make(game, **given)
+def is_built_in(spec: object) -> bool:
+    """Whether a spec is a built-in name, with or without options."""
+    if not isinstance(spec, str):
+        return False
+    name, _, _ = spec.partition(":")
+    return name in _BUILT_IN
+
+
+def name_of(spec: object) -> str:
+    """What to call an agent in results."""
+    if isinstance(spec, str | Path):
+        return os.fspath(spec)
+    return getattr(spec, "__name__", type(spec).__name__)
+
+
+def split_label(spec: object) -> tuple[str | None, object]:
+    """Split "LABEL=SPEC" into its label and its spec. Any other spec has the label None."""
+    if not isinstance(spec, str):
+        return None, spec
+    labelled = _LABELLED_SPEC.fullmatch(spec)
+    if labelled is None:
+        return None, spec
+
+    # A path may hold an equals sign too, and one that exists is taken as it stands.
+    file, _, _ = spec.rpartition(":")
+    if _exists(spec) or _exists(file):
+        return None, spec
+    return labelled["label"], labelled["spec"]
+
+
+def code_named_by(spec: object) -> NamedCode | None:
+    """The code that a spec names, if it names some that another process could import."""
+    code = _named_code(spec)
+    if code is None or sys.modules.get(code.place) is None:
+        return code
+
+    module = sys.modules[code.place]
+    if module.__name__ == "__main__" or not getattr(module, "__file__", None):
+        return None
+    return code
+
+
+def _named_code(spec: object) -> NamedCode | None:
+    """The parts of a spec that has the form "place:name", unless it means something else."""
+    if not isinstance(spec, str | Path) or is_built_in(spec) or _exists(spec):
+        return None
+    place, _, name = str(spec).rpartition(":")
+    is_dotted_name = all(part.isidentifier() for part in name.split("."))
+    if not place or not is_dotted_name:
+        return None
+    return NamedCode(place=place, name=name)
+
+
+def _exists(path: str | Path) -> bool:
+    # Not `Path.exists`, which raises on a name that is too long, and takes "" for ".".
+    return os.path.exists(path)  # noqa: PTH110

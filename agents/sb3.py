@@ -1,4 +1,7 @@
-"""Stable-Baselines3 models as agents. Each plays its best legal move, whether or not it knows about masks."""
+"""Stable-Baselines3 models as agents.
+
+Each plays its best legal move, whether or not it knows about masks.
+"""
 
 import math
 from collections import deque
@@ -6,97 +9,142 @@ from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from ..core.arrays import Array
+from ..core.arrays import Actions, Floats, Mask, Masks, Observation, Observations
 from ..core.checks import InputError
 from ..envs.game import Game
 from ..networks.base import inference
-from .adapters import SB3Parts
+from .base import Agent, act_as_batch_of_one
 from .encoded import EncodedAgent
 
+# SB3's policies share no method that scores the actions, so they are told apart by their members.
+Policy = Any
+Normalizer = Any  # a VecNormalize, or None
 
-def sb3_agent(parts: SB3Parts, game: Game) -> Any:
-    """The model's spaces say which encoding it was trained on, and how many frames it stacks."""
-    shape, actions = (
-        parts.policy.observation_space.shape or (),
-        getattr(parts.policy.action_space, "n", None),
-    )
+
+def sb3_agent(policy: Policy, normalizer: Normalizer, game: Game) -> Agent:
+    """Make an agent of a model's policy.
+
+    The policy's spaces say which encoding it was trained on, and how many frames it stacks.
+
+    Args:
+        policy: the model's.
+        normalizer: the VecNormalize through which the policy sees, or None.
+        game: the standard game that it is to play.
+
+    Returns:
+        An agent for `game`.
+
+    Raises:
+        InputError: if its spaces fit no encoding of the game.
+    """
+    input_size = math.prod(policy.observation_space.shape or ())
+    action_count = getattr(policy.action_space, "n", None)
+
     for encoded in game.encodings():
-        frames, rest = divmod(math.prod(shape), encoded.observation_size)
-        if actions == encoded.actions and frames and not rest:
-            stateful = frames > 1 or hasattr(parts.policy, "lstm_actor")
-            agent = StatefulSB3Agent(parts, frames) if stateful else SB3Agent(parts)
-            return agent if encoded == game else EncodedAgent(agent, encoded)
+        frame_count, left_over = divmod(input_size, encoded.observation_size)
+        if action_count != encoded.actions or frame_count == 0 or left_over:
+            continue
+
+        agent: Agent
+        if frame_count > 1 or _is_recurrent(policy):
+            agent = StatefulSB3Agent(policy, normalizer, frame_count)
+        else:
+            agent = SB3Agent(policy, normalizer)
+        return agent if encoded == game else EncodedAgent(agent, encoded)
+
     raise InputError(f"this model's observations and actions are not those of {game}")
 
 
 class SB3Agent:
-    def __init__(self, parts: SB3Parts) -> None:
-        self.policy, self.normalizer = parts
+    """A model that chooses by the present observation alone."""
 
-    def act(self, observation: Array, action_mask: Array) -> int:
-        return int(self.act_batch(np.asarray(observation)[None], np.asarray(action_mask)[None])[0])
+    def __init__(self, policy: Policy, normalizer: Normalizer) -> None:
+        self.policy = policy
+        self.normalizer = normalizer
 
-    def act_batch(self, observations: Array, action_masks: Array) -> Array:
+    def act(self, observation: Observation, action_mask: Mask) -> int:
+        return act_as_batch_of_one(self, observation, action_mask)
+
+    def act_batch(self, observations: Observations, action_masks: Masks) -> Actions:
         self.policy.set_training_mode(False)
         with inference():
-            seen, _ = self.policy.obs_to_tensor(self._inputs(observations))
-            return np.where(action_masks, self._scores(seen).cpu().numpy(), -np.inf).argmax(axis=1)
+            inputs, _ = self.policy.obs_to_tensor(self._inputs(observations))
+            scores = self._scores(inputs).cpu().numpy()
+        return np.where(action_masks, scores, -np.inf).argmax(axis=1)
 
-    def _inputs(self, observations: Array) -> Array:
-        return self._normalized(observations.reshape(-1, *self.policy.observation_space.shape))
+    def _inputs(self, observations: Floats) -> Floats:
+        """The observations as the policy was shown them in training."""
+        shaped = observations.reshape(-1, *self.policy.observation_space.shape)
+        return self._normalized(shaped)
 
-    def _normalized(self, observations: Array) -> Array:
-        """A normalizer may sit inside a frame stack or outside it, and its shape says which."""
-        fits = (
-            self.normalizer is not None
-            and self.normalizer.observation_space.shape == observations.shape[1:]
-        )
-        return self.normalizer.normalize_obs(observations) if fits else observations
+    def _normalized(self, observations: Floats) -> Floats:
+        """The observations, normalized if the normalizer is for their shape.
 
-    def _scores(self, seen: torch.Tensor) -> torch.Tensor:
-        if hasattr(self.policy, "q_net"):  # DQN
-            return self.policy.q_net(seen)
-        if hasattr(self.policy, "quantile_net"):  # QRDQN
-            return self.policy.quantile_net(seen).mean(dim=1)
-        if hasattr(self.policy, "get_distribution"):  # the actor-critics
-            return self.policy.get_distribution(seen).distribution.logits
-        return self.policy.action_net(
-            self.policy.extract_features(seen, self.policy.features_extractor)
-        )  # ARS
+        A normalizer may sit inside a frame stack or outside it, and its shape says which.
+        """
+        if self.normalizer is None:
+            return observations
+        if self.normalizer.observation_space.shape != observations.shape[1:]:
+            return observations
+        return self.normalizer.normalize_obs(observations)
+
+    def _scores(self, inputs: Tensor) -> Tensor:
+        """The policy's logits or Q-values, [games, actions]."""
+        policy = self.policy
+        if hasattr(policy, "q_net"):  # DQN
+            return policy.q_net(inputs)
+        if hasattr(policy, "quantile_net"):  # QRDQN
+            return policy.quantile_net(inputs).mean(dim=1)
+        if hasattr(policy, "get_distribution"):  # the actor-critics
+            return policy.get_distribution(inputs).distribution.logits
+        features = policy.extract_features(inputs, policy.features_extractor)  # ARS
+        return policy.action_net(features)
 
 
 class StatefulSB3Agent(SB3Agent):
     """A recurrent or frame-stacked model, which must see one game's positions in order."""
 
-    def __init__(self, parts: SB3Parts, frames: int) -> None:
-        super().__init__(parts)
-        self._frames: deque[Array] = deque(maxlen=frames)
-        self._depth = frames
-        self.start_game()
+    def __init__(self, policy: Policy, normalizer: Normalizer, frame_count: int) -> None:
+        super().__init__(policy, normalizer)
+        self._frame_count = frame_count
+        self._frames: deque[Floats] = deque(maxlen=frame_count)
+        self._lstm_state: tuple[Tensor, Tensor] | None = None
 
     def start_game(self) -> None:
+        """Forget the last game."""
         self._frames.clear()
-        self._lstm_state: Any = None
+        self._lstm_state = None
 
-    def _inputs(self, observations: Array) -> Array:
+    def _inputs(self, observations: Floats) -> Floats:
         if len(observations) != 1:
             raise InputError("a recurrent or frame-stacked model plays one game at a time")
-        if self._depth == 1:
+        if self._frame_count == 1:
             return super()._inputs(observations)
+
         frame = self._normalized(observations)
-        if (
-            not self._frames
-        ):  # SB3's stack is flat and starts with zeros; Gymnasium's repeats the first frame
-            flat = len(self.policy.observation_space.shape) == 1
-            self._frames.extend([np.zeros_like(frame) if flat else frame] * self._depth)
+        if not self._frames:
+            # SB3's stack is flat, and starts with zeros. Gymnasium's repeats the first frame.
+            is_flat = len(self.policy.observation_space.shape) == 1
+            padding = np.zeros_like(frame) if is_flat else frame
+            self._frames.extend([padding] * self._frame_count)
         self._frames.append(frame)
         return super()._inputs(np.concatenate(self._frames, axis=1))
 
-    def _scores(self, seen: torch.Tensor) -> torch.Tensor:
-        if not hasattr(self.policy, "lstm_actor"):
-            return super()._scores(seen)
-        blank = torch.zeros(self.policy.lstm_hidden_state_shape, device=seen.device)
-        state, starts = self._lstm_state or (blank, blank), torch.zeros(1, device=seen.device)
-        distribution, self._lstm_state = self.policy.get_distribution(seen, state, starts)
+    def _scores(self, inputs: Tensor) -> Tensor:
+        if not _is_recurrent(self.policy):
+            return super()._scores(inputs)
+
+        if self._lstm_state is None:
+            blank = torch.zeros(self.policy.lstm_hidden_state_shape, device=inputs.device)
+            self._lstm_state = (blank, blank)
+        episode_starts = torch.zeros(1, device=inputs.device)  # `start_game` does the resetting
+        distribution, self._lstm_state = self.policy.get_distribution(
+            inputs, self._lstm_state, episode_starts
+        )
         return distribution.distribution.logits
+
+
+def _is_recurrent(policy: Policy) -> bool:
+    return hasattr(policy, "lstm_actor")

@@ -1,22 +1,33 @@
-"""The built-in networks, by game."""
+"""The built-in networks of each game."""
 
-from typing import Any, Literal
+from typing import Literal, TypedDict
 
+from .base import Network
 from .pencil.network import ChanceGraph, CircleGraph
-from .solitaire.fan_scorer import FanScorer
-from .solitaire.network import PositionValue
+from .solitaire.network import FanScorer, PositionValue
 
-# How an agent chooses: the move with the highest logit, or the one that leads to the position of highest value.
+# How an agent chooses: the move with the highest logit, or the move that leads to the position of
+# highest value.
 ActsBy = Literal["policy", "value"]
 
-BUILT_IN: dict[str, dict[ActsBy, Any]] = {
-    "pencil": {"policy": CircleGraph, "value": CircleGraph},
-    "solitaire": {"policy": FanScorer, "value": PositionValue},
-}
+
+class GameNetworks(TypedDict):
+    """One game's built-in networks. The first two keys are the values of `ActsBy`."""
+
+    policy: type[Network]  # the default for an agent that acts by policy
+    value: type[Network]  # the default for an agent that acts by value
+    loadable: list[type[Network]]  # every class that a checkpoint may name
 
 
-# Every class that a checkpoint may name
-ARCHITECTURES: dict[str, list[Any]] = {
-    "pencil": [CircleGraph, ChanceGraph],
-    "solitaire": [FanScorer, PositionValue],
+BUILT_IN: dict[str, GameNetworks] = {
+    "pencil": GameNetworks(
+        policy=CircleGraph,
+        value=CircleGraph,
+        loadable=[CircleGraph, ChanceGraph],
+    ),
+    "solitaire": GameNetworks(
+        policy=FanScorer,
+        value=PositionValue,
+        loadable=[FanScorer, PositionValue],
+    ),
 }

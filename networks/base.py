@@ -1,72 +1,111 @@
-"""What our networks share. They read the kernels' states, and work out their own features."""
+"""What all networks share. A network is called on states, and works out its own inputs."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import ClassVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..core.arrays import Array
+from ..core.arrays import Array, Floats, States
 from ..core.checks import whole_number
 from ..envs.game import Game
+from ..envs.solitaire.game import Solitaire
 
-MAX_WIDTH, MAX_LAYERS = 2048, 32
-SLICE = 512  # states in one pass: more would fall out of the processor's cache
+MAX_WIDTH = 2048
+MAX_LAYERS = 32
 
 
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
-    threads = torch.get_num_threads()
+    """Let torch use this many threads, and restore the caller's setting afterwards."""
+    previous_count = torch.get_num_threads()
     torch.set_num_threads(count)
     try:
         yield
     finally:
-        torch.set_num_threads(threads)
+        torch.set_num_threads(previous_count)
 
 
 @contextmanager
 def inference() -> Iterator[None]:
-    """On networks this small more threads gain little, stall on a busy machine, and hang in a forked process."""
+    """Run torch without gradients, on one thread.
+
+    On networks this small, more threads gain little, stall on a busy machine, and hang in a
+    forked process.
+    """
     with torch_threads(1), torch.inference_mode():
         yield
 
 
 class Network(nn.Module):
+    """A torch module that reads the states of one game.
+
+    Attributes:
+        game: the game whose states it reads.
+        architecture: what a checkpoint stores in order to make the network again.
+    """
+
+    # How many states `predict` evaluates at once. More would fall out of the processor's cache.
+    states_per_pass: ClassVar[int] = 512
+
     def __init__(self, game: Game, width: int, layers: int) -> None:
         super().__init__()
         self.game = game
-        self.architecture: dict[str, Any] = {
+        self.architecture: dict[str, str | int] = {
             "name": type(self).__name__,
             "width": whole_number("width", width, 1, MAX_WIDTH),
             "layers": whole_number("layers", layers, 1, MAX_LAYERS),
         }
 
     def tensor(self, array: Array) -> Tensor:
-        """The array, on the network's device."""
-        return torch.from_numpy(array).to(next(self.parameters()).device)
+        """The array as a tensor on the network's device."""
+        device = next(self.parameters()).device
+        return torch.from_numpy(array).to(device)
 
 
 class PolicyValueNetwork(Network):
-    """Its `forward(states)` gives a logit for each action, and a value."""
+    """A network whose `forward(states)` gives logits [games, actions] and values [games]."""
 
     @inference()
-    def predict(self, states: Array) -> tuple[Array, Array]:
-        logits, values = (
-            np.empty((len(states), self.game.actions), np.float32),
-            np.empty(len(states), np.float32),
-        )
-        for start in range(0, len(states), SLICE):
-            part = slice(start, start + SLICE)
-            logits[part], values[part] = (output.cpu().numpy() for output in self(states[part]))
+    def predict(self, states: States) -> tuple[Floats, Floats]:
+        """Evaluate positions for an agent, without gradients.
+
+        Args:
+            states: [games, state size].
+
+        Returns:
+            Unmasked logits [games, actions], and values [games] for the player to move.
+        """
+        logits = np.empty((len(states), self.game.actions), np.float32)
+        values = np.empty(len(states), np.float32)
+        for start in range(0, len(states), self.states_per_pass):
+            part = slice(start, start + self.states_per_pass)
+            part_logits, part_values = self(states[part])
+            logits[part] = part_logits.cpu().numpy()
+            values[part] = part_values.cpu().numpy()
         return logits, values
 
 
-def perceptron(inputs: int, width: int, layers: int) -> nn.Sequential:
-    """Hidden layers that halve in width, then one output."""
-    stack = nn.Sequential()
-    for _ in range(layers):
-        stack.extend([nn.Linear(inputs, width), nn.ReLU(inplace=True)])
-        inputs, width = width, max(width // 2, 1)
-    return stack.append(nn.Linear(inputs, 1))
+class ValueNetwork(Network):
+    """A solitaire network whose `forward(states)` gives the logit of a win, [games]."""
+
+    game: Solitaire
+
+    @inference()
+    def predict(self, states: States) -> Floats:
+        """Evaluate positions for an agent, without gradients.
+
+        Args:
+            states: [games, state size], showing only what the player sees.
+
+        Returns:
+            The chance of winning from each, [games].
+        """
+        chances = np.empty(len(states))
+        for start in range(0, len(states), self.states_per_pass):
+            part = slice(start, start + self.states_per_pass)
+            logits = self(states[part])
+            chances[part] = logits.cpu().double().sigmoid().numpy()
+        return chances

@@ -1,9 +1,13 @@
-"""Networks on disk: safetensors with versioned metadata, and no pickle. docs/formats.md describes the format."""
+"""Networks on disk: safetensors with versioned metadata, and no pickle.
+
+docs/formats.md describes the format.
+"""
 
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,115 +21,154 @@ from ..core.files import parse_document, stamp, write_file
 from ..core.global_rngs import GLOBAL_RNG_LOCK
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
-from .architectures import ARCHITECTURES, ActsBy
+from .architectures import BUILT_IN, ActsBy
 from .base import Network, torch_threads
 from .user_module import MLP, make_module, wrap
 
 VERSION = 1
 _METADATA_KEY = "blackhole_rl"
+_BEST_OF_RUN = "best.safetensors"
 
 
-def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, Any]) -> None:
-    stored = {
-        name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()
+@dataclass(frozen=True)
+class _StoredNetwork:
+    """What a checkpoint's metadata says of its network."""
+
+    game: Game  # that it was trained for
+    encoded: Game  # the same, in the encoding that the network reads
+    env_id: str
+    acts_by: ActsBy
+    name: str  # a built-in class's, or "mlp", or "user"
+    arguments: dict[str, Any]  # its `width` and `layers`, or for "user" the name of its `class`
+
+
+def save_network(path: Path, network: Network, training: Mapping[str, object]) -> None:
+    """Write a checkpoint.
+
+    Args:
+        path: the file, which is replaced only once the new one is whole.
+        network: gives the weights, the architecture and the game.
+        training: JSON values that say how it was trained, `acts_by` among them.
+    """
+    metadata = {
+        **stamp("agent", VERSION),
+        **network.game.describe(),
+        "env": network.game.env_id,
+        "architecture": network.architecture,
+        "training": training,
     }
-    text = json.dumps(metadata | {"sha256": _checksum(stored)})
-    write_file(path, safetensors.torch.save(stored, {_METADATA_KEY: text}))
-
-
-def load_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
-    if not path.is_file():
-        raise InputError(f"there is no {kind} file at {path}")
-    try:
-        with safetensors.safe_open(path, "pt") as file:
-            metadata = parse_document(
-                (file.metadata() or {}).get(_METADATA_KEY, "{}"), kind, newest, path
-            )
-            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118 (not a dict)
-    except safetensors.SafetensorError as error:
-        raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from None
-    if metadata.get("sha256") != _checksum(tensors):
-        raise InputError(f"{path} is damaged: its contents do not match their checksum")
-    return tensors, metadata
-
-
-def save_network(path: Path, network: Network, training: Mapping[str, Any]) -> None:
-    game = network.game
-    metadata = {"env": game.env_id, "architecture": network.architecture, "training": training}
-    save_tensors(path, network.state_dict(), stamp("agent", VERSION) | game.describe() | metadata)
+    save_tensors(path, network.state_dict(), metadata)
 
 
 @torch_threads(1)
-def load_network(path: Path, game: Game, spec: Any = None) -> tuple[Network, ActsBy]:
-    """The network in a checkpoint, or the best of a run folder, and how training's agent chose its moves.
+def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, ActsBy]:
+    """Read a checkpoint. The global generators are left as they were.
 
-    A checkpoint of a user's network holds only its class's name, so `spec` must give the class. Others ignore `spec`.
+    Args:
+        path: a checkpoint, or a run folder, which stands for its best checkpoint.
+        game: the game that the network must have been trained for.
+        spec: the `NetworkSpec` of a user's network, since its checkpoint holds only the name of
+            its class. Other checkpoints ignore it.
+
+    Returns:
+        The network, and how training's agent chose its moves.
+
+    Raises:
+        InputError: if the file is missing or damaged, or is for another game or class.
     """
     if path.is_dir():
-        path /= "best.safetensors"
+        path = path / _BEST_OF_RUN
     tensors, metadata = load_tensors(path, "agent", VERSION)
-    with _as_damage(path):
-        trained_for, env, training = (
-            described_game(metadata),
-            metadata["env"],
-            dict(metadata["training"]),
-        )
-        acts_by = training.get("acts_by", "policy" if training.get("algo") == "ppo" else "value")
-        acts_by = one_of("acts_by", acts_by, get_args(ActsBy))
-        sizes = dict(metadata["architecture"])
-        name, encoding = (
-            sizes.pop("name"),
-            {"encoding": sizes.pop("encoding")} if "encoding" in sizes else {},
-        )
-        encoded = make_game(trained_for.name, **trained_for.rules, **encoding)
-    if trained_for != game:
-        raise InputError(f"{path} was trained for {trained_for}, not {game}")
-    if env != game.env_id:
-        raise InputError(f"{path} was trained on {env}, not {game.env_id}")
-    if name == "user":
-        return _users_network(
-            path, encoded, acts_by, sizes.get("class"), spec, tensors
-        ).eval(), acts_by
-    with _as_damage(path):
-        with torch.device("meta"):  # draws no random weights, so the global generator is left alone
-            if name == "mlp":
-                network: Network = wrap(
-                    encoded, acts_by, MLP(encoded.observation_size, encoded.actions, **sizes)
-                )
-            else:
-                network = {kind.__name__: kind for kind in ARCHITECTURES[game.name]}[name](
-                    game, **sizes
-                )
-        network.load_state_dict(
-            {name: tensor.float() for name, tensor in tensors.items()}, assign=True
-        )
-    return network.eval(), acts_by
+    with _errors_mean_damage(path):
+        stored = _read_metadata(metadata)
+
+    if stored.game != game:
+        raise InputError(f"{path} was trained for {stored.game}, not {game}")
+    if stored.env_id != game.env_id:
+        raise InputError(f"{path} was trained on {stored.env_id}, not {game.env_id}")
+
+    if stored.name == "user":
+        network = _restore_users_network(path, stored, tensors, spec)
+    else:
+        with _errors_mean_damage(path):
+            network = _restore_built_in_network(stored, tensors)
+    return network.eval(), stored.acts_by
 
 
-def _users_network(
-    path: Path, game: Game, acts_by: ActsBy, name: Any, spec: Any, tensors: Mapping[str, Tensor]
+def _read_metadata(metadata: Mapping[str, Any]) -> _StoredNetwork:
+    game = described_game(metadata)
+    env_id = metadata["env"]
+
+    # The oldest checkpoints do not store `acts_by`. Of their algorithms, only PPO acts by policy.
+    training = dict(metadata["training"])
+    implied_acts_by = "policy" if training.get("algo") == "ppo" else "value"
+    acts_by = one_of("acts_by", training.get("acts_by", implied_acts_by), get_args(ActsBy))
+
+    arguments = dict(metadata["architecture"])
+    name = arguments.pop("name")
+    if "encoding" in arguments:
+        encoded = make_game(game.name, **game.rules, encoding=arguments.pop("encoding"))
+    else:
+        encoded = game
+
+    return _StoredNetwork(
+        game=game, encoded=encoded, env_id=env_id, acts_by=acts_by, name=name, arguments=arguments
+    )
+
+
+def _restore_built_in_network(stored: _StoredNetwork, tensors: Mapping[str, Tensor]) -> Network:
+    network: Network
+    # On the meta device no random weights are drawn, so the global generator is left alone.
+    with torch.device("meta"):
+        if stored.name == "mlp":
+            module = MLP(
+                stored.encoded.observation_size, stored.encoded.actions, **stored.arguments
+            )
+            network = wrap(stored.encoded, stored.acts_by, module)
+        else:
+            classes = {kind.__name__: kind for kind in BUILT_IN[stored.game.name]["loadable"]}
+            network = classes[stored.name](stored.game, **stored.arguments)
+
+    weights = {name: tensor.float() for name, tensor in tensors.items()}
+    network.load_state_dict(weights, assign=True)
+    return network
+
+
+def _restore_users_network(
+    path: Path, stored: _StoredNetwork, tensors: Mapping[str, Tensor], spec: object
 ) -> Network:
+    class_name = stored.arguments.get("class")
     if spec is None:
         raise InputError(
-            f"{path} holds the weights of the network {brief(name)}, whose class you must name: "
-            "give --network file.py:Class, or network= in Python"
+            f"{path} holds the weights of the network {brief(class_name)}, whose class you must "
+            "name: give --network file.py:Class, or network= in Python"
         )
+
+    # Making the module draws its first weights from the global generator, which is put back.
     with GLOBAL_RNG_LOCK, torch.random.fork_rng([]):
-        network = wrap(game, acts_by, make_module(game, spec))
-    if network.name != name:
+        module = make_module(stored.encoded, spec)
+    network = wrap(stored.encoded, stored.acts_by, module)
+    if network.name != class_name:
         raise InputError(
-            f"{path} holds the weights of the network {brief(name)}, not {brief(network.name)}"
+            f"{path} holds the weights of the network {brief(class_name)}, "
+            f"not {brief(network.name)}"
         )
+
     try:
         network.load_state_dict(tensors)
     except RuntimeError as error:
-        cause = " ".join(str(error).partition("\n")[2].split())
-        raise InputError(f"{path} does not fit {name} as it is now written: {cause:.200}") from None
+        # Torch's message is a heading, and then a line for each weight that does not fit.
+        _, _, details = str(error).partition("\n")
+        cause = " ".join(details.split())
+        raise InputError(
+            f"{path} does not fit {class_name} as it is now written: {cause:.200}"
+        ) from None
     return network
 
 
 @contextmanager
-def _as_damage(path: Path) -> Iterator[None]:
+def _errors_mean_damage(path: Path) -> Iterator[None]:
+    """Blame the file for an error in code that trusts its metadata, which may hold any JSON."""
     try:
         yield
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
@@ -134,9 +177,58 @@ def _as_damage(path: Path) -> Iterator[None]:
         ) from None
 
 
+def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[str, object]) -> None:
+    """Write tensors to a safetensors file, with a checksum.
+
+    Args:
+        path: the file, which is replaced only once the new one is whole.
+        tensors: by name, on any device.
+        metadata: JSON values, which begin with the format's stamp.
+    """
+    copies = {}
+    for name, tensor in tensors.items():
+        # safetensors refuses tensors that share memory, or that are not contiguous.
+        copies[name] = tensor.detach().to("cpu", copy=True).contiguous()
+    text = json.dumps({**metadata, "sha256": _checksum(copies)})
+    write_file(path, safetensors.torch.save(copies, {_METADATA_KEY: text}))
+
+
+def load_tensors(path: Path, kind: str, newest: int) -> tuple[dict[str, Tensor], dict[str, Any]]:
+    """Read what `save_tensors` wrote.
+
+    Args:
+        path: the file.
+        kind: the format that its stamp must name.
+        newest: the newest version of that format that we can read.
+
+    Returns:
+        The tensors by name, and the metadata.
+
+    Raises:
+        InputError: if the file is missing or damaged, or of another format or a newer version.
+    """
+    if not path.is_file():
+        raise InputError(f"there is no {kind} file at {path}")
+
+    try:
+        with safetensors.safe_open(path, "pt") as file:
+            header = file.metadata() or {}
+            metadata = parse_document(header.get(_METADATA_KEY, "{}"), kind, newest, path)
+            names = file.keys()
+            tensors = {name: file.get_tensor(name).clone() for name in names}
+    except safetensors.SafetensorError as error:
+        raise InputError(f"{path} is damaged, or is not a safetensors file ({error})") from None
+
+    if metadata.get("sha256") != _checksum(tensors):
+        raise InputError(f"{path} is damaged: its contents do not match their checksum")
+    return tensors, metadata
+
+
 def _checksum(tensors: Mapping[str, Tensor]) -> str:
+    """A hash of each tensor's name and bytes, in order of name."""
     digest = hashlib.sha256()
     for name in sorted(tensors):
+        as_bytes = tensors[name].flatten().view(torch.uint8)  # NumPy lacks some of torch's dtypes
         digest.update(name.encode())
-        digest.update(tensors[name].flatten().view(torch.uint8).numpy().tobytes())
+        digest.update(as_bytes.numpy().tobytes())
     return digest.hexdigest()

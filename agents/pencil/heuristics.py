@@ -1,8 +1,8 @@
-"""Rules of thumb, as the game is taught."""
+"""Rules of thumb for the pencil game, as it is taught."""
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, States
 from ...core.jit import kernel
 from ...envs.pencil import rules
 from ...envs.pencil.game import Pencil
@@ -14,14 +14,15 @@ class GreedyAgent(ScoringAgent[Pencil]):
 
     _exposure_weight = 0.0
 
-    def scores(self, states: Array) -> Array:
+    def scores(self, states: States) -> Floats:
         scores = np.empty((len(states), self.game.actions))
-        _score(states, rules.neighbour_table(self.game.rows), self._exposure_weight, scores)
+        neighbours = rules.neighbour_table(self.game.rows)
+        _score_circles(states, neighbours, self._exposure_weight, scores)
         return scores
 
 
 class HeuristicAgent(GreedyAgent):
-    """Also minds how many empty circles its number would touch.
+    """As `GreedyAgent`, but also minds how many empty circles its number would touch.
 
     That sends large numbers to where the neighbours are filled, and to edges and corners.
     """
@@ -30,14 +31,20 @@ class HeuristicAgent(GreedyAgent):
 
 
 @kernel
-def _score(states: Array, neighbours: Array, exposure_weight: float, scores: Array) -> None:
-    for index in range(len(states)):
-        state = states[index]
+def _score_circles(
+    states: States, neighbours: Integers, exposure_weight: float, scores: Floats
+) -> None:
+    """Fill in `scores` [games, circles]."""
+    for game in range(len(states)):
+        state = states[game]
         for circle in range(len(neighbours)):
+            # What the mover would lose by if this were the hole, which filling it rules out.
+            danger = -rules.lead(state, rules.mover(state), circle)
+
+            # What the mover's number would add to their sums round the circles that are left.
             exposure = 0
             for neighbour in neighbours[circle]:
                 if neighbour >= 0 and rules.is_empty(state, neighbour):
                     exposure += rules.next_number(state)
-            scores[index, circle] = (
-                -rules.lead(state, rules.mover(state), circle) - exposure_weight * exposure
-            )
+
+            scores[game, circle] = danger - exposure_weight * exposure

@@ -1,6 +1,7 @@
-"""The tree of UCT (Kocsis and Szepesvári, "Bandit based Monte-Carlo planning", 2006). Node 0 is the root.
+"""The tree of UCT (Kocsis and Szepesvári, "Bandit based Monte-Carlo planning", 2006).
 
-Each game has its own short loop over it, since rollouts are fast only when compiled together with the rules.
+Each game has its own short loop over it, since rollouts are fast only when they are compiled
+together with the rules.
 """
 
 import math
@@ -8,67 +9,93 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, Rngs
 from ...core.jit import inline
 from ...core.rng import below
 
 MAX_SIMULATIONS = 1_000_000
+ROOT = 0
+
+_UNTRIED = 0  # in place of a child; the root is nobody's child, so its number is free
+_LONGEST_PATH = 64  # no game has so many moves
+_UNTRIED_BOUND = 1e6  # above any real bound, so that every move is tried once before any twice
+_TIE_BREAKS = 1024  # how many different bounds an untried move may draw
 
 
 class Tree(NamedTuple):
-    children: Array  # by node and action; 0 where that move has not been tried
-    visits: Array
-    totals: Array  # of results, for whoever moved into the node
-    path: Array  # the nodes of the simulation in progress
+    """A search tree, with room for the root and one new node for each simulation."""
+
+    children: Integers  # [nodes, actions]
+    visits: Floats  # [nodes]
+    totals: Floats  # [nodes], of the results for whoever moved into the node
+    path: Integers  # [depth], the nodes of the simulation in progress, from the root
 
 
 def new_tree(simulations: int, actions: int) -> Tree:
+    """Room for a search. It can be used again, since each node is cleared as it is added."""
     nodes = simulations + 1
     return Tree(
-        np.zeros((nodes, actions), np.int32),
-        np.zeros(nodes),
-        np.zeros(nodes),
-        np.zeros(64, np.int64),
+        children=np.zeros((nodes, actions), np.int32),
+        visits=np.zeros(nodes),
+        totals=np.zeros(nodes),
+        path=np.full(_LONGEST_PATH, ROOT, np.int64),
     )
 
 
 @inline
 def clear(tree: Tree, node: int) -> None:
-    tree.visits[node] = tree.totals[node] = 0
+    """Make a node unvisited and childless."""
+    tree.visits[node] = 0
+    tree.totals[node] = 0
     for action in range(tree.children.shape[1]):
-        tree.children[node, action] = 0
+        tree.children[node, action] = _UNTRIED
 
 
 @inline
-def select(tree: Tree, node: int, mask: Array, exploration: float, rng_state: Array) -> int:
-    """An untried move if there is one, and otherwise the one with the highest upper confidence bound."""
-    best, best_bound = -1, -math.inf
-    spread = math.log(tree.visits[node] + 1)
+def select(tree: Tree, node: int, mask: Integers, exploration: float, rngs: Rngs) -> int:
+    """An untried move at random, or if there is none, the one with the highest upper bound."""
+    best_action = -1
+    best_bound = -math.inf
+    log_visits = math.log(tree.visits[node] + 1)
     for action in range(len(mask)):
-        if mask[action]:
-            child = tree.children[node, action]
-            if child == 0:
-                bound = 1e6 + below(rng_state, 0, 1024)
-            else:
-                bound = tree.totals[child] / tree.visits[child] + exploration * math.sqrt(
-                    spread / tree.visits[child]
-                )
-            if bound > best_bound:
-                best, best_bound = action, bound
-    return best
+        if not mask[action]:
+            continue
+        child = tree.children[node, action]
+        if child == _UNTRIED:
+            bound = _UNTRIED_BOUND + below(rngs, 0, _TIE_BREAKS)
+        else:
+            mean_result = tree.totals[child] / tree.visits[child]
+            bound = mean_result + exploration * math.sqrt(log_visits / tree.visits[child])
+        if bound > best_bound:
+            best_action = action
+            best_bound = bound
+    return best_action
 
 
 @inline
-def back_up(tree: Tree, depth: int, result: float, turn_sign: float) -> None:
-    """Credit the path with a result for whoever made its last move. `turn_sign` is -1 when players alternate."""
+def child_after(tree: Tree, node: int, action: int, new_node: int) -> int:
+    """The node that a move leads to. If the move is untried, `new_node` is added there."""
+    if tree.children[node, action] == _UNTRIED:
+        clear(tree, new_node)
+        tree.children[node, action] = new_node
+    return tree.children[node, action]
+
+
+@inline
+def back_up(tree: Tree, depth: int, result: float, players_alternate: bool) -> None:
+    """Credit the path, down to `depth`, with a result for whoever made its last move."""
     for level in range(depth, -1, -1):
-        tree.visits[tree.path[level]] += 1
-        tree.totals[tree.path[level]] += result
-        result *= turn_sign
+        node = tree.path[level]
+        tree.visits[node] += 1
+        tree.totals[node] += result
+        if players_alternate:
+            result = -result
 
 
-def root_scores(tree: Tree) -> Array:
-    """Each move's visits, with its mean result to break ties."""
-    children = tree.children[0]
+def root_scores(tree: Tree) -> Floats:
+    """Each move's visits, with its mean result to break ties, as [actions]."""
+    children = tree.children[ROOT]
     visits = tree.visits[children]
-    return np.where(children > 0, visits + tree.totals[children] / visits / 4, 0)
+    mean_results = tree.totals[children] / visits
+    tie_breaks = mean_results / 4  # too small to outweigh one visit
+    return np.where(children != _UNTRIED, visits + tie_breaks, 0)

@@ -1,14 +1,15 @@
-"""Rules of thumb, as the game is taught."""
+"""Rules of thumb for the solitaire, as it is taught."""
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, State, States
 from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.afterstates import expand
 from ...envs.solitaire.budgets import possible_ends
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import (
+    ACTIONS,
     CARDS,
     COUNTS,
     DEPTH,
@@ -21,74 +22,130 @@ from ...envs.solitaire.rules import (
 )
 from ..base import ScoringAgent
 
-# What each thing is worth in the position after a move. Tuned on shuffled deals, not on numbered ones.
-_DEAD_END, _NO_POSSIBLE_END, _POSSIBLE_END = -1000.0, -100.0, 0.5
-_SPARE_CROSSING = 8.0  # of the edge just used
-_CARD_STILL_IN_FAN, _FAN_EMPTIED = 0.5, -1.0
-_FOLLOW_UP, _RANK_ON_TOP, _NEAR_RANK_ON_TOP, _RANK_WITHIN_REACH = 0.25, 0.25, 0.25, 0.5
+# What each thing is worth in the position after a move. These were tuned on shuffled deals, and
+# not on numbered ones.
+_DEAD_END = -1000.0  # no card can be played next
+_FOLLOW_UP = 0.25  # for each card that can, up to `_FOLLOW_UPS_COUNTED`
+_CARD_STILL_IN_FAN = 0.5  # for each card left in the fan that was played from
+_FAN_EMPTIED = -1.0  # which leaves one card fewer on top
+_RANK_ON_TOP = 0.25  # for each rank that is on top of a fan, or is used up
+_NEAR_RANK_ON_TOP = 0.25  # for each rank on top within `_NEAR_STEPS` of the hole's
+_RANK_WITHIN_REACH = 0.5  # for each rank in the top two cards of a fan, or used up
+_NO_POSSIBLE_END = -100.0  # the edge budgets show the game lost
+_POSSIBLE_END = 0.5  # for each rank on which a win could still end
+_SPARE_CROSSING = 8.0  # for each crossing left of the edge just used, on average over those ends
+
+_FOLLOW_UPS_COUNTED = 2
+_NEAR_STEPS = 2
 
 
 class GreedyAgent(ScoringAgent[Solitaire]):
     """Takes from the tallest fan."""
 
-    def scores(self, states: Array) -> Array:
-        heights = (states[:, :CARDS] != NO_CARD).reshape(-1, DEPTH, FANS).sum(axis=1)
-        return np.pad(heights, ((0, 0), (0, 1)))
+    def scores(self, states: States) -> Floats:
+        has_card = states[:, :CARDS] != NO_CARD
+        scores = np.zeros((len(states), ACTIONS))
+        scores[:, :FANS] = has_card.reshape(-1, DEPTH, FANS).sum(axis=1)
+        return scores
 
 
 class HeuristicAgent(ScoringAgent[Solitaire]):
-    """Leaves a follow-up, keeps many ranks on top, digs into tall fans, and spares the edges that are running out.
+    """Leaves a follow-up, keeps many ranks on top, digs into tall fans, and spares scarce edges.
 
-    The last rule covers the taught advice to keep aces and kings for the wrap, for every pair of ranks.
+    The last rule extends the taught advice, to keep aces and kings for the wrap, to every pair of
+    neighbouring ranks.
     """
 
-    def scores(self, states: Array) -> Array:
+    def scores(self, states: States) -> Floats:
         after = expand(states, self.game.wrap)
-        values, budgets = np.empty(len(after.states)), np.empty((RANKS, RANKS), np.int64)
-        _score(
-            after.states, after.fans, states[after.parents, HOLE], self.game.wrap, budgets, values
-        )
+        old_holes = states[after.parents, HOLE]
+        budgets = np.empty((RANKS, RANKS), np.int64)
+        values = np.empty(len(after.states))
+        _value_afterstates(after.states, after.fans, old_holes, self.game.wrap, budgets, values)
         return after.by_action(values, len(states))
 
 
-@inline
-def _taught_value(state: Array, played: int, wrap: bool) -> float:
-    on_top = within_reach = follow_ups = 0
-    for fan in range(FANS):
-        top, second = rules.card(state, fan, 0), rules.card(state, fan, 1)
-        on_top |= 1 << top if top >= 0 else 0
-        within_reach |= on_top | (1 << second if second >= 0 else 0)
-        follow_ups += rules.can_play(state, fan, wrap)
-    height = rules.height(state, played)
-    value = (
-        _CARD_STILL_IN_FAN * height + _FAN_EMPTIED * (height == 0) + _FOLLOW_UP * min(follow_ups, 2)
-    )
-    for rank in range(RANKS):
-        gap, used_up = abs(rank - state[HOLE]), state[COUNTS + rank] == 0
-        value += _NEAR_RANK_ON_TOP * (on_top >> rank & 1 and min(gap, RANKS - gap) <= 2)
-        value += _RANK_ON_TOP * (on_top >> rank & 1 or used_up)
-        value += _RANK_WITHIN_REACH * (within_reach >> rank & 1 or used_up)
-    return value + _DEAD_END * (
-        follow_ups == 0 and state[LEFT] > 0 and rules.card(state, played, 0) != FACE_DOWN
-    )
-
-
 @kernel
-def _score(
-    states: Array, fans: Array, old_holes: Array, wrap: bool, budgets: Array, values: Array
+def _value_afterstates(
+    states: States,
+    played_fans: Integers,
+    old_holes: Integers,
+    wrap: bool,
+    budgets: Integers,
+    values: Floats,
 ) -> None:
+    """Fill in `values` [afterstates]. `budgets` is scratch space."""
     for index in range(len(states)):
         state = states[index]
-        edge = old_holes[index] if (old_holes[index] + 1) % RANKS == state[HOLE] else state[HOLE]
-        ends = possible_ends(state, wrap, budgets)
-        end_count = spare = 0
-        for end in range(RANKS):
-            if ends >> end & 1:
-                end_count += 1
-                spare += budgets[end, edge]
-        budget_value = (
-            _POSSIBLE_END * end_count + _SPARE_CROSSING * spare / end_count
-            if ends
-            else _NO_POSSIBLE_END
-        )
-        values[index] = _taught_value(state, fans[index], wrap) + budget_value
+        value = _value_of_move(state, played_fans[index], wrap)
+        value += _value_of_ranks(state)
+        value += _value_of_budgets(state, old_holes[index], wrap, budgets)
+        values[index] = value
+
+
+@inline
+def _value_of_move(state: State, played_fan: int, wrap: bool) -> float:
+    """The worth of digging into this fan, and of the cards that can follow."""
+    height = rules.height(state, played_fan)
+    value = _FAN_EMPTIED if height == 0 else _CARD_STILL_IN_FAN * height
+
+    follow_ups = 0
+    for fan in range(FANS):
+        follow_ups += rules.can_play(state, fan, wrap)
+    value += _FOLLOW_UP * min(follow_ups, _FOLLOW_UPS_COUNTED)
+
+    may_uncover_one = rules.card(state, played_fan, 0) == FACE_DOWN
+    if follow_ups == 0 and state[LEFT] > 0 and not may_uncover_one:
+        value += _DEAD_END
+    return value
+
+
+@inline
+def _value_of_ranks(state: State) -> float:
+    """The worth of having many different ranks at or near the tops of the fans."""
+    ranks_on_top = _ranks_at_depth(state, 0)
+    ranks_within_reach = ranks_on_top | _ranks_at_depth(state, 1)
+
+    value = 0.0
+    for rank in range(RANKS):
+        is_on_top = (ranks_on_top >> rank) & 1
+        is_within_reach = (ranks_within_reach >> rank) & 1
+        is_used_up = state[COUNTS + rank] == 0
+        gap = abs(rank - state[HOLE])
+        is_near = min(gap, RANKS - gap) <= _NEAR_STEPS
+        # Multiplying by these flags spares branches that the processor could not predict.
+        value += _NEAR_RANK_ON_TOP * (is_on_top & is_near)
+        value += _RANK_ON_TOP * (is_on_top | is_used_up)
+        value += _RANK_WITHIN_REACH * (is_within_reach | is_used_up)
+    return value
+
+
+@inline
+def _ranks_at_depth(state: State, depth: int) -> int:
+    """A bit for each rank that lies face up at this depth of some fan."""
+    ranks = 0
+    for fan in range(FANS):
+        rank = rules.card(state, fan, depth)
+        if rank >= 0:
+            ranks |= 1 << rank
+    return ranks
+
+
+@inline
+def _value_of_budgets(state: State, old_hole: int, wrap: bool, budgets: Integers) -> float:
+    """The worth of the endings that are left, and of the crossings left on the edge just used."""
+    ends = possible_ends(state, wrap, budgets)
+    if not ends:
+        return _NO_POSSIBLE_END
+
+    # Edge r joins rank r to the next.
+    went_up = (old_hole + 1) % RANKS == state[HOLE]
+    edge = old_hole if went_up else state[HOLE]
+
+    end_count = 0
+    spare_crossings = 0
+    for end in range(RANKS):
+        if (ends >> end) & 1:
+            end_count += 1
+            spare_crossings += budgets[end, edge]
+    return _POSSIBLE_END * end_count + _SPARE_CROSSING * spare_crossings / end_count

@@ -1,12 +1,13 @@
-"""UCT with random rollouts, rewarded by the share of the cards played.
+"""UCT with random rollouts for the solitaire, rewarded by the share of the cards played.
 
-Each simulation determinizes the face-down cards anew, as in Cowling, Powley and Whitehouse, "Information set Monte
-Carlo tree search" (2012), but a node is a sequence of fans, and availability is not counted.
+Each simulation determinizes the face-down cards anew, as in Cowling, Powley and Whitehouse,
+"Information set Monte Carlo tree search" (2012). But here a node is a sequence of fans, and
+availability is not counted.
 """
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, Rngs, State, States
 from ...core.checks import whole_number
 from ...core.jit import kernel
 from ...core.rng import pick
@@ -16,43 +17,64 @@ from ...envs.solitaire.game import Solitaire
 from ..base import ScoringAgent
 from ..search import uct
 
-_EXPLORATION = 0.3
+_EXPLORATION = 0.3  # UCT's constant, for results from 0 to 1
 
 
 class MCTSAgent(ScoringAgent[Solitaire]):
+    """Plays the move that UCT visits most, in so many `simulations` a move."""
+
     def __init__(self, game: Solitaire, simulations: int = 400) -> None:
         super().__init__(game)
         self.simulations = whole_number("simulations", simulations, 1, uct.MAX_SIMULATIONS)
 
-    def scores(self, states: Array) -> Array:
+    def scores(self, states: States) -> Floats:
         tree = uct.new_tree(self.simulations, rules.ACTIONS)
+        state = np.empty(rules.SIZE, np.int8)
+        unseen = np.empty(rules.SIZE, np.int8)
+        mask = np.empty(rules.ACTIONS, np.int8)
+        hidden = self.game.hidden
+        wrap = self.game.wrap
+
         scores = np.empty((len(states), rules.ACTIONS))
-        scratch = np.empty((3, rules.SIZE), np.int8)
-        for index, root in enumerate(states):
-            _search(tree, root, scratch, self.game.hidden, self.game.wrap, self._rng_state)
-            scores[index] = uct.root_scores(tree)
+        for game, root in enumerate(states):
+            _search(tree, root, hidden, wrap, self._kernel_rngs, state, unseen, mask)
+            scores[game] = uct.root_scores(tree)
         return scores
 
 
 @kernel
 def _search(
-    tree: uct.Tree, root: Array, scratch: Array, hidden: bool, wrap: bool, rng_state: Array
+    tree: uct.Tree,
+    root: State,
+    hidden: bool,
+    wrap: bool,
+    rngs: Rngs,
+    state: State,
+    unseen: Integers,
+    mask: Integers,
 ) -> None:
-    state, unseen, mask = scratch[0], scratch[1], scratch[2, : rules.ACTIONS]
-    uct.clear(tree, 0)
+    """Fill the tree with simulations from `root` [state size]. The last three are scratch space."""
+    uct.clear(tree, uct.ROOT)
     for new_node in range(1, len(tree.visits)):
+        # Determinize: guess the face-down cards.
         rules.copy(root, state)
         if hidden:
-            determinize(state, rng_state, 0, unseen)
-        node = depth = 0
+            determinize(state, rngs, 0, unseen)
+
+        # Select and expand: go down the tree until a node is added, or the game ends.
+        node = uct.ROOT
+        depth = 0
         while node != new_node and rules.legal_moves(state, wrap, mask):
-            fan = uct.select(tree, node, mask, _EXPLORATION, rng_state)
+            fan = uct.select(tree, node, mask, _EXPLORATION, rngs)
             rules.play(state, fan)
-            if tree.children[node, fan] == 0:
-                uct.clear(tree, new_node)
-                tree.children[node, fan] = new_node
+            node = uct.child_after(tree, node, fan, new_node)
             depth += 1
-            node = tree.path[depth] = tree.children[node, fan]
+            tree.path[depth] = node
+
+        # Roll out: finish the game at random.
         while rules.legal_moves(state, wrap, mask):
-            rules.play(state, pick(rng_state, 0, mask))
-        uct.back_up(tree, depth, 1 - state[rules.LEFT] / max(root[rules.LEFT], 1), 1.0)
+            rules.play(state, pick(rngs, 0, mask))
+
+        # Back up the share of the root's cards that were played.
+        result = 1 - state[rules.LEFT] / max(root[rules.LEFT], 1)
+        uct.back_up(tree, depth, result, players_alternate=False)

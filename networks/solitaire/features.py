@@ -1,10 +1,18 @@
-"""What the value network reads: a row of features for each rank, and which ranks each fan holds."""
+"""What the solitaire's networks read: features of each rank, a summary, and each fan's ranks.
+
+Ranks are counted from the hole's, since the rules look alike from every rank. Many features come
+from walks.py, which counts the orders of ranks that would use up the cards. No move is tried.
+
+Each feature is scaled to be about 1 in size. Their order and scales are fixed by the weights that
+have been trained on them.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, State, States
 from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.budgets import possible_ends
@@ -20,137 +28,260 @@ from ...envs.solitaire.rules import (
     SIZE,
     SUITS,
 )
-from .walks import DOWNWARDS, ENDS, FIRST_CUTS, LAST_CUTS, UPWARDS, Walks, count_walks, new_walks
+from .walks import Walks, count_walks, new_walks
 
-# Columns. A place is a depth in a fan of some height; each edge of a rank has five.
-_PLACE, _COUNT, _NONE_LEFT, _ON_TOP, _CAN_END, _ENDS, _EDGES = 0, 6, 7, 8, 9, 10, 11
-FEATURES = _EDGES + 10
-# The summary starts with the number of fans of each height.
-_FACE_DOWN, _STILL_UNDER, _LEFT, _STUCK, _WALKS, _WEIGHT, LOG_WEIGHTED_WALKS, NO_WALK, _WALL = (
-    range(4, 13)
-)
-SUMMARY = _WALL + 3
+# The columns of a rank's features.
+_CARDS_BY_PLACE = 0  # six columns: its cards at each depth of a fan of each height; how buried
+_CARDS_OF_RANK = 6  # how many are left, seen or not: how often play must still come here
+_USED_UP = 7  # none is left, so play cannot pass through this rank
+_ON_TOP = 8  # one of its cards is on top of a fan, ready to be played
+_CAN_END = 9  # the edge budgets allow a win to end on it
+_ENDING_SHARE = 10  # the share of the walks that end on it: whether to save one of its cards
+_EDGE_ABOVE = 11  # five columns, as below, for the edge to the next rank
+_EDGE_BELOW = 16  # the same for the edge to the previous rank
+RANK_FEATURES = 21
+
+# The five columns of an edge. Each is an average over the weighted walks.
+_CROSSINGS_OUT = 0  # how often it must still be crossed away from this rank
+_CROSSINGS_IN = 1  # and towards it
+_LAST_CUT = 2  # whether the ranks run out starting from here
+_FIRST_CUT = 3  # whether the ranks round here are the last to be reached
+_SCARCITY = 4  # how near it is to having no crossings left, when a step over it would lose
+
+# The columns of the summary.
+_FANS_BY_HEIGHT = 0  # four columns, for heights 0 to 3: even fans leave more cards on top
+_TOP_FACE_DOWN = 4  # the move has uncovered a card that is yet to be seen, and may be playable
+_UNDER_FACE_DOWN = 5  # how many more cards lie under that one
+_CARDS_LEFT = 6  # the stage of the game
+_STUCK = 7  # no card that can be seen is playable
+_LOG_WALKS = 8  # how much freedom the counts of the ranks leave
+_LOG_MEAN_WEIGHT = 9  # how well the order of the cards in the fans suits those walks
+LOG_WEIGHTED_WALKS = 10  # both together, which is a fair value with no learning at all
+NO_WALK = 11  # no walk has any weight, so the position is lost
+_BREAK_COSINE = 12  # without wrap, where the cycle is broken between king and ace, as an angle
+_BREAK_SINE = 13  # which side of the hole that is
+_BREAK_DOUBLE_COSINE = 14  # of twice the angle, which tells near from far more sharply
+SUMMARY_FEATURES = 15
+
+# What one fan or one card adds to its count.
+_FAN_UNIT = 0.2
+_CARD_UNIT = 0.7
+# The counts of walks span many orders of magnitude, so their logarithms are divided by this.
+_LOG_SCALE = 3
+# How much the scaled logarithm of the walks usually grows, from no cards to a whole deck. Their
+# mean weight shrinks about as much.
+_LOG_TREND = 6
+# The rare flags are larger than 1, so that they stand out.
+_STUCK_FLAG = 2
+_NO_WALK_FLAG = 3
 
 
-def describe_ranks(states: Array, wrap: bool) -> tuple[Array, Array, Array]:
-    """The states rotated so that the hole has rank 0, rank features [games, 13, FEATURES], and [games, SUMMARY]."""
-    canonical = np.empty((len(states), SIZE), np.int8)
-    ranks, summary = (
-        np.zeros((len(states), RANKS, FEATURES), np.float32),
-        np.zeros((len(states), SUMMARY), np.float32),
+class Features(NamedTuple):
+    """A batch of positions, as the networks read it."""
+
+    states: States  # [games, state size], with the ranks counted from the hole's
+    ranks: Floats  # [games, 13, RANK_FEATURES]
+    summary: Floats  # [games, SUMMARY_FEATURES]
+
+
+class CardEdges(NamedTuple):
+    """Each face-up card of a batch, as an edge from its rank and depth to its fan."""
+
+    places: Integers  # [cards], an index into a flattened [games, ranks, depths]
+    fans: Integers  # [cards], an index into a flattened [games, fans]
+
+
+def describe_ranks(states: States, wrap: bool) -> Features:
+    """The features of `states` [games, state size], which show only what the player sees."""
+    game_count = len(states)
+    features = Features(
+        states=np.empty((game_count, SIZE), np.int8),
+        ranks=np.zeros((game_count, RANKS, RANK_FEATURES), np.float32),
+        summary=np.zeros((game_count, SUMMARY_FEATURES), np.float32),
     )
-    _describe(
-        states, wrap, np.empty((RANKS, RANKS), np.int64), new_walks(), canonical, ranks, summary
-    )
-    return canonical, ranks, summary
+    budgets = np.empty((RANKS, RANKS), np.int64)
+    _describe(states, wrap, budgets, new_walks(), features.states, features.ranks, features.summary)
+    return features
 
 
-def card_edges(states: Array) -> tuple[Array, Array]:
-    """Each card of `states` as an edge: its index in [games, ranks, depths], and its fan's in [games, fans]."""
-    places, fans = np.empty((2, len(states) * CARDS), np.int64)
-    count = _list_cards(states, places, fans)
-    return places[:count], fans[:count]
-
-
-@inline
-def rank_offset(rank: int, hole: int, direction: int) -> int:
-    """How many steps from the hole's rank to this one, going one way round the cycle."""
-    steps = (rank - hole) * direction
-    return steps + RANKS * (steps < 0)
+def card_edges(states: States) -> CardEdges:
+    """The edges for the face-up cards of `states` [games, state size]."""
+    places = np.empty(len(states) * CARDS, np.int64)
+    fans = np.empty(len(states) * CARDS, np.int64)
+    count = _list_card_edges(states, places, fans)
+    return CardEdges(places=places[:count], fans=fans[:count])
 
 
 @kernel
-def _list_cards(states: Array, places: Array, fans: Array) -> int:
+def _list_card_edges(states: States, places: Integers, fans: Integers) -> int:
+    """Fill in `places` and `fans`, and return the number of edges.
+
+    For speed there is no branch: every entry is written, and the count moves past it only if it is
+    a face-up card.
+    """
     count = 0
-    for index in range(len(states)):
+    for game in range(len(states)):
         for depth in range(DEPTH):
-            for fan in range(
-                FANS
-            ):  # each entry is written, but kept only if it is a card: no branch to miss
-                rank = rules.card(states[index], fan, depth)
-                places[count], fans[count] = (
-                    (index * RANKS + rank) * DEPTH + depth,
-                    index * FANS + fan,
-                )
+            for fan in range(FANS):
+                rank = rules.card(states[game], fan, depth)
+                places[count] = (game * RANKS + rank) * DEPTH + depth
+                fans[count] = game * FANS + fan
                 count += rank >= 0
     return count
 
 
-@inline
-def _canonicalize(state: Array, canonical: Array) -> int:
-    """Count ranks from the hole's, towards the side with more cards: then mirror images look alike too."""
-    lean = 0
-    for place in range(CARDS):
-        offset = rank_offset(state[place], state[HOLE], 1)
-        lean += (
-            (RANKS - 2 * offset) * (DEPTH - place // FANS) * ((state[place] >= 0) & (offset > 0))
-        )
-    direction = 1 if lean >= 0 else -1
-    for place in range(CARDS):
-        canonical[place] = (
-            rank_offset(state[place], state[HOLE], direction) if state[place] >= 0 else state[place]
-        )
-    for rank in range(RANKS):
-        canonical[COUNTS + rank_offset(rank, state[HOLE], direction)] = state[COUNTS + rank]
-    canonical[HOLE], canonical[LEFT] = 0, state[LEFT]
-    return direction
-
-
 @kernel
 def _describe(
-    states: Array,
+    states: States,
     wrap: bool,
-    budgets: Array,
+    budgets: Integers,
     walks: Walks,
-    canonical: Array,
-    ranks: Array,
-    summaries: Array,
+    turned_states: States,
+    ranks: Floats,
+    summaries: Floats,
 ) -> None:
-    for index in range(len(states)):
-        state, rows, summary = canonical[index], ranks[index], summaries[index]
-        direction = _canonicalize(states[index], state)
-        for fan in range(FANS):
-            height = rules.height(state, fan)
-            summary[height] += 0.2
-            for depth in range(height):
-                rank = rules.card(state, fan, depth)
-                if rank != FACE_DOWN:
-                    rows[rank, _PLACE + height * (height - 1) // 2 + depth] += 0.7
-                    rows[rank, _ON_TOP] = max(rows[rank, _ON_TOP], depth == 0)
-                elif depth == 0:
-                    summary[_FACE_DOWN], summary[_STILL_UNDER] = 1, height - 1
+    """Fill in the last three arrays, of which two start as zeros. The two before are scratch."""
+    for game in range(len(states)):
+        state = turned_states[game]
+        summary = summaries[game]
+        direction = _direction_of_more_cards(states[game])
+        _count_ranks_from_hole(states[game], direction, state)
 
+        _describe_fans(state, ranks[game], summary)
+
+        # The walks are always counted with wrap, since the turned ranks no longer show the break.
         ends = possible_ends(state, True, budgets)
-        plain, weighted = count_walks(state, ends, budgets, walks)
-        sums, scale = walks.sums, 1 / weighted if weighted else 0.0
+        plain_count, weighted_count = count_walks(state, ends, budgets, walks)
         for rank in range(RANKS):
-            row = rows[rank]
-            row[_COUNT], row[_NONE_LEFT] = (
-                2 * state[COUNTS + rank] / SUITS - 1,
-                state[COUNTS + rank] == 0,
-            )
-            row[_CAN_END], row[_ENDS] = ends >> rank & 1, 2 * math.sqrt(scale * sums[ENDS, rank])
-            for column, edge, out, back in (
-                (_EDGES, rank, UPWARDS, DOWNWARDS),
-                (_EDGES + 5, rank - 1, DOWNWARDS, UPWARDS),
-            ):
-                row[column], row[column + 1] = (
-                    scale * sums[out, edge] - 1,
-                    scale * sums[back, edge] - 1,
-                )
-                row[column + 2] = 2 * math.sqrt(scale * sums[LAST_CUTS, edge])
-                row[column + 3] = 2 * math.sqrt(scale * sums[FIRST_CUTS, edge])
-                row[column + 4] = max(1 - scale * (sums[out, edge] + sums[back, edge]) / 2, 0)
+            _describe_rank(state, rank, ends, walks, weighted_count, ranks[game, rank])
 
-        left = state[LEFT] / CARDS
-        summary[_LEFT], summary[_STUCK] = 2 * left - 1, 2 * rules.is_stuck(state, True)
-        if weighted:  # less their usual trends
-            summary[_WALKS] = math.log(plain) / 3 - 6 * left
-            summary[_WEIGHT] = math.log(weighted / plain) / 3 + 6 * left
-            summary[LOG_WEIGHTED_WALKS] = math.log(weighted) / 3
-        else:
-            summary[NO_WALK] = 3
-        if not wrap:  # where the cycle is broken
-            angle = 2 * math.pi * (states[index, HOLE] + 0.5) / RANKS
-            summary[_WALL], summary[_WALL + 1] = math.cos(angle), math.sin(angle) * direction
-            summary[_WALL + 2] = math.cos(2 * angle)
+        _summarize(state, plain_count, weighted_count, summary)
+        if not wrap:
+            _describe_break(states[game, HOLE], direction, summary)
+
+
+@inline
+def _steps_from_hole(rank: int, hole: int, direction: int) -> int:
+    """How many steps lead from the hole's rank to this one, going one way round the cycle."""
+    steps = (rank - hole) * direction
+    return steps + RANKS if steps < 0 else steps
+
+
+@inline
+def _direction_of_more_cards(state: State) -> int:
+    """1 if the cards lie mostly just above the hole's rank, and -1 if just below.
+
+    Counting the ranks in this direction makes a position and its mirror image look alike.
+    """
+    lean = 0
+    for place in range(CARDS):
+        steps = _steps_from_hole(state[place], state[HOLE], 1)
+        side = RANKS - 2 * steps  # positive above the hole, and greatest next to it
+        nearness_to_top = DEPTH - place // FANS
+        takes_a_side = (state[place] >= 0) & (steps > 0)
+        lean += side * nearness_to_top if takes_a_side else 0
+    return 1 if lean >= 0 else -1
+
+
+@inline
+def _count_ranks_from_hole(state: State, direction: int, turned: State) -> None:
+    """Write into `turned` the same position, with the hole's rank as rank 0."""
+    hole = state[HOLE]
+    for place in range(CARDS):
+        card = state[place]
+        turned[place] = _steps_from_hole(card, hole, direction) if card >= 0 else card
+    for rank in range(RANKS):
+        turned[COUNTS + _steps_from_hole(rank, hole, direction)] = state[COUNTS + rank]
+    turned[HOLE] = 0
+    turned[LEFT] = state[LEFT]
+
+
+@inline
+def _describe_fans(state: State, ranks: Floats, summary: Floats) -> None:
+    """Fill in what can be read straight from the fans."""
+    for fan in range(FANS):
+        height = rules.height(state, fan)
+        summary[_FANS_BY_HEIGHT + height] += _FAN_UNIT
+
+        places_in_lower_fans = height * (height - 1) // 2
+        for depth in range(height):
+            rank = rules.card(state, fan, depth)
+            if rank != FACE_DOWN:
+                ranks[rank, _CARDS_BY_PLACE + places_in_lower_fans + depth] += _CARD_UNIT
+                if depth == 0:
+                    ranks[rank, _ON_TOP] = 1
+            elif depth == 0:
+                summary[_TOP_FACE_DOWN] = 1
+                summary[_UNDER_FACE_DOWN] = height - 1
+
+
+@inline
+def _describe_rank(
+    state: State, rank: int, ends: int, walks: Walks, weighted_count: float, row: Floats
+) -> None:
+    """Fill in what the counts and the walks say of one rank. `ends` has a bit for each rank."""
+    # This turns a sum over the weighted walks into their average.
+    per_walk = 1 / weighted_count if weighted_count else 0.0
+
+    count = state[COUNTS + rank]
+    row[_CARDS_OF_RANK] = 2 * count / SUITS - 1
+    row[_USED_UP] = count == 0
+    row[_CAN_END] = (ends >> rank) & 1
+    row[_ENDING_SHARE] = _magnify_share(per_walk * walks.ends[rank])
+
+    above = rank
+    below = rank - 1  # for rank 0 this is -1, the last edge
+    _describe_edge(walks, above, walks.upwards, walks.downwards, per_walk, row, _EDGE_ABOVE)
+    _describe_edge(walks, below, walks.downwards, walks.upwards, per_walk, row, _EDGE_BELOW)
+
+
+@inline
+def _describe_edge(
+    walks: Walks,
+    edge: int,
+    outwards: Floats,
+    inwards: Floats,
+    per_walk: float,
+    row: Floats,
+    first_column: int,
+) -> None:
+    """Fill in an edge's five columns. `outwards` and `inwards` are the walks' crossings by edge."""
+    row[first_column + _CROSSINGS_OUT] = per_walk * outwards[edge] - 1
+    row[first_column + _CROSSINGS_IN] = per_walk * inwards[edge] - 1
+    row[first_column + _LAST_CUT] = _magnify_share(per_walk * walks.last_cuts[edge])
+    row[first_column + _FIRST_CUT] = _magnify_share(per_walk * walks.first_cuts[edge])
+    crossings_each_way = per_walk * (outwards[edge] + inwards[edge]) / 2
+    row[first_column + _SCARCITY] = max(1 - crossings_each_way, 0)
+
+
+@inline
+def _magnify_share(share: float) -> float:
+    """A share as a feature. Split among 13 ranks most shares are small, so the root is taken."""
+    return 2 * math.sqrt(share)
+
+
+@inline
+def _summarize(state: State, plain_count: float, weighted_count: float, summary: Floats) -> None:
+    """Fill in the stage of the game, and how many walks there are."""
+    share_left = state[LEFT] / CARDS
+    summary[_CARDS_LEFT] = 2 * share_left - 1
+    if rules.is_stuck(state, True):
+        summary[_STUCK] = _STUCK_FLAG
+
+    if weighted_count:
+        # Less their usual trends, these say how this position differs from others at its stage.
+        trend = _LOG_TREND * share_left
+        summary[_LOG_WALKS] = math.log(plain_count) / _LOG_SCALE - trend
+        summary[_LOG_MEAN_WEIGHT] = math.log(weighted_count / plain_count) / _LOG_SCALE + trend
+        summary[LOG_WEIGHTED_WALKS] = math.log(weighted_count) / _LOG_SCALE
+    else:
+        summary[NO_WALK] = _NO_WALK_FLAG
+
+
+@inline
+def _describe_break(hole: int, direction: int, summary: Floats) -> None:
+    """Fill in where the break between king and ace lies, as seen from the hole's true rank."""
+    angle = 2 * math.pi * (hole + 0.5) / RANKS
+    summary[_BREAK_COSINE] = math.cos(angle)
+    summary[_BREAK_SINE] = math.sin(angle) * direction
+    summary[_BREAK_DOUBLE_COSINE] = math.cos(2 * angle)

@@ -1,98 +1,168 @@
-"""The solitaire's value network, which judges a move by the position that it leads to."""
+"""The solitaire's networks. Both judge a move by the position that it leads to.
+
+Checkpoints store the layers by their attributes' names.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...core.arrays import Array
+from ...core.arrays import States
+from ...envs.solitaire.afterstates import expand
 from ...envs.solitaire.game import Solitaire
-from ...envs.solitaire.rules import DEPTH, FANS, RANKS
-from ..base import Network, inference, perceptron
+from ...envs.solitaire.rules import ACTIONS, DEPTH, FANS, LEFT, RANKS
+from ..base import PolicyValueNetwork, ValueNetwork
 from ..message_passing import add_rows
-from .features import FEATURES, NO_WALK, SUMMARY, card_edges, describe_ranks
+from .features import (
+    NO_WALK,
+    RANK_FEATURES,
+    SUMMARY_FEATURES,
+    CardEdges,
+    card_edges,
+    describe_ranks,
+)
 
+_ALL_FEATURES = RANKS * RANK_FEATURES + SUMMARY_FEATURES
 _LOST = -1e4  # a logit whose chance is exactly 0
-_SLICE = 256  # states in one pass: more would fall out of the processor's cache
 
 
-class PositionValue(Network):
-    """The chance of winning from a position, as a logit. Without wrap, the share of the deck that will be played."""
+class FanScorer(PolicyValueNetwork):
+    """PPO's network. One scorer, shared by all fans, gives each legal move its logit."""
 
     game: Solitaire
 
     def __init__(self, game: Solitaire, width: int, layers: int) -> None:
         super().__init__(game, width, layers)
-        self.stem = nn.Linear(RANKS * FEATURES + SUMMARY, width)
-        if game.hidden:  # a fan shows one card, so it has nothing to tell
+        self.scorer = _perceptron(_ALL_FEATURES, width, layers)
+        self.critic = _perceptron(_ALL_FEATURES, width, layers)
+
+    def forward(self, states: States) -> tuple[Tensor, Tensor]:
+        """Evaluate positions.
+
+        Args:
+            states: [games, state size], showing only what the player sees.
+
+        Returns:
+            Logits [games, actions], which are 0 for illegal moves; and values [games].
+        """
+        after = expand(states, self.game.wrap)
+        scores = self.scorer(self._features(after.states)).squeeze(1)
+        moves = (self.tensor(after.parents), self.tensor(after.fans))
+        logits = scores.new_zeros(len(states), ACTIONS).index_put(moves, scores)
+
+        values = self.critic(self._features(states)).squeeze(1)
+        return logits, values
+
+    def _features(self, states: States) -> Tensor:
+        """All the features of each state in one row, [games, features]."""
+        described = describe_ranks(states, self.game.wrap)
+        of_ranks = described.ranks.reshape(len(states), RANKS * RANK_FEATURES)
+        features = np.concatenate([of_ranks, described.summary], axis=1)
+
+        won = states[:, LEFT] == 0
+        features[won] = 0  # a won game has no walks to count
+        return self.tensor(features)
+
+
+class PositionValue(ValueNetwork):
+    """The chance of winning from a position. Without wrap, the share of the deck to be played."""
+
+    states_per_pass = 256
+
+    def __init__(self, game: Solitaire, width: int, layers: int) -> None:
+        super().__init__(game, width, layers)
+        self.stem = nn.Linear(_ALL_FEATURES, width)
+        if game.hidden:
+            # A fan shows one card, so it has no message to pass.
             self.layers = nn.ModuleList(nn.Linear(width, width) for _ in range(layers))
         else:
-            self.embedding = nn.Linear(FEATURES, _rank_width(width))
+            self.embedding = nn.Linear(RANK_FEATURES, _rank_width(width))
             self.layers = nn.ModuleList(_MessagePassing(width) for _ in range(layers))
-        self.head = perceptron(width + SUMMARY, max(width // 2, 1), 2)
+        self.head = _perceptron(width + SUMMARY_FEATURES, width=max(width // 2, 1), layers=2)
 
-    def forward(self, states: Array) -> Tensor:
-        """Logits [games] for `states` [games, state size], which show only what the player sees."""
-        canonical, ranks, summary = describe_ranks(states, self.game.wrap)
-        rows, totals = self.tensor(ranks), self.tensor(summary)
-        whole = self.stem(torch.cat([rows.flatten(1), totals], 1)).relu_()
+    def forward(self, states: States) -> Tensor:
+        """Evaluate positions.
+
+        Args:
+            states: [games, state size], showing only what the player sees.
+
+        Returns:
+            The logit of each one's value, [games].
+        """
+        described = describe_ranks(states, self.game.wrap)
+        rank_features = self.tensor(described.ranks)
+        summary = self.tensor(described.summary)
+
+        # One row stands for the whole position: [games, width].
+        all_features = torch.cat([rank_features.flatten(1), summary], 1)
+        position = self.stem(all_features).relu_()
+
         if self.game.hidden:
             for layer in self.layers:
-                whole = whole + layer(whole).relu_()
+                position = position + layer(position).relu_()
         else:
-            rows, edges = self.embedding(rows.flatten(0, 1)), card_edges(canonical)
+            ranks = self.embedding(rank_features.flatten(0, 1))
+            edges = card_edges(described.states)
             for layer in self.layers:
-                whole, rows = layer(whole, rows, *edges)
-        logits = self.head(torch.cat([whole, totals], 1)).squeeze(1)
-        return logits.masked_fill(totals[:, NO_WALK] > 0, _LOST) if self.game.wrap else logits
+                position, ranks = layer(position, ranks, edges)
 
-    @inference()
-    def predict(self, states: Array) -> Array:
-        """As `forward`, but as probabilities in NumPy."""
-        values = np.empty(len(states))
-        for start in range(0, len(states), _SLICE):
-            values[start : start + _SLICE] = (
-                self(states[start : start + _SLICE]).cpu().double().sigmoid().numpy()
-            )
-        return values
+        logits = self.head(torch.cat([position, summary], 1)).squeeze(1)
+        if not self.game.wrap:
+            return logits
+        # A position with no walk is known to be lost, so that is not left to be learned.
+        return logits.masked_fill(summary[:, NO_WALK] > 0, _LOST)
 
 
 class _MessagePassing(nn.Module):
-    """The whole position informs each rank, each fan reads its cards' ranks, and its message goes back the same way."""
+    """A residual update of the position and its ranks, by way of the fans that hold their cards."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        narrow = _rank_width(width)
-        self.spread, self.gather = (
-            nn.Linear(width, RANKS * narrow),
-            nn.Linear(RANKS * narrow, width),
-        )
-        self.to_fans, self.to_ranks = (
-            nn.Linear(narrow, DEPTH * narrow),
-            nn.Linear((DEPTH + 1) * narrow, narrow),
-        )
+        rank_width = _rank_width(width)
+        self.spread = nn.Linear(width, RANKS * rank_width)
+        self.gather = nn.Linear(RANKS * rank_width, width)
+        self.to_fans = nn.Linear(rank_width, DEPTH * rank_width)
+        self.to_ranks = nn.Linear((DEPTH + 1) * rank_width, rank_width)
 
-    def forward(
-        self, whole: Tensor, ranks: Tensor, places: Array, fans: Array
-    ) -> tuple[Tensor, Tensor]:
-        games, narrow = len(whole), ranks.shape[1]
-        ranks = ranks + self.spread(whole).view_as(ranks)
-        by_fan = add_rows(
-            ranks.new_zeros(games * FANS, narrow),
-            fans,
-            self.to_fans(ranks).view(-1, narrow),
-            places,
-        )
-        messages = add_rows(
-            ranks.new_zeros(len(ranks) * DEPTH, narrow), places, by_fan.relu_(), fans
-        )
-        for_ranks, for_messages = self.to_ranks.weight.T.split(
-            [narrow, DEPTH * narrow]
-        )  # spares a concatenation
-        update = self.to_ranks.bias.addmm(ranks, for_ranks).addmm_(
-            messages.view(-1, DEPTH * narrow), for_messages
-        )
-        return whole + self.gather(update.relu_().view(-1, RANKS * narrow)).relu_(), ranks + update
+    def forward(self, position: Tensor, ranks: Tensor, edges: CardEdges) -> tuple[Tensor, Tensor]:
+        """Update `position` [games, width] and `ranks` [games * 13, rank width]."""
+        game_count = len(position)
+        rank_width = ranks.shape[1]
+
+        # The whole position informs each rank.
+        ranks = ranks + self.spread(position).view_as(ranks)
+
+        # Each rank has a message for each depth, and a fan sums those of its cards.
+        to_fans = self.to_fans(ranks).view(-1, rank_width)
+        fans = ranks.new_zeros(game_count * FANS, rank_width)
+        fans = add_rows(fans, edges.fans, to_fans, edges.places).relu_()
+
+        # Each fan's reply goes back the same way.
+        replies = ranks.new_zeros(len(ranks) * DEPTH, rank_width)
+        replies = add_rows(replies, edges.places, fans, edges.fans)
+
+        # This is `to_ranks` of a rank beside its replies, in two parts to spare a concatenation.
+        for_ranks, for_replies = self.to_ranks.weight.T.split([rank_width, DEPTH * rank_width])
+        update = self.to_ranks.bias.addmm(ranks, for_ranks)
+        update = update.addmm_(replies.view(-1, DEPTH * rank_width), for_replies).relu_()
+
+        # The ranks' news goes back to the whole position.
+        news = self.gather(update.view(-1, RANKS * rank_width)).relu_()
+        return position + news, ranks + update
 
 
 def _rank_width(width: int) -> int:
+    """The width of a rank's row. It is narrower than the position's, since there are 13 of them."""
     return max(width // 4, 1)
+
+
+def _perceptron(inputs: int, width: int, layers: int) -> nn.Sequential:
+    """Hidden layers that start at `width` and halve, and then one output."""
+    stack = nn.Sequential()
+    for _ in range(layers):
+        stack.append(nn.Linear(inputs, width))
+        stack.append(nn.ReLU(inplace=True))
+        inputs = width
+        width = max(width // 2, 1)
+    stack.append(nn.Linear(inputs, 1))
+    return stack

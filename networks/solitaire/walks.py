@@ -1,10 +1,17 @@
-"""Counting the walks on the cycle of ranks that would use up the cards, by formula: no move is tried.
+"""Counting the walks on the cycle of ranks that would use up the cards, by formula.
 
-A walk's end and its net turns round the cycle fix how often it crosses each edge each way. The BEST theorem (van
-Aardenne-Ehrenfest and de Bruijn, 1951) then counts these Eulerian trails as a sum over spanning trees: the edges by
-which each rank is left for the last time. On a cycle a tree is all the edges but one, the cut, so it says in what order
-the ranks run out. That lets us weigh it by whether each rank has a card that could be its last. The edges by which
-ranks are first reached form a tree too, weighed in the same way.
+The ranks form a cycle, on which edge r joins rank r to the next. A walk starts at the hole's rank,
+and visits each rank once for each of its cards. It is a win if the fans allow its order. No move
+is tried here.
+
+A walk's end and its net turns round the cycle fix how often it crosses each edge each way. The
+BEST theorem (van Aardenne-Ehrenfest and de Bruijn, 1951) then counts these Eulerian trails as a
+sum over spanning trees: the edges by which each rank is left for the last time.
+
+On a cycle, a tree is all the edges but one, the cut, so it says in what order the ranks run out:
+from the cut, on both sides, towards the root. That lets us weigh a tree by whether each rank has a
+card that could be its last. The edges by which the ranks are first reached form a tree too, which
+is weighed in the same way. The "plain" count has no weights.
 """
 
 import math
@@ -12,215 +19,334 @@ from typing import Any
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Integers, State
 from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.rules import COUNTS, FACE_DOWN, FANS, RANKS, SUITS
 
-_MOST_TURNS = SUITS + 1
+# The two kinds of tree.
+_LAST = 0  # of each rank's last exit; its root is the walk's end
+_FIRST = 1  # of each rank's first entry; its root is the hole's rank
+
+# The two ways round the cycle.
+_UP = 0
+_DOWN = 1
+
+_MOST_TURNS = SUITS + 1  # each turn round the cycle takes a card of every rank
+_WRAP_EDGE = RANKS - 1
+_ALL_CARDS = np.uint8((1 << SUITS) - 1)  # a set of one rank's cards has a bit for each
+
+# A guess at the chance that a card is not held up, by whether 0, 1 or 2 cards are in its way.
+_CHANCE_UNHINDERED = np.array([1, 0.5, 0.25])
+
+# Tables, in place of slower arithmetic. Unsigned indices, here and below, spare Numba's test for
+# negative ones.
 _FACTORIALS = np.array([math.factorial(count) for count in range(4 * SUITS)], float)
-_RECIPROCALS = 1 / _FACTORIALS
-_SHARES = 1 / np.maximum(np.arange(SUITS + 1), 1)
-_NEXT, _PREVIOUS = (
-    np.roll(np.arange(RANKS), -1).astype(np.uint8),
-    np.roll(np.arange(RANKS), 1).astype(np.uint8),
-)
-_CHANCE = np.array([1, 0.5, 0.25])  # a guess that a card is not held up by the 0, 1 or 2 in its way
-_ALL_CARDS = np.uint8((1 << SUITS) - 1)
-_LAST, _FIRST, _UP, _DOWN = 0, 1, 0, 1
-ENDS, LAST_CUTS, FIRST_CUTS, UPWARDS, DOWNWARDS = range(5)
+_INVERSE_FACTORIALS = 1 / _FACTORIALS
+_SHARE_OF_ONE_CARD = 1 / np.maximum(np.arange(SUITS + 1), 1)  # by the cards left of its rank
+_NEXT = np.roll(np.arange(RANKS), -1).astype(np.uint8)
+_PREVIOUS = np.roll(np.arange(RANKS), 1).astype(np.uint8)
 
-
-# One record, and not a tuple of arrays: the compiler then knows every shape, which spares most of the index arithmetic.
+# One record, and not a tuple of arrays: the compiler then knows every shape, which spares most of
+# the index arithmetic.
 _WALKS = np.dtype(
     [
-        (
-            "sums",
-            float,
-            (DOWNWARDS + 1, RANKS),
-        ),  # [ENDS to DOWNWARDS, rank or edge], of weighted walks
-        (
-            "blocks",
-            np.uint8,
-            (2, RANKS, RANKS),
-        ),  # [last or first, rank, other]: its cards on, or under, that rank
-        ("chances", float, (2, RANKS, SUITS)),  # [last or first, rank, card]
-        (
-            "free",
-            float,
-            (1 << SUITS,),
-        ),  # one rank's weight, by the set of its cards that are not blocked
-        ("weights", float, (2, RANKS, RANKS)),  # [up or down, rank, cut]
-        ("tree_weights", float, (2, RANKS, RANKS)),  # [last or first, root, cut]
-        ("crossings", float, (2, RANKS)),  # [up or down, edge]
-        ("trees", float, (2, RANKS)),  # [last or first, cut]
+        # The results, each a sum over the weighted walks.
+        ("ends", float, (RANKS,)),  # [rank]: those that end on it
+        ("last_cuts", float, (RANKS,)),  # [edge]: those whose tree of last exits lacks it
+        ("first_cuts", float, (RANKS,)),  # [edge]: those whose tree of first entries lacks it
+        ("upwards", float, (RANKS,)),  # [edge]: their crossings of it, going up
+        ("downwards", float, (RANKS,)),  # [edge]: the same, going down
+        # From `_read_cards`. A rank's cards are numbered from 0, with the face-up ones first.
+        ("face_up", np.int64, (RANKS,)),  # [rank]: how many of its cards are
         ("unused", float, (RANKS,)),  # [rank]: 1 if no walk visits it
-        ("seen", np.int64, (RANKS,)),  # [rank]
+        ("chances", float, (2, RANKS, SUITS)),  # [kind, rank, card]: of being last, or first
+        ("blocks", np.uint8, (2, RANKS, RANKS)),  # [kind, rank, other]: its cards on, or under, it
+        # From `_weigh_ranks` and `_weigh_trees`.
+        ("set_weights", float, (1 << SUITS,)),  # [set of unblocked cards], for one rank
+        ("rank_weights", float, (2, RANKS, RANKS)),  # [way to the root, rank, cut]
+        ("tree_weights", float, (2, RANKS, RANKS)),  # [kind, root, cut]
+        # For one end and one number of turns.
+        ("crossings", float, (2, RANKS)),  # [way, edge]
+        ("trees", float, (2, RANKS)),  # [kind, cut]: how many there are, weighted
     ],
     align=True,
 )
-Walks = Any
+Walks = Any  # a record of `_WALKS`, whose fields kernels read as attributes
 
 
 def new_walks() -> Walks:
-    """Working space for `count_walks`."""
+    """Room for the results and the working of `count_walks`."""
     return np.zeros(1, _WALKS)[0]
 
 
 @kernel
-def count_walks(state: Array, ends: int, budgets: Array, work: Walks) -> tuple[float, float]:
-    """The number of walks, plain and weighted, for a state whose hole has rank 0. Fills in `work.sums`.
+def count_walks(state: State, ends: int, budgets: Integers, walks: Walks) -> tuple[float, float]:
+    """Count the walks that would use up the cards.
 
-    `ends` and `budgets` come from `possible_ends`.
+    Args:
+        state: [state size], turned so that the hole has rank 0.
+        ends: a bit for each rank on which a walk may end, from `possible_ends`.
+        budgets: [end, edge], how often each edge must be crossed, from `possible_ends`.
+        walks: from `new_walks`. Its results are filled in.
+
+    Returns:
+        The number of walks, plain and weighted.
     """
-    _list_cards(state, work)
+    # Weigh each tree by how well the fans suit its order of the ranks.
+    _read_cards(state, walks)
     for kind in range(2):
-        _weigh_ranks(state, kind, work)
-        _weigh_trees(kind, work)
-    work.sums[:] = 0
-    orders, equal_cuts = _FACTORIALS[state[COUNTS]], 1
-    for rank in range(1, RANKS):
-        orders *= _FACTORIALS[max(state[COUNTS + rank] - 1, 0)]
-        equal_cuts += state[COUNTS + rank] == 0
-    plain = weighted = 0.0
+        _weigh_ranks(state, kind, walks)
+        _weigh_trees(kind, walks)
+
+    walks.ends[:] = 0
+    walks.last_cuts[:] = 0
+    walks.first_cuts[:] = 0
+    walks.upwards[:] = 0
+    walks.downwards[:] = 0
+
+    # Sum over the ranks on which a walk may end.
+    walks_per_tree = _walks_per_tree(state)
+    plain_count = 0.0
+    weighted_count = 0.0
     for end in range(RANKS):
-        if ends >> end & 1:
-            at_bottom = 0.0
-            for card in range(SUITS):
-                chance = work.chances[_LAST, end, card]
-                at_bottom += chance * ((chance == 1) | (card >= work.seen[end]))
-            scale = orders / equal_cuts
-            plain += scale * _add_walks(
-                end, budgets[end], scale * at_bottom / state[COUNTS + end], work
-            )
-            weighted += work.sums[ENDS, end]
-    return plain, weighted
+        if (ends >> end) & 1:
+            # The very last card must be at the bottom of its fan.
+            weight = walks_per_tree * _cards_at_bottom(end, walks) / state[COUNTS + end]
+            plain_count += walks_per_tree * _add_walks(end, budgets[end], weight, walks)
+            weighted_count += walks.ends[end]
+    return plain_count, weighted_count
 
 
 @inline
-def _add_walks(end: int, budgets: Array, scale: float, work: Walks) -> float:
-    """Add the weighted walks that end here to the sums. Returns their plain count, before scaling."""
-    fewest, most = -_MOST_TURNS, _MOST_TURNS
-    for edge in range(RANKS):
-        fewest, most = (
-            max(fewest, -budgets[edge] - (edge < end)),
-            min(most, budgets[edge] - (edge < end)),
-        )
-    plain = weighted = weighted_turns = 0.0
-    for turns in range(fewest + (fewest + budgets[RANKS - 1]) % 2, most + 1, 2):
-        share = 1.0
-        for edge in range(RANKS):
-            upwards = (budgets[edge] + turns + (edge < end)) >> 1
-            work.crossings[_UP, edge], work.crossings[_DOWN, edge] = (
-                upwards,
-                budgets[edge] - upwards,
-            )
-            share *= (
-                _RECIPROCALS[np.uint64(upwards)] * _RECIPROCALS[np.uint64(budgets[edge] - upwards)]
-            )
-        plain_last, last = _sum_trees(_LAST, end, work)
-        plain_first, first = _sum_trees(_FIRST, 0, work)
-        plain += share * plain_last
-        if last and first:
-            share *= scale / plain_first
-            weighted, weighted_turns = (
-                weighted + share * last * first,
-                weighted_turns + share * last * first * turns,
-            )
+def _walks_per_tree(state: State) -> float:
+    """The BEST theorem's factor: the orders in which each rank's other exits could be taken."""
+    orders = _FACTORIALS[state[COUNTS]]  # the hole's rank is left once more than it is entered
+    equal_cuts = 1  # every cut in a stretch of used-up ranks gives the same tree
+    for rank in range(1, RANKS):
+        count = state[COUNTS + rank]
+        orders *= _FACTORIALS[max(count - 1, 0)]
+        equal_cuts += count == 0
+    return orders / equal_cuts
+
+
+@inline
+def _cards_at_bottom(rank: int, walks: Walks) -> float:
+    """How many of a rank's cards are at the bottom of a fan. A face-down card counts in part."""
+    total = 0.0
+    for card in range(SUITS):
+        chance = walks.chances[_LAST, rank, card]
+        is_at_bottom = chance == 1
+        is_face_down = card >= walks.face_up[rank]
+        total += chance if is_at_bottom | is_face_down else 0.0
+    return total
+
+
+@inline
+def _add_walks(end: int, budgets: Integers, weight: float, walks: Walks) -> float:
+    """Add the walks that end on one rank to the results, each with this further weight.
+
+    Returns their plain count, divided by `_walks_per_tree`.
+    """
+    plain_count = 0.0
+    weighted_count = 0.0
+    weighted_turns = 0.0
+    fewest_turns, most_turns = _range_of_turns(end, budgets)
+    for turns in range(fewest_turns, most_turns + 1, 2):
+        share = _split_crossings(end, turns, budgets, walks)
+        plain_last, weighted_last = _sum_trees(_LAST, end, walks)
+        plain_first, weighted_first = _sum_trees(_FIRST, 0, walks)
+        plain_count += share * plain_last
+
+        if weighted_last and weighted_first:
+            # The trees of last exits count the walks, so those of first entries are averaged.
+            share *= weight / plain_first
+            these_walks = share * weighted_last * weighted_first
+            weighted_count += these_walks
+            weighted_turns += these_walks * turns
             for edge in range(RANKS):
-                work.sums[LAST_CUTS, edge] += share * first * work.trees[_LAST, edge]
-                work.sums[FIRST_CUTS, edge] += share * last * work.trees[_FIRST, edge]
-    work.sums[ENDS, end] = weighted
+                walks.last_cuts[edge] += share * weighted_first * walks.trees[_LAST, edge]
+                walks.first_cuts[edge] += share * weighted_last * walks.trees[_FIRST, edge]
+
+    walks.ends[end] = weighted_count
     for edge in range(RANKS):
-        net_upwards = weighted_turns + weighted * (edge < end)
-        work.sums[UPWARDS, edge] += (weighted * budgets[edge] + net_upwards) / 2
-        work.sums[DOWNWARDS, edge] += (weighted * budgets[edge] - net_upwards) / 2
-    return plain
+        both_ways = weighted_count * budgets[edge]
+        net_upwards = weighted_turns + weighted_count * _net_crossings(edge, end, 0)
+        walks.upwards[edge] += (both_ways + net_upwards) / 2
+        walks.downwards[edge] += (both_ways - net_upwards) / 2
+    return plain_count
 
 
 @inline
-def _sum_trees(kind: int, root: int, work: Walks) -> tuple[float, float]:
-    """Plain and weighted. Ranks between the cut and the root lead up to it; the others lead down."""
-    rising, falling = (_UP, _DOWN) if kind == _LAST else (_DOWN, _UP)
-    product, cut = 1.0, _PREVIOUS[root]
+def _net_crossings(edge: int, end: int, turns: int) -> int:
+    """How many more times a walk crosses an edge upwards than downwards."""
+    return turns + 1 if edge < end else turns
+
+
+@inline
+def _range_of_turns(end: int, budgets: Integers) -> tuple[int, int]:
+    """The fewest and the most net turns that the budgets allow. Every second number will do."""
+    fewest = -_MOST_TURNS
+    most = _MOST_TURNS
+    for edge in range(RANKS):
+        without_turns = _net_crossings(edge, end, 0)
+        fewest = max(fewest, -budgets[edge] - without_turns)
+        most = min(most, budgets[edge] - without_turns)
+
+    # The turns are the net crossings of the wrap edge, so they are odd just when its budget is.
+    fewest += (fewest + budgets[_WRAP_EDGE]) % 2
+    return fewest, most
+
+
+@inline
+def _split_crossings(end: int, turns: int, budgets: Integers, walks: Walks) -> float:
+    """Fill in `walks.crossings`, by splitting each edge's budget between the two ways.
+
+    The theorem tells apart crossings of one edge in one way, and we do not. Returns the share of
+    its trails that are left as different walks.
+    """
+    share = 1.0
+    for edge in range(RANKS):
+        upwards = (budgets[edge] + _net_crossings(edge, end, turns)) >> 1
+        downwards = budgets[edge] - upwards
+        walks.crossings[_UP, edge] = upwards
+        walks.crossings[_DOWN, edge] = downwards
+        share *= _INVERSE_FACTORIALS[np.uint64(upwards)] * _INVERSE_FACTORIALS[np.uint64(downwards)]
+    return share
+
+
+@inline
+def _sum_trees(kind: int, root: int, walks: Walks) -> tuple[float, float]:
+    """Count the trees of one kind, plain and weighted, and fill in `walks.trees` for each cut.
+
+    The ranks from the cut up to the root lead up to it, and the others lead down. Each rank may
+    take any crossing of its edge, so the number of trees is a product. An unused rank has no
+    crossing, and counts as 1.
+    """
+    # A last exit is a crossing towards the root, and a first entry is one away from it.
+    way_below_root = _UP if kind == _LAST else _DOWN
+    way_above_root = _DOWN if kind == _LAST else _UP
+
+    # For each cut, the product over the ranks that lead up.
+    product = 1.0
+    cut = _PREVIOUS[root]
     for _ in range(RANKS):
-        work.trees[kind, cut] = product
-        product *= work.crossings[rising, cut] + work.unused[cut]
+        walks.trees[kind, cut] = product
+        product *= walks.crossings[way_below_root, cut] + walks.unused[cut]
         cut = _PREVIOUS[cut]
-    product, cut, plain, weighted = 1.0, _NEXT[cut], 0.0, 0.0
+
+    # Times the product over the ranks that lead down.
+    plain_count = 0.0
+    weighted_count = 0.0
+    product = 1.0
+    cut = _NEXT[cut]  # the edge just above the root
     for _ in range(RANKS):
-        trees = work.trees[kind, cut] * product
-        work.trees[kind, cut] = trees * work.tree_weights[kind, root, cut]
-        plain, weighted = plain + trees, weighted + work.trees[kind, cut]
-        product *= work.crossings[falling, cut] + work.unused[_NEXT[cut]]
+        trees = walks.trees[kind, cut] * product
+        weighted_trees = trees * walks.tree_weights[kind, root, cut]
+        walks.trees[kind, cut] = weighted_trees
+        plain_count += trees
+        weighted_count += weighted_trees
+        product *= walks.crossings[way_above_root, cut] + walks.unused[_NEXT[cut]]
         cut = _NEXT[cut]
-    return plain, weighted
+    return plain_count, weighted_count
 
 
 @inline
-def _list_cards(state: Array, work: Walks) -> None:
-    work.seen[:] = 0
-    work.chances[:] = 0
-    work.blocks[:] = 0
-    unseen, last, first = 0, 0.0, 0.0
+def _read_cards(state: State, walks: Walks) -> None:
+    """Note each card's chance of being the last or the first of its rank, and what blocks it."""
+    walks.face_up[:] = 0
+    walks.chances[:] = 0
+    walks.blocks[:] = 0
+
+    face_down_count = 0
+    face_down_last = 0.0
+    face_down_first = 0.0
     for fan in range(FANS):
         height = rules.height(state, fan)
         for depth in range(height):
+            # The cards under it stand in the way of its being last, and those on it of being first.
+            chance_last = _CHANCE_UNHINDERED[height - 1 - depth]
+            chance_first = _CHANCE_UNHINDERED[depth]
             rank = rules.card(state, fan, depth)
             if rank == FACE_DOWN:
-                unseen, last, first = (
-                    unseen + 1,
-                    last + _CHANCE[height - 1 - depth],
-                    first + _CHANCE[depth],
-                )
+                face_down_count += 1
+                face_down_last += chance_last
+                face_down_first += chance_first
                 continue
-            card = work.seen[rank]
-            for other in range(height):
-                if other != depth and rules.card(state, fan, other) >= 0:
-                    work.blocks[
-                        _LAST if other > depth else _FIRST, rank, rules.card(state, fan, other)
-                    ] |= 1 << card
-            work.chances[_LAST, rank, card] = _CHANCE[height - 1 - depth]
-            work.chances[_FIRST, rank, card] = _CHANCE[depth]
-            work.seen[rank] += 1
-    for rank in range(RANKS):
-        work.unused[rank] = (state[COUNTS + rank] == 0) & (rank != 0)
-        for card in range(work.seen[rank], state[COUNTS + rank]):
-            work.chances[_LAST, rank, card], work.chances[_FIRST, rank, card] = (
-                last / unseen,
-                first / unseen,
-            )
 
+            card = walks.face_up[rank]
+            walks.face_up[rank] += 1
+            walks.chances[_LAST, rank, card] = chance_last
+            walks.chances[_FIRST, rank, card] = chance_first
+            for other_depth in range(height):
+                other_rank = rules.card(state, fan, other_depth)
+                if other_depth != depth and other_rank >= 0:
+                    kind = _LAST if other_depth > depth else _FIRST
+                    walks.blocks[kind, rank, other_rank] |= 1 << card
 
-@inline
-def _weigh_ranks(state: Array, kind: int, work: Walks) -> None:
-    """A rank's last card cannot lie on a rank that runs out sooner, nor its first under one that is reached later."""
     for rank in range(RANKS):
         count = state[COUNTS + rank]
-        work.free[0] = count == 0
-        for card in range(SUITS):
-            chance = work.chances[kind, rank, card] * _SHARES[count]
-            for others in range(1 << card):
-                work.free[others | 1 << card] = work.free[others] + chance
-        below = above = np.uint8(rank)
-        blocked_from_below = blocked_from_above = np.uint8(0)
-        for _ in range(RANKS):
-            blocked_from_below |= work.blocks[kind, rank, below]
-            blocked_from_above |= work.blocks[kind, rank, above]
-            work.weights[_UP, rank, _PREVIOUS[below]] = work.free[blocked_from_below ^ _ALL_CARDS]
-            work.weights[_DOWN, rank, above] = work.free[blocked_from_above ^ _ALL_CARDS]
-            below, above = _PREVIOUS[below], _NEXT[above]
+        walks.unused[rank] = (count == 0) & (rank != 0)
+        # An unseen card may be in any face-down place, so it gets their average.
+        for card in range(walks.face_up[rank], count):
+            walks.chances[_LAST, rank, card] = face_down_last / face_down_count
+            walks.chances[_FIRST, rank, card] = face_down_first / face_down_count
 
 
 @inline
-def _weigh_trees(kind: int, work: Walks) -> None:
-    """A tree weighs the product of its ranks' weights, from each side of the cut to just before the root."""
+def _weigh_ranks(state: State, kind: int, walks: Walks) -> None:
+    """Fill in `walks.rank_weights`: the chance that a rank's last, or first, card suits a cut.
+
+    A rank's last card cannot lie on a rank that runs out sooner, nor its first card under one that
+    is reached later. Either way, those are the ranks between it and the cut.
+    """
+    for rank in range(RANKS):
+        _weigh_sets_of_cards(state, kind, rank, walks)
+
+        # Move the cut away from the rank, on both sides, and gather the cards that become blocked.
+        below = np.uint8(rank)
+        above = np.uint8(rank)
+        blocked_from_below = np.uint8(0)
+        blocked_from_above = np.uint8(0)
+        for _ in range(RANKS):
+            blocked_from_below |= walks.blocks[kind, rank, below]
+            blocked_from_above |= walks.blocks[kind, rank, above]
+            weight_leading_up = walks.set_weights[blocked_from_below ^ _ALL_CARDS]
+            weight_leading_down = walks.set_weights[blocked_from_above ^ _ALL_CARDS]
+            walks.rank_weights[_UP, rank, _PREVIOUS[below]] = weight_leading_up
+            walks.rank_weights[_DOWN, rank, above] = weight_leading_down
+            below = _PREVIOUS[below]
+            above = _NEXT[above]
+
+
+@inline
+def _weigh_sets_of_cards(state: State, kind: int, rank: int, walks: Walks) -> None:
+    """Fill in `walks.set_weights`: the rank's weight if just that set of its cards is unblocked."""
+    count = state[COUNTS + rank]
+    walks.set_weights[0] = count == 0  # a used-up rank needs no card, so it weighs 1
+    for card in range(SUITS):
+        chance = walks.chances[kind, rank, card] * _SHARE_OF_ONE_CARD[count]
+        card_bit = 1 << card
+        for earlier_cards in range(card_bit):
+            walks.set_weights[earlier_cards | card_bit] = walks.set_weights[earlier_cards] + chance
+
+
+@inline
+def _weigh_trees(kind: int, walks: Walks) -> None:
+    """Fill in `walks.tree_weights`: the product of the weights of all ranks but the root."""
     for cut in range(RANKS):
-        rank, product = _NEXT[cut], 1.0
+        # The ranks that lead up, from just above the cut to just below the root.
+        product = 1.0
+        root = _NEXT[cut]
         for _ in range(RANKS):
-            work.tree_weights[kind, rank, cut] = product
-            rank, product = _NEXT[rank], product * work.weights[_UP, rank, cut]
-        rank, product = np.uint8(cut), 1.0
+            walks.tree_weights[kind, root, cut] = product
+            product *= walks.rank_weights[_UP, root, cut]
+            root = _NEXT[root]
+
+        # The ranks that lead down, from just below the cut to just above the root.
+        product = 1.0
+        root = np.uint8(cut)
         for _ in range(RANKS):
-            work.tree_weights[kind, rank, cut] *= product
-            rank, product = _PREVIOUS[rank], product * work.weights[_DOWN, rank, cut]
+            walks.tree_weights[kind, root, cut] *= product
+            product *= walks.rank_weights[_DOWN, root, cut]
+            root = _PREVIOUS[root]
