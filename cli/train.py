@@ -2,11 +2,14 @@
 
 import shlex
 import sys
+from functools import cache
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperCommand
 
 from ..core.checks import InputError, brief, parse_value, printable
 from .evaluate import show_pencil, show_solitaire
@@ -18,17 +21,80 @@ if TYPE_CHECKING:
     from ..training.loop import TrainingResult
     from ..training.seeds import SeedsResult
 
+# The columns of the log that a finished run reports, with their labels.
 _HEADLINES = {
     "evaluation/accuracy": "accuracy",
     "evaluation/of_winnable": "winnable won",
     "evaluation/score": "score",
 }
 
+# The options that a run folder does not remember, with their defaults.
+_NOT_REMEMBERED = {"seeds": None, "workers": 1, "ray": None, "device": "cpu"}
+
 commands = typer.Typer()
 
 
-# Settings may also be spelled with underscores, as in Python.
-@commands.command(context_settings={"token_normalize_func": lambda flag: flag.replace("_", "-")})
+class _CommandWithSettings(TyperCommand):
+    """A command that also has a flag for each setting in training/settings.py.
+
+    The flags are made only when this command is used, since importing the settings would slow the
+    start of every other. Their values reach the command's function as `context.obj`.
+    """
+
+    # Typer keeps the types of contexts and parameters private.
+    def get_params(self, ctx: Any) -> list[Any]:
+        *own_flags, help_flag = super().get_params(ctx)
+        return [*own_flags, *_setting_flags(), help_flag]
+
+    def invoke(self, ctx: Any) -> Any:
+        ctx.obj = {flag.name: ctx.params.pop(flag.name) for flag in _setting_flags()}
+        return super().invoke(ctx)
+
+
+@cache
+def _setting_flags() -> list[Any]:
+    """A flag for each setting of the built-in algorithms. Each is None unless it is given."""
+    from ..training.settings import ALGORITHM_SETTINGS
+
+    names: list[str] = []
+    for settings_type in ALGORITHM_SETTINGS.values():
+        names += [name for name in settings_type.model_fields if name not in names]
+
+    # Typer makes flags only from a function's signature, so it is given one.
+    def stand_in() -> None: ...
+
+    parameters = [_setting_parameter(name) for name in names]
+    stand_in.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    app = typer.Typer(add_completion=False)
+    app.command()(stand_in)
+    return typer.main.get_command(app).params
+
+
+def _setting_parameter(name: str) -> Parameter:
+    """A setting as a function's parameter, such as `epochs: Annotated[int | None, Option()]`."""
+    from ..training.legacy import OLD_NAMES
+    from ..training.settings import ALGORITHM_SETTINGS
+
+    algos = [algo for algo, kind in ALGORITHM_SETTINGS.items() if name in kind.model_fields]
+    field = ALGORITHM_SETTINGS[algos[0]].model_fields[name]
+    help_text = field.description
+    if len(algos) < len(ALGORITHM_SETTINGS):
+        help_text = f"{', '.join(algos)}: {help_text}"
+
+    spellings = [name, OLD_NAMES[name]] if name in OLD_NAMES else [name]
+    option = Option(*[f"--{_with_dashes(spelling)}" for spelling in spellings], help=help_text)
+    # A choice among words is read as any text, and the settings then check it.
+    value_type = field.annotation if field.annotation in (int, float, bool) else str
+    annotation = Annotated[value_type | None, option]  # type: ignore[valid-type]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _with_dashes(name: str) -> str:
+    return name.replace("_", "-")
+
+
+# Flags may also be spelled with underscores, as in Python.
+@commands.command(cls=_CommandWithSettings, context_settings={"token_normalize_func": _with_dashes})
 def train(
     context: typer.Context,
     game: GameName,
@@ -67,115 +133,100 @@ def train(
         str | None, Option(help="Solitaire: compact, for --network or else mlp to read.")
     ] = None,
     as_json: Json = False,
-    own: Annotated[
+    own_settings: Annotated[
         list[str] | None, Option("--set", help="NAME=VALUE: a setting of your own algorithm.")
-    ] = None,
-    steps: Annotated[
-        int | None, Option(help="Moves to learn from; for distill, positions to solve.")
-    ] = None,
-    checkpoint_every: Annotated[
-        int | None, Option(help="Steps between evaluations and checkpoints.")
-    ] = None,
-    evaluation_games: Annotated[int | None, Option(help="Games in each evaluation.")] = None,
-    keep_checkpoints: Annotated[
-        bool | None, Option("--keep-checkpoints", help="Keep every checkpoint.")
-    ] = None,
-    width: Annotated[int | None, Option(help="Units in a layer of the network.")] = None,
-    layers: Annotated[int | None, Option(help="Layers of the network.")] = None,
-    batch_size: Annotated[int | None, Option(help="Examples in a gradient step.")] = None,
-    learning_rate: Annotated[
-        float | None, Option(help="At the start; it falls linearly to zero.")
-    ] = None,
-    optimizer: Annotated[str | None, Option(help="alphazero, distill, td: soap or adam.")] = None,
-    features: Annotated[str | None, Option(help="alphazero, distill: chances or bounds.")] = None,
-    threads: Annotated[int | None, Option(help="Torch's threads, for updates.")] = None,
-    envs: Annotated[int | None, Option(help="ppo, td: games played at once.")] = None,
-    rollout_steps: Annotated[
-        int | None, Option(help="ppo, td: steps in each env between updates.")
-    ] = None,
-    epochs: Annotated[int | None, Option(help="ppo: passes over each rollout.")] = None,
-    gamma: Annotated[float | None, Option(help="ppo: the discount.")] = None,
-    gae_lambda: Annotated[float | None, Option(help="ppo: GAE's lambda.")] = None,
-    clip_range: Annotated[
-        float | None, Option(help="ppo: the clip on the probability ratio.")
-    ] = None,
-    entropy_weight: Annotated[float | None, Option(help="ppo: the entropy bonus.")] = None,
-    baseline_share: Annotated[
-        float | None, Option(help="Pencil ppo: the share of rollouts against baselines.")
-    ] = None,
-    opponent_pool: Annotated[
-        int | None, Option("--opponent-pool", "--past-selves", help="ppo: checkpoints in the pool.")
-    ] = None,
-    td_lambda: Annotated[
-        float | None, Option("--td-lambda", "--trace", help="alphazero, td: TD's lambda.")
-    ] = None,
-    exploration: Annotated[float | None, Option(help="td: noise on the choice of move.")] = None,
-    games: Annotated[int | None, Option(help="alphazero: games in an iteration.")] = None,
-    simulations: Annotated[
-        int | None, Option(help="alphazero: the search's budget for a move.")
-    ] = None,
-    considered: Annotated[int | None, Option(help="alphazero: moves sampled at the root.")] = None,
-    random_opening: Annotated[
-        float | None, Option(help="alphazero: the most of a game played at random.")
-    ] = None,
-    buffer_size: Annotated[
-        int | None, Option(help="alphazero, distill: examples in the replay buffer.")
-    ] = None,
-    replay_ratio: Annotated[
-        float | None, Option("--replay-ratio", "--reuse", help="Replays for each step.")
-    ] = None,
-    weight_decay: Annotated[
-        float | None, Option(help="alphazero, distill: decoupled weight decay.")
-    ] = None,
-    positions: Annotated[
-        int | None, Option(help="distill: positions solved in an iteration.")
-    ] = None,
-    candidates: Annotated[
-        int | None, Option(help="distill: positions sampled for each one solved.")
-    ] = None,
-    most_empty: Annotated[
-        int | None, Option(help="distill: the most empty circles in a solved position.")
-    ] = None,
-    early_share: Annotated[
-        float | None, Option(help="distill: bootstrapped positions for each solved one.")
-    ] = None,
-    child_share: Annotated[
-        float | None, Option(help="distill: the share of successor positions kept too.")
-    ] = None,
-    opening_lines: Annotated[
-        int | None, Option(help="distill: its own openings, solved in an iteration.")
     ] = None,
 ) -> None:
     """Train an agent.
 
-    The settings, from --steps on, have defaults that depend on the game and the algorithm: see docs/training.md.
+    The settings, from --steps on, have defaults that depend on the game and the algorithm: see
+    docs/training.md.
     """
-    from .. import training
+    from ..training.loop import train as train_one_seed
+    from ..training.seeds import train_seeds
 
-    if resume and out is None:
-        raise InputError("--resume needs the run's folder, as --out")
-    out = out or new_folder(f"{game}-{(algo or 'ppo').rpartition(':')[2]}")
-    options = given(**context.params | {"out": out, "as_json": None, "own": None})
-    for name, _, value in (setting.partition("=") for setting in own or ()):
-        if name in context.params or name == "progress" or not value:
+    if out is None:
+        if resume:
+            raise InputError("--resume needs the run's folder, as --out")
+        algo_name = (algo or "ppo").rpartition(":")[2]  # without a user's file
+        out = new_folder(f"{game}-{algo_name}")
+
+    options = given(
+        algo=algo,
+        network=network,
+        resume=resume,
+        config=config,
+        seed=seed,
+        seeds=seeds,
+        workers=workers,
+        ray=ray,
+        device=device,
+        rows=rows,
+        hidden=hidden,
+        wrap=wrap,
+        cards=cards,
+        encoding=encoding,
+        **context.obj,
+    )
+    options |= _read_own_settings(own_settings or [], taken={*context.params, *context.obj})
+
+    try:
+        if seeds is None:
+            with working("Training") as progress:
+                run = train_one_seed(game, out=out, progress=progress, **options)
+            report(run, as_json, _show_run)
+        else:
+            with working("Training") as progress:
+                runs = train_seeds(game, out=out, progress=progress, **options)
+            report(runs, as_json, _show_seeds)
+    except KeyboardInterrupt:
+        _say_how_to_resume(game, out, options)
+        raise
+
+
+def _read_own_settings(assignments: list[str], taken: set[str]) -> dict[str, object]:
+    """The values of `--set NAME=VALUE`, which may not stand in for a flag that is `taken`."""
+    settings = {}
+    for assignment in assignments:
+        name, _, value = assignment.partition("=")
+        if name in taken or name == "progress" or not value:
             raise InputError(
                 f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}"
             )
-        options[name] = parse_value(value)
-    run: Any = training.train if seeds is None else training.train_seeds
-    try:
-        with working("Training") as progress:
-            result = run(progress=progress, **options)
-    except KeyboardInterrupt:
-        if any(out.glob("run.json" if seeds is None else "seed-*/run.json")):
-            again = ["blackhole", "train", game, "--out", str(out), "--resume"]
-            for name, usual in {"seeds": None, "workers": 1, "ray": None, "device": "cpu"}.items():
-                again += [] if options.get(name) == usual else [f"--{name}", str(options[name])]
-            for name in ("algo", "network"):  # a run folder does not say where a user's class is
-                again += [f"--{name}", options[name]] if ":" in options.get(name, "") else []
-            print(printable(f"Stopped. To go on: {shlex.join(again)}"), file=sys.stderr)
-        raise
-    report(result, as_json, _show_run if seeds is None else _show_seeds)
+        settings[name] = parse_value(value)
+    return settings
+
+
+def _say_how_to_resume(game: str, out: Path, options: dict[str, Any]) -> None:
+    """Print the command that goes on with an interrupted run, if the run had begun."""
+    plans = "seed-*/run.json" if "seeds" in options else "run.json"
+    if not any(out.glob(plans)):
+        return
+
+    command = ["blackhole", "train", game, "--out", str(out), "--resume"]
+    for name, default in _NOT_REMEMBERED.items():
+        if options.get(name) != default:
+            command += [f"--{name}", str(options[name])]
+    for name in ("algo", "network"):
+        if ":" in options.get(name, ""):  # a run folder does not say where a user's class is
+            command += [f"--{name}", options[name]]
+    print(printable(f"Stopped. To go on: {shlex.join(command)}"), file=sys.stderr)
+
+
+def _show_run(result: "TrainingResult") -> None:
+    steps = result["steps"]
+    seconds = result["seconds"]
+    say(f"The run is complete: {steps:,} steps, which took {seconds:.0f} s in all.")
+
+    best = result["best"]
+    metrics = [f"{label} {best[name]:.1%}" for name, label in _HEADLINES.items() if name in best]
+    say(f"Best checkpoint: {result['checkpoint']} ({', '.join(metrics)} at step {best['steps']:,})")
+
+
+def _show_seeds(result: "SeedsResult") -> None:
+    for run in result["runs"]:
+        _show_run(run)
+    say(f"Learning curves: blackhole plot {result['out']}/seed-*")
 
 
 @commands.command()
@@ -187,28 +238,11 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Train an agent for each game, and compare it with the baselines."""
-    from ..training import run_demo
+    from ..training.demo import run_demo
 
     with working("Demo") as progress:
         result = run_demo(out or new_folder("demo"), seed=seed, progress=progress)
     report(result, as_json, _show_demo)
-
-
-def _show_run(result: "TrainingResult") -> None:
-    best = result["best"]
-    say(
-        f"The run is complete: {result['steps']:,} steps, which took {result['seconds']:.0f} s in all."
-    )
-    figures = ", ".join(
-        f"{label} {best[name]:.1%}" for name, label in _HEADLINES.items() if name in best
-    )
-    say(f"Best checkpoint: {result['checkpoint']} ({figures} at step {best['steps']:,})")
-
-
-def _show_seeds(result: "SeedsResult") -> None:
-    for run in result["runs"]:
-        _show_run(run)
-    say(f"Learning curves: blackhole plot {result['out']}/seed-*")
 
 
 def _show_demo(result: "DemoResult") -> None:

@@ -3,7 +3,7 @@
 import csv
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NotRequired, cast
 
@@ -12,17 +12,20 @@ from ..core.files import PathLike, as_path, parse_document
 from ..envs.game import Description
 
 VERSION = 1
-PLAN, LOG = "run.json", "progress.csv"
+PLAN = "run.json"
+LOG = "progress.csv"
+
 SCORE = "evaluation/score"
 EXACT_MEASURES = ("evaluation/accuracy", "evaluation/of_winnable")  # each is 1 for perfect play
 
-Row = dict[
-    str, float
-]  # the figures at one checkpoint: `steps`, `seconds`, `evaluation/*` and `train/*`
+# The log at one checkpoint: `steps`, `seconds`, and the metrics `evaluation/*` and `train/*`.
+Row = dict[str, float]
+
+_REQUIRED_IN_A_PLAN = {"game": str, "rules": dict, "algo": str, "seed": int, "settings": dict}
 
 
 class Plan(Description):
-    """What a run was asked to do."""
+    """What a run was asked to do, as its run.json says."""
 
     algo: str
     seed: int
@@ -33,55 +36,63 @@ class Plan(Description):
 
 
 def run_folders(paths: PathLike | Sequence[PathLike]) -> list[Path]:
-    """The runs at `paths`, each of which is a run folder or holds seed-N run folders. A run named twice counts once."""
-    found: dict[Path, Path] = {}
-    for path in map(as_path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    """Find the runs at `paths`, each of which is a run folder or holds seed-N run folders.
+
+    A run that is named twice counts once.
+    """
+    if isinstance(paths, str | os.PathLike):
+        paths = [paths]
+
+    found: dict[Path, Path] = {}  # by the real path of the plan
+    for path in map(as_path, paths):
         plans = [path / PLAN] if (path / PLAN).exists() else sorted(path.glob(f"seed-*/{PLAN}"))
         if not plans:
             raise InputError(f"{path} is not a run folder, and holds no seed-N run folders")
-        found |= {plan.resolve(): plan.parent for plan in plans}
+        for plan in plans:
+            found[plan.resolve()] = plan.parent
     return list(found.values())
 
 
 def read_plan(folder: Path) -> Plan:
-    if not (folder / PLAN).is_file():
+    """Read a run's run.json, and check the type of each part."""
+    path = folder / PLAN
+    if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {PLAN}")
-    plan = parse_document((folder / PLAN).read_bytes(), "run", VERSION, folder / PLAN)
-    for key, kind in {
-        "game": str,
-        "rules": dict,
-        "algo": str,
-        "seed": int,
-        "settings": dict,
-    }.items():
+    plan = parse_document(path.read_bytes(), "run", VERSION, path)
+
+    for key, kind in _REQUIRED_IN_A_PLAN.items():
         if not isinstance(plan.get(key), kind):
-            raise InputError(f"{folder / PLAN} is damaged: {key} is missing or wrong")
-    if not isinstance(plan.get("network", ""), str) or not isinstance(
-        plan.get("curriculum", []), list
-    ):
-        raise InputError(f"{folder / PLAN} is damaged: its network or curriculum is wrong")
+            raise InputError(f"{path} is damaged: {key} is missing or wrong")
+    network = plan.get("network", "")
+    curriculum = plan.get("curriculum", [])
+    if not isinstance(network, str) or not isinstance(curriculum, list):
+        raise InputError(f"{path} is damaged: its network or curriculum is wrong")
     return cast(Plan, plan)
 
 
 def read_log(folder: Path) -> list[Row]:
-    """A row for each checkpoint, in order of steps, without the figures that it left blank."""
-    if not (folder / LOG).exists():
+    """Read a run's progress.csv: a row for each checkpoint, in order of steps."""
+    path = folder / LOG
+    if not path.exists():
         raise InputError(f"{folder} has no checkpoint yet")
     try:
-        with (folder / LOG).open(encoding="utf-8-sig", newline="") as file:
-            rows = [
-                {
-                    name: float(cell)
-                    for name, cell in row.items()
-                    if cell and math.isfinite(float(cell))
-                }
-                for row in csv.DictReader(file)
-            ]
-        return sorted(filter(None, rows), key=lambda row: row["steps"])
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = [_finite_cells(line) for line in csv.DictReader(file)]
+        rows = [row for row in rows if row]  # a spreadsheet may have added blank ones
+        return sorted(rows, key=lambda row: row["steps"])
     except (KeyError, TypeError, ValueError, csv.Error) as error:
-        raise InputError(f"{folder / LOG} is damaged: {error}") from None
+        # A row has no steps, more cells than there are columns, or a cell that is not a number.
+        raise InputError(f"{path} is damaged: {error}") from None
+
+
+def _finite_cells(line: Mapping[str, str]) -> Row:
+    numbers = {name: float(cell) for name, cell in line.items() if cell}
+    return {name: number for name, number in numbers.items() if math.isfinite(number)}
 
 
 def measure(rows: Sequence[Row]) -> str:
-    """The column that ranks these checkpoints: the exact measure if every one has it, and otherwise the score."""
-    return next((name for name in EXACT_MEASURES if all(name in row for row in rows)), SCORE)
+    """The column that ranks these checkpoints: an exact measure if all have it, else the score."""
+    for name in EXACT_MEASURES:
+        if all(name in row for row in rows):
+            return name
+    return SCORE

@@ -10,10 +10,12 @@ from ..evaluation.solitaire.results import SolitaireEvaluation
 from .loop import train
 
 _STEPS = {"pencil": 300_000, "solitaire": 450_000}
-_GAMES = 1000
+_GAMES = 1000  # in each evaluation
 
 
 class DemoResult(TypedDict):
+    """What `run_demo` returns."""
+
     pencil: PencilEvaluation
     solitaire: SolitaireEvaluation
 
@@ -32,23 +34,21 @@ def run_demo(out: PathLike, *, seed: int = 0, progress: Progress | bool = silent
     folder = as_path(out)
     with reporting(progress, "Demo") as report:
         for game, steps in _STEPS.items():
-            train(
-                game,
-                "ppo",
-                out=folder / game,
-                seed=seed,
-                steps=steps,
-                progress=_titled(game, report),
-            )
-        return {
-            "pencil": evaluate_pencil(
-                folder / "pencil", games=_GAMES, seed=seed, analysis=False, progress=report
-            ),
-            "solitaire": evaluate_solitaire(
-                folder / "solitaire", range(1, _GAMES + 1), seed=seed, progress=report
-            ),
-        }
+            titled = _with_title(game, report)
+            train(game, "ppo", out=folder / game, seed=seed, steps=steps, progress=titled)
+
+        pencil = evaluate_pencil(
+            folder / "pencil", games=_GAMES, seed=seed, analysis=False, progress=report
+        )
+        deals = range(1, _GAMES + 1)
+        solitaire = evaluate_solitaire(folder / "solitaire", deals, seed=seed, progress=report)
+    return DemoResult(pencil=pencil, solitaire=solitaire)
 
 
-def _titled(game: str, progress: Progress) -> Progress:
-    return lambda done, total, note: progress(done, total, f"{game} {note}")
+def _with_title(title: str, progress: Progress) -> Progress:
+    """The same reports, with `title` before each note."""
+
+    def report(done: int, total: int, note: str) -> None:
+        progress(done, total, f"{title} {note}")
+
+    return report

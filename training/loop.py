@@ -3,39 +3,43 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 
-from ..core.checks import InputError, brief
+from ..core.checks import InputError, UserCodeError, brief
 from ..core.files import PathLike, as_path, is_used, locked
 from ..core.global_rngs import seeded
 from ..core.jobs import Workers
 from ..core.progress import Progress, reporting, silent
 from ..envs.game import Description
-from ..evaluation.runs import Row, read_plan
+from ..evaluation.runs import Plan, Row, read_plan
 from ..networks.base import torch_threads
 from ..networks.user_module import NetworkSpec
-from .plan import RunConfig, read_run_config, resumed_options
+from .algorithms import is_built_in
+from .plan import RunConfig, read_options, read_run_config, resumed_options
 from .run_folder import RunFolder
-from .settings import read_options
-from .trainer import DIVERGED, Trainer
+from .trainer import DIVERGED, Metrics, Trainer
 from .validation import VALIDATIONS
+
+Callback = Callable[[Row], object]
 
 
 class TrainingResult(Description):
+    """What `train` returns."""
+
     algo: str
     seed: int
-    run: str
-    checkpoint: str  # the best
-    latest: str
+    run: str  # the path of the run folder
+    checkpoint: str  # the path of the best checkpoint
+    latest: str  # the path of the last one
     steps: int
     seconds: float
-    best: Row
+    best: Row  # the best checkpoint's row of the log
 
 
 def train(
@@ -50,7 +54,7 @@ def train(
     resume: bool = False,
     workers: int = 1,
     ray: str | None = None,
-    callback: Callable[[Row], object] | None = None,
+    callback: Callback | None = None,
     progress: Progress | bool = silent,
     **options: Any,
 ) -> TrainingResult:
@@ -58,57 +62,70 @@ def train(
 
     Args:
         game: "pencil" or "solitaire".
-        algo: "ppo" (the default), "alphazero", "distill", "td", or a `Trainer` subclass, itself or as "file.py:Class".
+        algo: "ppo" (the default), "alphazero", "distill", "td", or a `Trainer` subclass, itself or
+            as "file.py:Class".
         out: the run folder, which must be new or empty unless `resume` is set.
-        network: "mlp", or a torch module's class, itself or as "file.py:Class". It is made with (observation_size,
-            actions), and maps observations [batch, observation_size] to logits [batch, actions] and values [batch].
-            The default is the algorithm's built-in network, or "mlp" with an `encoding` or a user's `algo`.
+        network: "mlp", or a torch module's class, itself or as "file.py:Class". It is made with
+            (observation_size, actions), and maps observations [batch, observation_size] to logits
+            [batch, actions] and values [batch]. The default is the algorithm's built-in network,
+            or "mlp" with an `encoding` or a user's `algo`.
         seed: 0 unless given or resumed.
         device: torch's name for it, or "auto".
         config: a TOML file of options, which the arguments override.
-        resume: go on from the last checkpoint in `out`. A user's `algo` or `network` must be given again.
+        resume: go on from the last checkpoint in `out`. A user's `algo` or `network` must be given
+            again.
         workers: processes to share any labelling by the solver.
         ray: the address of a Ray cluster to put them on.
-        callback: called with each log row, a dict, once its checkpoint is saved. Raise in it to stop the run.
+        callback: called with each log row, a dict, once its checkpoint is saved. Raise in it to
+            stop the run.
         progress: True for a bar, or a function of (done, total, note).
-        options: the game's options, and the settings in docs/training.md. `cards` may be a list, as a curriculum.
+        options: the game's options, and the settings in docs/training.md. `cards` may be a list,
+            as a curriculum.
 
     Returns:
-        The game, `algo` and `seed`; the paths of the `run`, its best `checkpoint` and its `latest`; its `steps` and
-        `seconds` in all; and the `best` checkpoint's log row.
+        The game, `algo` and `seed`; the paths of the `run`, its best `checkpoint` and its
+        `latest`; its `steps` and `seconds` in all; and the `best` checkpoint's log row.
+
+    Raises:
+        ValueError: an option is wrong, `out` cannot be used or resumed, or training diverged.
     """
-    path, labellers = as_path(out), Workers(workers, ray)
+    # Everything is checked, and the trainer is made, before anything is written.
+    path = as_path(out)
+    labellers = Workers(workers, ray)
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of a log row, not {brief(callback)}")
     given = read_options(config, {"algo": algo, "network": network, "seed": seed} | options)
-    run_config = read_run_config(game, resumed_options(path, game, given) if resume else given)
-    torch_device = _device(device)
+    if resume:
+        given = resumed_options(path, game, given)
+    run = read_run_config(game, given)
+    torch_device = _read_device(device)
     refuse_to_overwrite(path, resume)
-    with seeded(torch_device, run_config.seed), torch_threads(run_config.settings.threads):
-        model = run_config.make_network().to(torch_device)
-        trainer = run_config.trainer_type(run_config.stages[0], run_config.settings, model)
-    trainer.workers, plan = labellers, run_config.plan(model, device)
-    if resume and (stored := read_plan(path).get("network")) != plan.get("network"):
-        raise InputError(
-            f"{path} was started with network {stored or 'built-in'}, not {plan.get('network')}"
-        )
+
+    with seeded(torch_device, run.seed), torch_threads(run.settings.threads):
+        model = run.make_network().to(torch_device)
+        with _keeping_users_traceback(run.trainer_type):
+            trainer = run.trainer_type(run.stages[0], run.settings, model)
+    trainer.workers = labellers
+    plan = run.plan(model, device)
+    if resume:
+        _check_same_network(path, plan)
 
     with (
         locked(path),
         closing(RunFolder(path, plan)) as folder,
         reporting(progress, "Training") as report,
     ):
-        refuse_to_overwrite(
-            path, resume
-        )  # another run may have come and gone before we had the lock
+        # Another run may have come and gone before we had the lock.
+        refuse_to_overwrite(path, resume)
         folder.restore(trainer)
-        if trainer.steps < run_config.settings.steps:
+        if trainer.steps < run.settings.steps:
             folder.write_plan()
-            _train_to_the_end(trainer, run_config, torch_device, folder, callback, report)
+            _train_to_the_end(trainer, run, torch_device, folder, callback, report)
+
     return TrainingResult(
-        **run_config.game.describe(),
-        algo=run_config.algo,
-        seed=run_config.seed,
+        **run.game.describe(),
+        algo=run.algo,
+        seed=run.seed,
         run=str(path),
         checkpoint=str(folder.best),
         latest=str(folder.latest),
@@ -120,77 +137,127 @@ def train(
 
 def _train_to_the_end(
     trainer: Trainer,
-    run_config: RunConfig,
+    run: RunConfig,
     device: torch.device,
     folder: RunFolder,
-    callback: Callable[[Row], object] | None,
+    callback: Callback | None,
     progress: Progress,
 ) -> None:
-    settings, note = run_config.settings, ""
-    validation = VALIDATIONS[run_config.game.name](run_config.stages[-1], settings.evaluation_games)
-    started = time.monotonic() - (folder.log[-1]["seconds"] if folder.log else 0)
+    """Train, evaluate and save, one checkpoint interval after another."""
+    settings = run.settings
+    validation = VALIDATIONS[run.game.name](run.stages[-1], settings.evaluation_games)
+    earlier_seconds = folder.log[-1]["seconds"] if folder.log else 0
+    started = time.monotonic() - earlier_seconds
+    note = ""
+
     while trainer.steps < settings.steps:
-        end = min(
-            (trainer.steps // settings.checkpoint_every + 1) * settings.checkpoint_every,
-            settings.steps,
-        )
-        with (
-            seeded(device, run_config.seed, trainer.steps + 1) as rng,
-            torch_threads(settings.threads),
-        ):
-            trainer.game, iterations = run_config.stage(trainer.steps), []
-            trainer.begin_interval(rng)
-            while trainer.steps < end:
-                progress(trainer.steps, settings.steps, note)
-                trainer.game = run_config.stage(trainer.steps)
-                iterations.append(_iterate(trainer))
-            figures, note = validation.run(trainer.agent())
-        row = {"steps": trainer.steps, "seconds": round(time.monotonic() - started, 1)}
-        row |= {f"evaluation/{name}": value for name, value in figures.items()}
-        row |= {f"train/{name}": value for name, value in _means(iterations).items()}
+        # An interval's randomness depends only on the seed and on where the interval starts. That
+        # is what makes resuming exact, with no generator's state to save.
+        with seeded(device, run.seed, trainer.steps + 1) as rng, torch_threads(settings.threads):
+            training_metrics = _train_interval(trainer, run, rng, progress, note)
+            evaluation_metrics, note = validation.run(trainer.agent())
+
+        row: Row = {"steps": trainer.steps, "seconds": round(time.monotonic() - started, 1)}
+        for name, value in evaluation_metrics.items():
+            row[f"evaluation/{name}"] = value
+        for name, value in training_metrics.items():
+            row[f"train/{name}"] = value
         folder.checkpoint(trainer, row)
         if callback:
             callback(dict(row))
     progress(settings.steps, settings.steps, note)
 
 
-def _iterate(trainer: Trainer) -> Row:
-    before, figures = trainer.steps, trainer.train_iteration()
+def _train_interval(
+    trainer: Trainer, run: RunConfig, rng: np.random.Generator, progress: Progress, note: str
+) -> Metrics:
+    """Run iterations until a checkpoint is due, and return the means of their metrics."""
+    settings = run.settings
+    intervals_done = trainer.steps // settings.checkpoint_every
+    end = min((intervals_done + 1) * settings.checkpoint_every, settings.steps)
+
+    trainer.game = run.stage(trainer.steps)
+    with _keeping_users_traceback(run.trainer_type):
+        trainer.begin_interval(rng)
+
+    iterations = []
+    while trainer.steps < end:
+        progress(trainer.steps, settings.steps, note)
+        trainer.game = run.stage(trainer.steps)
+        iterations.append(_checked_iteration(trainer))
+    return _means(iterations)
+
+
+def _checked_iteration(trainer: Trainer) -> Metrics:
+    """Run one iteration, and stop the run if it took no step or ruined the weights."""
+    earlier_steps = trainer.steps
+    with _keeping_users_traceback(type(trainer)):
+        metrics = trainer.train_iteration()
     trainer.steps = int(trainer.steps)  # a NumPy count would not go into JSON
-    if trainer.steps <= before or not isinstance(figures, dict):
-        raise InputError(
-            f"{type(trainer).__name__}.train_iteration must add to self.steps, and return a dict"
-        )
+
+    if trainer.steps <= earlier_steps or not isinstance(metrics, dict):
+        name = type(trainer).__name__
+        raise InputError(f"{name}.train_iteration must add to self.steps, and return a dict")
     if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
         raise InputError(DIVERGED)
-    return figures
+    return metrics
 
 
-def _means(iterations: list[Row]) -> Row:
-    """Leaves out undefined figures, such as the explained variance of equal returns, which JSON cannot hold."""
-    defined = defaultdict(list)
-    for figures in iterations:
-        for name, value in figures.items():
+def _means(iterations: list[Metrics]) -> Metrics:
+    """The mean of each metric, over the iterations in which it is finite.
+
+    Some can be undefined, such as the explained variance of equal returns, and JSON has no NaN.
+    """
+    finite_values = defaultdict(list)
+    for metrics in iterations:
+        for name, value in metrics.items():
             if math.isfinite(value):
-                defined[name].append(float(value))
-    return {name: float(np.mean(values)) for name, values in defined.items()}
+                finite_values[name].append(float(value))
+    return {name: float(np.mean(values)) for name, values in finite_values.items()}
+
+
+@contextmanager
+def _keeping_users_traceback(trainer_type: type[Trainer]) -> Iterator[None]:
+    """Keep the traceback when we refuse something that a user's trainer does.
+
+    Their own exceptions keep it anyway. But ours, such as for an illegal move, would be shown as
+    one line, with no place in their code.
+    """
+    try:
+        yield
+    except InputError as error:
+        if is_built_in(trainer_type) or isinstance(error, UserCodeError):
+            raise
+        raise UserCodeError(str(error)) from error
+
+
+# Checks before a run starts
+
+
+def _read_device(name: str) -> torch.device:
+    """The torch device of that name, once it is known to work."""
+    chosen = name
+    if name == "auto":
+        chosen = "cuda" if torch.cuda.is_available() else "cpu"
+    try:
+        device = torch.device(chosen)
+        torch.ones(1, device=device).item()
+    except Exception as error:  # each backend fails in its own way
+        cause = str(error).partition("\n")[0]
+        raise InputError(f"device {brief(name)} is not available: {cause:.100}") from None
+    return device
+
+
+def _check_same_network(folder: Path, plan: Plan) -> None:
+    stored = read_plan(folder).get("network")
+    given = plan.get("network")
+    if stored != given:
+        raise InputError(f"{folder} was started with network {stored or 'built-in'}, not {given}")
 
 
 def refuse_to_overwrite(folder: Path, resume: bool) -> None:
+    """Raise if a new run would be written over whatever is in `folder`."""
     if not resume and is_used(folder):
         raise InputError(
             f"{folder} already exists and is not empty: use --resume to go on, or another --out"
         )
-
-
-def _device(name: str) -> torch.device:
-    try:
-        device = torch.device(
-            ("cuda" if torch.cuda.is_available() else "cpu") if name == "auto" else name
-        )
-        torch.ones(1, device=device).item()
-    except Exception as error:  # each backend fails in its own way
-        raise InputError(
-            f"device {brief(name)} is not available: {str(error).splitlines()[0]:.100}"
-        ) from None
-    return device

@@ -1,41 +1,66 @@
-"""From what a user asks for, and what a resumed run was started with, to all that a run needs."""
+"""From what a user asks for, and what a resumed run was started with, to all that a run needs.
 
+`read_options` gathers the options, `resumed_options` adds a stored run's to them, and
+`read_run_config` checks them and fills in the defaults.
+"""
+
+import tomllib
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from inspect import isabstract
 from pathlib import Path
 from typing import Any
 
 from ..core.checks import InputError, brief, parse_value, whole_number
+from ..core.files import PathLike, as_path
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan
 from ..networks.base import Network
-from ..networks.user_module import PlainNetwork, find_class, make_module, wrap
+from ..networks.user_module import NetworkSpec, PlainNetwork, find_class, make_module, wrap
+from . import legacy
 from .algorithms import ALGORITHMS
-from .settings import Settings, stored_name
+from .settings import Settings
 from .trainer import Trainer
 
+# Any of `algo`, `network`, `seed`, the game's options and the algorithm's settings, unchecked.
+Options = dict[str, Any]
+
+LARGEST_SEED = 2**63 - 1
+RUN_OPTIONS = ("algo", "network", "seed")  # `train` has arguments for these: None is "not given"
+_CODE_OPTIONS = ("algo", "network")  # these may name a user's class, as file.py:Class
 _RULE_OPTIONS = ("rows", "hidden", "wrap")
-_MAY_CHANGE = ("steps", "keep_checkpoints")
+_MAY_CHANGE_ON_RESUMING = ("steps", "keep_checkpoints")
+_LONGEST_CONFIG = 64 * 1024
 
 
 @dataclass(frozen=True)
 class RunConfig:
-    """A run's options, checked."""
+    """A run's options, checked and complete.
 
-    game: Game  # at the last stage of the curriculum, and in the network's encoding
-    stages: list[Game]  # in the default encoding, since a network makes its own observations
+    Attributes:
+        game: the game at the last stage of the curriculum, in the network's encoding.
+        stages: the game at each stage. These have the default encoding, since a network makes its
+            own observations.
+        algo: the algorithm's name, or that of a user's class.
+        trainer_type: the algorithm.
+        network: what to make the network from, or None for the trainer's built-in one.
+        seed: the run's seed.
+        settings: an instance of the trainer's `settings_type`.
+    """
+
+    game: Game
+    stages: list[Game]
     algo: str
     trainer_type: type[Trainer]
-    network: Any  # a `NetworkSpec`, or None for the trainer's built-in network
+    network: NetworkSpec | None
     seed: int
     settings: Settings
 
     def stage(self, steps: int) -> Game:
         """The game to train on after this many steps. The stages share the run equally."""
-        return self.stages[
-            min(steps * len(self.stages) // self.settings.steps, len(self.stages) - 1)
-        ]
+        index = steps * len(self.stages) // self.settings.steps
+        return self.stages[min(index, len(self.stages) - 1)]
 
     def make_network(self) -> Network:
         """A new network, with weights from torch's global generator."""
@@ -45,6 +70,7 @@ class RunConfig:
         return wrap(self.game, self.trainer_type.acts_by, module)
 
     def plan(self, network: Network, device: str) -> Plan:
+        """What run.json is to say of this run."""
         settings = self.settings.model_dump(mode="json", by_alias=True)
         plan = Plan(
             game=self.game.name,
@@ -52,7 +78,7 @@ class RunConfig:
             algo=self.algo,
             seed=self.seed,
             device=device,
-            settings=settings,
+            settings=legacy.with_old_names(settings),
         )
         if isinstance(network, PlainNetwork):
             plan["network"] = network.name
@@ -61,98 +87,199 @@ class RunConfig:
         return plan
 
 
-def read_run_config(game: str, options: dict[str, Any]) -> RunConfig:
-    """`options` holds any of `algo`, `network`, `seed`, the game's options and the algorithm's settings."""
-    given = dict(options)
-    rules = {name: given.pop(name) for name in _RULE_OPTIONS if name in given}
-    schedule = [
-        {} if cards is None else {"cards": cards}
-        for cards in _read_schedule(given.pop("cards", None))
-    ]
-    stages = [make_game(game, **rules, **start) for start in schedule]
-    encoding = {"encoding": given.pop("encoding")} if "encoding" in given else {}
-    encoded = make_game(game, **rules, **schedule[-1], **encoding)
-    algo, trainer_type = _read_algo(game, given.pop("algo", "ppo"))
-    # The built-in networks read states, so they have no use for an encoding, and would show a user's algorithm the
-    # hidden cards.
-    built_in = encoded == stages[-1] and issubclass(trainer_type, tuple(ALGORITHMS[game].values()))
-    network = given.pop("network", None if built_in else "mlp")
-    seed = whole_number("seed", given.pop("seed", 0), 0, 2**63 - 1)
-    defaults = {} if network is None else trainer_type.plain_defaults
-    settings = trainer_type.defaults(stages[-1]).updated(defaults | given)
-    return RunConfig(encoded, stages, algo, trainer_type, network, seed, settings)
+# Gathering options
 
 
-def resumed_options(folder: Path, game: str, given: dict[str, Any]) -> dict[str, Any]:
-    """The stored run's options under those `given`, which must agree with them.
-
-    A user's class is stored by name alone, and must be given again: nothing that the folder names is imported. The
-    caller compares the network's name, once it has been made.
-    """
-    plan = read_plan(folder)
-    if game != plan["game"]:
-        raise _changed(folder, "game", plan["game"], game)
-    try:
-        rules = asdict(described_game(plan))
-    except ValueError as error:
-        raise InputError(f"{folder / PLAN} is damaged: {error}") from None
-    ours = {"algo": plan["algo"]} if plan["algo"] in ALGORITHMS[game] else {}
-    ours |= {"network": "mlp"} if plan.get("network") == "mlp" else {}
-    for name in "algo", "network":
-        if name in plan and name not in ours | given:
+def read_options(config: PathLike | None, arguments: Mapping[str, Any]) -> Options:
+    """The `name = value` lines of the TOML file `config`, if any, overridden by `arguments`."""
+    configured = _read_toml(config) if config else {}
+    for name in _CODE_OPTIONS:
+        if ":" in str(configured.get(name)):
             raise InputError(
-                f"{folder} was started with the {name} {brief(plan.get(name))}: name it again, as --{name}"
+                f"{config} names code to import, which a settings file may not: "
+                f"give --{name} instead"
             )
-    algo, trainer_type = _read_algo(game, (ours | given)["algo"])
-    if algo != plan["algo"] and trainer_type is not ALGORITHMS[game].get(plan["algo"]):
-        raise _changed(folder, "algo", plan["algo"], algo)
-    if unknown := plan["settings"].keys() - map(
-        stored_name, trainer_type.settings_type.model_fields
-    ):
-        raise InputError(
-            f"{folder / PLAN} has a setting that {algo} does not: {brief(min(unknown))}"
-        )
 
-    stored = trainer_type.settings_type.before | rules | plan["settings"] | {"seed": plan["seed"]}
-    stored["cards"] = plan.get("curriculum", [rules.get("cards")])
-    for name, value in given.items():
-        as_stored = (
-            _read_schedule(value)
-            if name == "cards"
-            else list(value)
-            if isinstance(value, tuple)
-            else value
-        )
-        if name not in _MAY_CHANGE and stored.get(name, as_stored) != as_stored:
-            raise _changed(folder, name, stored[name], as_stored)
-    given = {
-        name: value for name, value in given.items() if name != "algo" or name not in ours
-    }  # keep its first name
-    return stored | ours | given
+    given = dict(arguments)
+    for name in RUN_OPTIONS:
+        if given.get(name) is None:
+            given.pop(name, None)
+    return _respelled(configured) | _respelled(given)
 
 
-def _changed(folder: Path, name: str, stored: Any, value: Any) -> InputError:
-    return InputError(f"{folder} was started with {name} {brief(stored)}, not {brief(value)}")
+def _read_toml(path: PathLike) -> Options:
+    try:
+        with as_path(path).open(encoding="utf-8-sig") as file:
+            text = file.read(_LONGEST_CONFIG + 1)
+        if len(text) > _LONGEST_CONFIG:
+            raise InputError(f"it is over {_LONGEST_CONFIG // 1024} KB")
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # bad bytes, bad syntax, or nesting too deep
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
-def _read_algo(game: str, algo: Any) -> tuple[str, type[Trainer]]:
+def _respelled(options: Options) -> Options:
+    """The options under their current names, with underscores for dashes."""
+    underscored = {name.replace("-", "_"): value for name, value in options.items()}
+    return legacy.with_current_names(underscored)
+
+
+# Checking them
+
+
+def read_run_config(game: str, options: Options) -> RunConfig:
+    """Check `options`, and fill in the defaults for whatever they leave out."""
+    given = dict(options)  # each is taken out once it is read, which leaves the settings
+
+    rules = {name: given.pop(name) for name in _RULE_OPTIONS if name in given}
+    stages = []
+    for cards in _read_curriculum(given.pop("cards", None)):
+        stage_rules = rules if cards is None else rules | {"cards": cards}
+        stages.append(make_game(game, **stage_rules))
+    last_stage = stages[-1]
+    encoded = last_stage
+    if "encoding" in given:
+        encoded = make_game(game, **last_stage.rules, encoding=given.pop("encoding"))
+
+    algo, trainer_type = _read_algo(game, given.pop("algo", "ppo"))
+    seed = whole_number("seed", given.pop("seed", 0), 0, LARGEST_SEED)
+
+    # The built-in networks read states. So they have no use for an encoding, and they would show
+    # a user's algorithm the hidden cards.
+    is_our_algorithm = issubclass(trainer_type, tuple(ALGORITHMS[game].values()))
+    default_network = None if is_our_algorithm and encoded == last_stage else "mlp"
+    network = given.pop("network", default_network)
+
+    changes = given if network is None else trainer_type.plain_defaults | given
+    changes = legacy.with_field_names(changes, trainer_type.settings_type)
+    settings = trainer_type.defaults(last_stage).updated(changes)
+
+    return RunConfig(
+        game=encoded,
+        stages=stages,
+        algo=algo,
+        trainer_type=trainer_type,
+        network=network,
+        seed=seed,
+        settings=settings,
+    )
+
+
+def _read_algo(game: str, algo: object) -> tuple[str, type[Trainer]]:
+    """The name and the class of an algorithm, given by name, as "file.py:Class" or itself."""
     if isinstance(algo, str) and algo in ALGORITHMS[game]:
         return algo, ALGORITHMS[game][algo]
+
     names = ", ".join(ALGORITHMS[game])
     found = find_class(algo, "algo", names) if isinstance(algo, str) else algo
     if not isinstance(found, type) or not issubclass(found, Trainer) or isabstract(found):
         raise InputError(
-            f"algo must be {names} or a subclass of Trainer with a train_iteration, not {brief(algo)}"
+            f"algo must be {names} or a subclass of Trainer with a train_iteration, "
+            f"not {brief(algo)}"
         )
     return found.__name__, found
 
 
-def _read_schedule(cards: Any) -> list[Any]:
-    """One start or several, as a list or as text such as "18,33,all". None and "all" mean whole, shuffled deals."""
+def _read_curriculum(cards: object) -> list[object]:
+    """The `cards` of each stage, from one value, a list, or text such as "18,33,all".
+
+    None stands for whole, shuffled deals, and so "all" becomes None. The game checks the numbers.
+    """
     if isinstance(cards, str):
         cards = cards.split(",")
     parts = cards if isinstance(cards, list | tuple | range) else [cards]
     if not parts:
         raise InputError("cards must name at least one start, such as 18 or 18,33,all")
-    parts = [parse_value(part.strip()) if isinstance(part, str) else part for part in parts]
-    return [None if isinstance(part, str) and part == "all" else part for part in parts]
+
+    stages = []
+    for part in parts:
+        if not isinstance(part, str):
+            stages.append(part)
+        elif part.strip() == "all":
+            stages.append(None)
+        else:
+            stages.append(parse_value(part.strip()))
+    return stages
+
+
+# Resuming
+
+
+def resumed_options(folder: Path, game: str, given: Options) -> Options:
+    """The options of the run in `folder`, together with those `given`, which must agree with them.
+
+    A user's class is stored by name alone, and must be given again: nothing that the folder names
+    is imported. The caller compares the network's name, once the network has been made.
+    """
+    plan = read_plan(folder)
+    if game != plan["game"]:
+        raise _changed(folder, "game", plan["game"], game)
+
+    stored = _stored_rules(folder, plan)
+    code = _resumed_code(folder, plan, given)
+    stored |= _stored_settings(folder, plan, code["algo"])
+    stored["seed"] = plan["seed"]
+
+    for name, value in given.items():
+        if name not in stored or name in _MAY_CHANGE_ON_RESUMING:
+            continue
+        if name == "cards":
+            value = _read_curriculum(value)
+        elif isinstance(value, tuple):
+            value = list(value)  # as it comes back from JSON
+        if value != stored[name]:
+            raise _changed(folder, name, stored[name], value)
+    return stored | given | code
+
+
+def _stored_rules(folder: Path, plan: Plan) -> Options:
+    """Every option of the run's game, with `cards` as a curriculum."""
+    try:
+        rules = asdict(described_game(plan))
+    except InputError as error:
+        raise InputError(f"{folder / PLAN} is damaged: {error}") from None
+    rules["cards"] = plan.get("curriculum", [rules.get("cards")])
+    return rules
+
+
+def _resumed_code(folder: Path, plan: Plan, given: Options) -> Options:
+    """The `algo` to go on with, and the `network` unless it is built in."""
+    algorithms = ALGORITHMS[plan["game"]]
+    code = {name: given[name] for name in _CODE_OPTIONS if name in given}
+    if plan["algo"] in algorithms:
+        code.setdefault("algo", plan["algo"])
+    if plan.get("network") == "mlp":
+        code.setdefault("network", "mlp")
+    for name in _CODE_OPTIONS:
+        if name in plan and name not in code:
+            raise InputError(
+                f"{folder} was started with the {name} {brief(plan.get(name))}: "
+                f"name it again, as --{name}"
+            )
+
+    algo, trainer_type = _read_algo(plan["game"], code["algo"])
+    if algo != plan["algo"] and trainer_type is not algorithms.get(plan["algo"]):
+        raise _changed(folder, "algo", plan["algo"], algo)
+    if plan["algo"] in algorithms:
+        code["algo"] = plan["algo"]  # of an algorithm's two names, a run keeps its first
+    return code
+
+
+def _stored_settings(folder: Path, plan: Plan, algo: object) -> Options:
+    """The run's settings, under their current names."""
+    name, trainer_type = _read_algo(plan["game"], algo)
+    settings_type = trainer_type.settings_type
+    known = legacy.with_old_names(settings_type.model_fields)
+    unknown = plan["settings"].keys() - known.keys()
+    if unknown:
+        raise InputError(
+            f"{folder / PLAN} has a setting that {name} does not: {brief(min(unknown))}"
+        )
+
+    built_in = plan["algo"] in ALGORITHMS[plan["game"]]
+    unstated = legacy.unstated_settings(settings_type, built_in)
+    return unstated | legacy.with_current_names(plan["settings"])
+
+
+def _changed(folder: Path, name: str, stored: object, given: object) -> InputError:
+    return InputError(f"{folder} was started with {name} {brief(stored)}, not {brief(given)}")

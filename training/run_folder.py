@@ -5,115 +5,158 @@ import io
 import json
 import time
 from pathlib import Path
-from typing import Any
 
+from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
-from ..core.checks import InputError
+from ..core.checks import InputError, UserCodeError
 from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
 from ..networks.checkpoint import load_tensors, save_network, save_tensors
+from .algorithms import is_built_in
 from .trainer import Trainer
+
+_STATE_FORMAT = "training-state"
+_EVENTS_SUFFIX = ".blackhole"  # marks the TensorBoard files that are ours to replace
+
+# The parts of a plan that a state file repeats, so that another run's state is refused.
+_IDENTITY = ("game", "rules", "algo", "seed", "network", "curriculum")
 
 
 class RunFolder:
+    """The files of one run.
+
+    The state file holds the trainer's state and the whole log. It is written first, and the other
+    files follow from it, so `restore` can finish a checkpoint that a kill has cut short.
+
+    Attributes:
+        path: the folder.
+        plan: what the run was asked to do.
+        best: the path of the best checkpoint.
+        latest: the path of the last checkpoint.
+        log: a row for each checkpoint so far.
+    """
+
     def __init__(self, path: Path, plan: Plan) -> None:
-        self.path, self.plan, self.state_file = path, plan, path / "state.safetensors"
-        self.best, self.latest = path / "best.safetensors", path / "latest.safetensors"
+        self.path = path
+        self.plan = plan
+        self.best = path / "best.safetensors"
+        self.latest = path / "latest.safetensors"
         self.log: list[Row] = []
+        self._state_file = path / "state.safetensors"
+        self._identity = {name: plan.get(name) for name in _IDENTITY}
         self._tensorboard: SummaryWriter | None = None
 
     def close(self) -> None:
-        if self._tensorboard:
+        if self._tensorboard is not None:
             self._tensorboard.close()
+
+    def best_row(self) -> Row:
+        """The log's row for the best checkpoint. Of equals, the latest is best."""
+        column = measure(self.log)
+        return max(reversed(self.log), key=lambda row: row[column])
+
+    # Writing
 
     def write_plan(self) -> None:
         document = {**stamp("run", VERSION), **self.plan, "versions": library_versions()}
         write_file(self.path / PLAN, json.dumps(document, indent=2))
 
-    def restore(self, trainer: Trainer) -> None:
-        """Bring the trainer, the log and the other files to the last checkpoint, if there was one."""
-        if not self.state_file.exists():
-            if (self.path / LOG).exists():
-                raise InputError(f"{self.state_file} is missing, so this run cannot go on")
-            return
-        tensors, metadata = load_tensors(self.state_file, "training-state", VERSION)
-        try:
-            self.log = metadata["log"]
-            trainer.restore(tensors, int(self.log[-1]["steps"]))
-            fits = (
-                metadata.get("run", self._identity()) == self._identity()
-                and tensors.keys() <= trainer.state().keys()
-            )
-        except (LookupError, TypeError, ValueError, RuntimeError):
-            fits = False
-        if not fits:
-            raise InputError(
-                f"{self.state_file} does not fit the run in {self.path / PLAN}: put back this run's own, or start again"
-            )
-        if not self.best.exists() and self.best_row() is not self.log[-1]:
-            raise InputError(
-                f"{self.best} is missing, and the state holds only later weights: put it back, or copy another "
-                f"checkpoint there, such as {self.latest.name}"
-            )
-        self._publish(trainer)
-
     def checkpoint(self, trainer: Trainer, row: Row) -> None:
-        """The state file goes first: the rest follows from it, so `restore` can finish what a kill cuts short."""
+        """Add `row` to the log, and save the trainer as it is now."""
         self.log.append(row)
-        metadata = stamp("training-state", VERSION) | {"run": self._identity(), "log": self.log}
-        save_tensors(self.state_file, trainer.state(), metadata)
-        self._publish(trainer)
+        metadata = stamp(_STATE_FORMAT, VERSION) | {"run": self._identity, "log": self.log}
+        save_tensors(self._state_file, trainer.state(), metadata)
+        self._write_derived_files(trainer)
 
-    def best_row(self) -> Row:
-        column = measure(self.log)
-        return max(reversed(self.log), key=lambda row: row[column])
-
-    def _identity(self) -> dict[str, Any]:
-        return {
-            name: self.plan.get(name)
-            for name in ("game", "rules", "algo", "seed", "network", "curriculum")
+    def _write_derived_files(self, trainer: Trainer) -> None:
+        """Write all that follows from the state file: the agent's checkpoints, and the logs."""
+        training = {
+            "algo": self.plan["algo"],
+            "seed": self.plan["seed"],
+            "steps": trainer.steps,
+            "acts_by": trainer.acts_by,
         }
-
-    def _publish(self, trainer: Trainer) -> None:
-        training = {"algo": self.plan["algo"], "seed": self.plan["seed"], "steps": trainer.steps}
-        training |= {"acts_by": trainer.acts_by}
         save_network(self.latest, trainer.network, training)
         if trainer.settings.keep_checkpoints:
-            save_network(
-                self.path / f"checkpoints/step-{trainer.steps}.safetensors",
-                trainer.network,
-                training,
-            )
-        if self.best_row() is self.log[-1]:
+            kept = self.path / "checkpoints" / f"step-{trainer.steps}.safetensors"
+            save_network(kept, trainer.network, training)
+        if self._last_is_best():
             save_network(self.best, trainer.network, training)
         self._write_csv()
-        self._write_events()
+        self._write_tensorboard()
+
+    def _last_is_best(self) -> bool:
+        return self.best_row() is self.log[-1]
 
     def _write_csv(self) -> None:
+        columns = dict.fromkeys(name for row in self.log for name in row)
         text = io.StringIO()
-        writer = csv.DictWriter(
-            text, list({name: None for row in self.log for name in row}), lineterminator="\n"
-        )
+        writer = csv.DictWriter(text, list(columns), lineterminator="\n")
         writer.writeheader()
         writer.writerows(self.log)
         write_file(self.path / LOG, text.getvalue())
 
-    def _write_events(self) -> None:
-        rows, started = self.log[-1:], time.time() - self.log[-1]["seconds"]
-        if (
-            self._tensorboard is None
-        ):  # a kill may have left an earlier file short, so the whole log replaces it
-            for earlier in self.path.glob("tensorboard/events.out.tfevents.*.blackhole"):
+    def _write_tensorboard(self) -> None:
+        new_rows = self.log[-1:]
+        if self._tensorboard is None:
+            # A kill may have left an earlier file short, so the whole log replaces it.
+            events = self.path / "tensorboard"
+            for earlier in events.glob(f"events.out.tfevents.*{_EVENTS_SUFFIX}"):
                 earlier.unlink()
-            rows, self._tensorboard = (
-                self.log,
-                SummaryWriter(self.path / "tensorboard", filename_suffix=".blackhole"),
-            )
-        for row in rows:
+            self._tensorboard = SummaryWriter(events, filename_suffix=_EVENTS_SUFFIX)
+            new_rows = self.log
+
+        started = time.time() - self.log[-1]["seconds"]
+        for row in new_rows:
             for name in row.keys() - {"steps", "seconds"}:
                 self._tensorboard.add_scalar(
-                    name, row[name], int(row["steps"]), started + row["seconds"]
+                    name, row[name], int(row["steps"]), walltime=started + row["seconds"]
                 )
         self._tensorboard.flush()
+
+    # Resuming
+
+    def restore(self, trainer: Trainer) -> None:
+        """Bring the trainer, the log and the other files to the last checkpoint, if any."""
+        if not self._state_file.exists():
+            if (self.path / LOG).exists():
+                raise InputError(f"{self._state_file} is missing, so this run cannot go on")
+            return
+
+        state, metadata = load_tensors(self._state_file, _STATE_FORMAT, VERSION)
+        # Release 0.1.0 did not store the run's identity.
+        if "run" in metadata and metadata["run"] != self._identity:
+            raise InputError(self._does_not_fit())
+        try:
+            self.log = metadata["log"]
+            steps = int(self.log[-1]["steps"])
+        except (LookupError, TypeError, ValueError):
+            raise InputError(self._does_not_fit()) from None
+        self._restore_trainer(trainer, state, steps)
+
+        if not self.best.exists() and not self._last_is_best():
+            raise InputError(
+                f"{self.best} is missing, and the state holds only later weights: put it back, or "
+                f"copy another checkpoint there, such as {self.latest.name}"
+            )
+        self._write_derived_files(trainer)
+
+    def _restore_trainer(self, trainer: Trainer, state: dict[str, Tensor], steps: int) -> None:
+        try:
+            trainer.restore(state, steps)
+            unused = state.keys() - trainer.state().keys()
+        except (LookupError, TypeError, ValueError, RuntimeError) as error:
+            # These are how torch refuses tensors of other names or shapes. From a user's trainer
+            # they may also be a bug, which only the traceback can tell.
+            error_type = InputError if is_built_in(type(trainer)) else UserCodeError
+            raise error_type(self._does_not_fit()) from error
+        if unused:
+            raise InputError(self._does_not_fit())
+
+    def _does_not_fit(self) -> str:
+        return (
+            f"{self._state_file} does not fit the run in {self.path / PLAN}: "
+            "put back this run's own, or start again"
+        )

@@ -1,22 +1,44 @@
 """SOAP, an optimizer: Adam, run in the eigenbasis of each weight matrix's gradient covariances.
 
-From Vyas and others, "SOAP: improving and stabilizing Shampoo using Adam" (2024). Our matrices are small, so each
-basis is recomputed exactly, where the paper takes one step of power iteration.
+From Vyas and others, "SOAP: improving and stabilizing Shampoo using Adam" (2024). Our matrices are
+small, so each basis is recomputed exactly, where the paper takes one step of power iteration.
 """
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any, Literal
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor
 
-_MOMENTUM, _DECAY = 0.9, 0.99  # of the gradient's mean, and of its square and covariances
+_BETA1 = 0.9  # the decay of the gradient's mean
+_BETA2 = 0.99  # the decay of its square, and of its covariances
+_EPSILON = 1e-8
 _REFRESH_EVERY = 32  # updates between eigendecompositions, once that many have been made
-_LONGEST_SIDE = 512  # a longer side of a matrix keeps its own basis
+_LONGEST_SIDE = 512  # a longer side of a matrix is not rotated
+
+# One parameter's state. It has Adam's "step", "mean" and "square", the last two in the rotated
+# basis. If its rows are rotated, it has their basis "left" and their "left_covariance"; and
+# likewise "right" for its columns.
+_State = dict[str, Tensor]
+
+
+def make_optimizer(
+    name: str, parameters: Iterable[Tensor], weight_decay: float = 0.0
+) -> torch.optim.Optimizer:
+    """The optimizer that the `optimizer` setting names. The trainer sets its learning rate."""
+    if name == "soap":
+        return SOAP(parameters, weight_decay=weight_decay)
+    return torch.optim.AdamW(parameters, weight_decay=weight_decay, fused=True)
 
 
 class SOAP(torch.optim.Optimizer):
+    """The SOAP optimizer. For a parameter that is not a matrix, it is AdamW.
+
+    Args:
+        parameters: the tensors to optimize.
+        lr: the learning rate.
+        weight_decay: decoupled, as in AdamW.
+    """
+
     def __init__(
         self, parameters: Iterable[Tensor], lr: float = 1e-3, weight_decay: float = 0.0
     ) -> None:
@@ -26,58 +48,85 @@ class SOAP(torch.optim.Optimizer):
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for weights in group["params"]:
-                if weights.grad is not None:
-                    direction = _direction(
-                        torch.atleast_1d(weights.grad), self.state[weights]
-                    ).view_as(weights)
-                    weights.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
-                        direction, alpha=group["lr"]
-                    )
+                if weights.grad is None:
+                    continue
+                direction = _direction(_as_matrix(weights.grad), self.state[weights])
+                weights.mul_(1 - group["lr"] * group["weight_decay"])
+                weights.sub_(direction.view_as(weights), alpha=group["lr"])
 
 
-OptimizerName = Literal["soap", "adam"]
-OPTIMIZERS: dict[OptimizerName, Callable[..., torch.optim.Optimizer]] = {
-    "soap": SOAP,
-    "adam": partial(torch.optim.AdamW, fused=True),
-}
+def _as_matrix(gradient: Tensor) -> Tensor:
+    gradient = torch.atleast_1d(gradient)
+    return gradient.reshape(len(gradient), -1)
 
 
-def _direction(gradient: Tensor, state: dict[str, Any]) -> Tensor:
-    """Adam's update for one parameter. Both of its moments are kept in the rotated basis."""
-    gradient = gradient.reshape(len(gradient), -1)
+def _direction(gradient: Tensor, state: _State) -> Tensor:
+    """Update one parameter's state from its gradient [rows, columns], and return its step."""
     if not state:
-        state.update(
-            step=torch.zeros(()), mean=torch.zeros_like(gradient), square=torch.zeros_like(gradient)
-        )
-        for side, size in zip(("left", "right"), gradient.shape, strict=True):
-            if min(gradient.shape) > 1 and size <= _LONGEST_SIDE:
-                state[f"{side}_covariance"] = gradient.new_zeros(size, size)
-                state[side] = torch.eye(size, device=gradient.device)
+        state.update(_initial_state(gradient))
     step = int(state["step"].add_(1))
-    sides = {
-        side: rows for side, rows in (("left", gradient), ("right", gradient.T)) if side in state
-    }
-    for side, rows in sides.items():
-        state[f"{side}_covariance"].addmm_(rows, rows.T, beta=_DECAY)
-    if step % _REFRESH_EVERY == 0 or (step < _REFRESH_EVERY and step.bit_count() == 1):
-        mean = _rotate(state["mean"], state, back=True)
-        for side in (
-            sides
-        ):  # in doubles, as unused units leave a covariance singular; NaN is reported by the loop
-            state[side].copy_(
-                torch.linalg.eigh(state[f"{side}_covariance"].nan_to_num().cpu().double())[1]
-            )
-        state["mean"] = _rotate(mean, state)
-    gradient = _rotate(gradient, state)
-    mean = state["mean"].lerp_(gradient, 1 - _MOMENTUM)
-    square = state["square"].lerp_(gradient.square(), 1 - _DECAY)
-    correction = (1 - _DECAY**step) ** 0.5 / (1 - _MOMENTUM**step)
-    return _rotate(mean / square.sqrt().add_(1e-8) * correction, state, back=True)
 
-
-def _rotate(matrix: Tensor, state: dict[str, Any], back: bool = False) -> Tensor:
+    # Follow the covariances, and now and then their eigenvectors.
     if "left" in state:
-        matrix = (state["left"] if back else state["left"].T) @ matrix
+        state["left_covariance"].addmm_(gradient, gradient.T, beta=_BETA2)
     if "right" in state:
-        matrix = matrix @ (state["right"].T if back else state["right"])
+        state["right_covariance"].addmm_(gradient.T, gradient, beta=_BETA2)
+    if _refresh_is_due(step):
+        _refresh_bases(state)
+
+    # Adam, in the rotated basis.
+    rotated = _rotate(gradient, state)
+    mean = state["mean"].lerp_(rotated, 1 - _BETA1)
+    square = state["square"].lerp_(rotated.square(), 1 - _BETA2)
+    bias_correction = (1 - _BETA2**step) ** 0.5 / (1 - _BETA1**step)
+    direction = mean / square.sqrt().add_(_EPSILON) * bias_correction
+    return _rotate_back(direction, state)
+
+
+def _initial_state(gradient: Tensor) -> _State:
+    state = {
+        "step": torch.zeros(()),
+        "mean": torch.zeros_like(gradient),
+        "square": torch.zeros_like(gradient),
+    }
+    is_matrix = min(gradient.shape) > 1
+    for side, size in zip(("left", "right"), gradient.shape, strict=True):
+        if is_matrix and size <= _LONGEST_SIDE:
+            state[f"{side}_covariance"] = gradient.new_zeros(size, size)
+            state[side] = torch.eye(size, device=gradient.device)
+    return state
+
+
+def _refresh_is_due(step: int) -> bool:
+    """At steps 1, 2, 4, 8 and so on, while the covariances change fast, and then regularly."""
+    if step < _REFRESH_EVERY:
+        return step.bit_count() == 1
+    return step % _REFRESH_EVERY == 0
+
+
+def _refresh_bases(state: _State) -> None:
+    """Make each basis its covariance's eigenvectors, and carry the mean over to the new bases."""
+    mean = _rotate_back(state["mean"], state)
+    for side in ("left", "right"):
+        if side in state:
+            # In doubles, as unused units leave a covariance singular. NaN would make `eigh` raise,
+            # and it is the training loop that reports divergence.
+            covariance = state[f"{side}_covariance"].nan_to_num().cpu().double()
+            state[side].copy_(torch.linalg.eigh(covariance).eigenvectors)
+    state["mean"] = _rotate(mean, state)
+
+
+def _rotate(matrix: Tensor, state: _State) -> Tensor:
+    if "left" in state:
+        matrix = state["left"].T @ matrix
+    if "right" in state:
+        matrix = matrix @ state["right"]
+    return matrix
+
+
+def _rotate_back(matrix: Tensor, state: _State) -> Tensor:
+    if "left" in state:
+        matrix = state["left"] @ matrix
+    if "right" in state:
+        matrix = matrix @ state["right"].T
     return matrix

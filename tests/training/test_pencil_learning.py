@@ -1,4 +1,4 @@
-from functools import cache
+"""AlphaZero and distillation: that they learn, and what they learn from."""
 
 import numpy as np
 import pytest
@@ -11,76 +11,85 @@ from blackhole_rl.envs.pencil.rules import symmetries
 from blackhole_rl.evaluation.pencil.holdout import held_out, kept_from_training
 from blackhole_rl.training import train
 
-GAME = make_game("pencil", rows=5)
+ROWS = 5
+GAME = make_game("pencil", rows=ROWS)
 SMALL = {
-    "rows": 5,
+    "rows": ROWS,
     "width": 16,
     "layers": 1,
     "batch_size": 128,
     "learning_rate": 0.01,
-    "evaluation_games": 4,
+    "evaluation_games": 2,
 }
-ALGORITHMS = {
+ENOUGH_TO_LEARN = {
     "selfplay": {"steps": 8000, "games": 64, "simulations": 12, "considered": 4},
-    "distill": {"steps": 1250, "positions": 250, "most_empty": 10, "reuse": 12},
+    "distill": {"steps": 1250, "positions": 250, "most_empty": 10, "replay_ratio": 12},
 }
 
 
-@cache
-def solved_positions():
-    games = [positions.pencil(seed, 5 + seed % 6, rows=5) for seed in range(300)]
-    states = np.stack([Position(game.moves, 5).state() for game in games])
-    return states, action_values(GAME, states)
+@pytest.fixture(scope="module")
+def count_mistakes():
+    """A function that counts an agent's mistakes in 300 positions, as each seat."""
+    games = [positions.pencil(seed, 5 + seed % 6, rows=ROWS) for seed in range(300)]
+    states = np.stack([Position(game.moves, ROWS).state() for game in games])
+    values = action_values(GAME, states)
+
+    def count(spec):
+        agent = load("pencil", spec, seed=0, rows=ROWS)
+        moves = agent.act_batch(*GAME.view(states))
+        is_mistake = values[np.arange(len(states)), moves] < np.nanmax(values, axis=1)
+        return np.bincount(GAME.player(states), weights=is_mistake)
+
+    return count
 
 
-def mistakes(agent):
-    """As first player and as second, on the 5-row board."""
-    states, values = solved_positions()
-    chosen = values[np.arange(len(states)), agent.act_batch(*GAME.view(states))]
-    return np.bincount(GAME.player(states), chosen < np.nanmax(values, axis=1))
+def replay_buffer(folder):
+    """The states and the values in a run's buffer."""
+    state = safetensors.numpy.load_file(folder / "state.safetensors")
+    return state["memory/states"], state["memory/values"]
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
-def test_it_learns_the_small_board_from_both_seats_without_held_out_positions(tmp_path, algo):
-    train("pencil", algo, out=tmp_path, **SMALL, **ALGORITHMS[algo])
-    assert all(
-        mistakes(load("pencil", tmp_path, seed=0, rows=5))
-        < mistakes(load("pencil", "random", seed=0, rows=5)) / 2
-    )
-    states = safetensors.numpy.load_file(tmp_path / "state.safetensors")["memory/states"]
-    assert len(states) > 1000 and not kept_from_training(states, 5).any()
+@pytest.mark.parametrize("algo", ENOUGH_TO_LEARN)
+def test_it_learns_the_small_board_from_both_seats_without_held_out_positions(
+    tmp_path, count_mistakes, algo
+):
+    train("pencil", algo, out=tmp_path, **SMALL, **ENOUGH_TO_LEARN[algo])
+    assert all(count_mistakes(tmp_path) < count_mistakes("random") / 2)
+
+    states, _ = replay_buffer(tmp_path)
+    assert len(states) > 1000
+    assert not kept_from_training(states, ROWS).any()
 
 
 def test_one_position_in_sixteen_is_held_out_with_all_its_images():
     games = [list(positions.pencil(seed, 6 + seed % 12).moves) for seed in range(800)]
-    chosen = [
-        held_out(np.stack([Position(image[moves]).state() for moves in games]), 6)
-        for image in symmetries(6)
-    ]
+    chosen = []
+    for image in symmetries(6):
+        states = np.stack([Position(image[moves]).state() for moves in games])
+        chosen.append(held_out(states, 6))
     assert np.all(chosen == chosen[0])
     assert 30 < chosen[0].sum() < 75
 
 
 def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_path):
-    few = {
-        "steps": 30,
-        "positions": 10,
-        "most_empty": 3,
-        "early_share": 0,
-        "reuse": 1,
-        "opening_lines": 12,
-    }
-    train("pencil", "distill", out=tmp_path, **SMALL, **few)
-    memory = safetensors.numpy.load_file(tmp_path / "state.safetensors")
-    states, values = memory["memory/states"], memory["memory/values"]
+    most_empty = 3
+    settings = {"steps": 30, "positions": 10, "early_share": 0, "replay_ratio": 1}
+    settings |= {"most_empty": most_empty, "opening_lines": 12}
+    train("pencil", "distill", out=tmp_path, **SMALL, **settings)
+    states, values = replay_buffer(tmp_path)
+    assert not kept_from_training(states, ROWS).any()
+
+    # The early positions with the second player to move are those that the network's moves led to.
     empty = GAME.legal(states).sum(axis=1)
-    judged = (empty > 3) & (GAME.player(states) == 1)
-    assert set(15 - empty[judged]) == {1, 3, 5, 7}
-    doubt = values[judged] - np.nanmax(action_values(GAME, states[judged]), axis=1)
-    assert (
-        set(15 - empty[judged][doubt != 0]) == {3} and doubt.min() == 0
-    )  # only second moves are marked down
-    assert len(set(values[judged])) > 2 and not kept_from_training(states, 5).any()
+    judged = (empty > most_empty) & (GAME.player(states) == 1)
+    plies = GAME.actions - empty[judged]
+    assert set(plies) == {1, 3, 5, 7}
+    assert len(set(values[judged])) > 2
+
+    # Their values are exact, except that some second moves are marked down.
+    doubts = values[judged] - np.nanmax(action_values(GAME, states[judged]), axis=1)
+    assert set(plies[doubts != 0]) == {3}
+    assert doubts.min() == 0
 
 
 def test_opening_lines_are_refused_on_a_board_too_large_to_solve(tmp_path):

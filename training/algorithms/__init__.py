@@ -1,4 +1,4 @@
-"""The training algorithms, one to a file."""
+"""The built-in training algorithms, one to a file. Their settings are in ../settings.py."""
 
 from ..trainer import Trainer
 from .alphazero import AlphaZeroTrainer
@@ -6,7 +6,7 @@ from .distill import DistillTrainer
 from .ppo import PencilPPOTrainer, SolitairePPOTrainer
 from .td import TDTrainer
 
-# "selfplay" is each game's way of learning from its own play alone.
+# By game and then by name. "selfplay" is each game's way of learning from its own play alone.
 ALGORITHMS: dict[str, dict[str, type[Trainer]]] = {
     "pencil": {
         "ppo": PencilPPOTrainer,
@@ -14,5 +14,14 @@ ALGORITHMS: dict[str, dict[str, type[Trainer]]] = {
         "selfplay": AlphaZeroTrainer,
         "distill": DistillTrainer,
     },
-    "solitaire": {"ppo": SolitairePPOTrainer, "td": TDTrainer, "selfplay": TDTrainer},
+    "solitaire": {
+        "ppo": SolitairePPOTrainer,
+        "td": TDTrainer,
+        "selfplay": TDTrainer,
+    },
 }
+
+
+def is_built_in(trainer_type: type[Trainer]) -> bool:
+    """Whether this is one of the classes above, and not a user's."""
+    return any(trainer_type in by_name.values() for by_name in ALGORITHMS.values())

@@ -1,73 +1,91 @@
-"""AlphaZero-style self-play for the pencil game: search improves on the network, and the network learns from search.
+"""AlphaZero for the pencil game: search improves on the network, which learns from the search.
 
-It is Gumbel AlphaZero (Danihelka et al., 2022, "Policy improvement by planning with Gumbel"). It departs from the paper
-in that games open with random moves, and the value target is a λ-return over the search's values, not the result alone.
-Examples are not augmented by symmetry, since the built-in network is the same under all six.
+It is Gumbel AlphaZero (Danihelka et al., 2022, "Policy improvement by planning with Gumbel"). It
+departs from the paper in that games open with random moves, and the value target is a λ-return
+over the search's values, not the result alone. Examples are not augmented by symmetry, since the
+built-in network is the same under all six.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+import torch
 from torch import Tensor
 
 from ...agents.search import gumbel
-from ..replay_buffer import Examples, ReplaySettings, ReplayTrainer
-from ..settings import setting
+from ...core.arrays import Booleans, Floats, States
+from ..settings import AlphaZeroSettings
+from ..trainer import Metrics
+from .replay import Examples, ReplayTrainer
 
 
-class AlphaZeroSettings(ReplaySettings):
-    steps: int = setting(200_000, 1, 10**12)  # searched moves
-    evaluation_games: int = setting(400, 2, 10**6)
-    buffer_size: int = setting(50_000, 1, 10**8)
-    games: int = setting(128, 1, 65_536)  # played in an iteration
-    simulations: int = setting(18, 1, 10_000)
-    considered: int = setting(8, 2, 64)  # moves drawn at the root
-    random_opening: float = setting(
-        0.5, 0, 1
-    )  # each game opens at random, for up to this share of its length
-    td_lambda: float = setting(
-        0.6, 0, 1
-    )  # value targets: 0 is the search's value, 1 the game's result
+class _SearchedPly(NamedTuple):
+    """One ply of the games that were past their random openings."""
+
+    searched: Booleans  # [games], which games those were
+    states: States  # [searched games, state size]
+    policies: Floats  # [searched games, actions], the search's improved policy
+    values: Floats  # [searched games], the search's value of the move that it chose
 
 
 class AlphaZeroTrainer(ReplayTrainer):
+    """Plays whole games against itself by search, and learns the search's policies and values."""
+
     settings_type = AlphaZeroSettings
     settings: AlphaZeroSettings
 
-    def train_iteration(self) -> dict[str, float]:
-        examples = self._play_games()
-        self.remember(examples)
-        searched = sum(len(states) for states, _, _ in examples)
-        figures = self.learn(searched)
-        self.steps += searched
-        return figures
+    def train_iteration(self) -> Metrics:
+        plies, results = self._play_games()
+        self.remember(self._make_examples(plies, results))
 
-    def _play_games(self) -> list[Examples]:
-        settings, game, length = self.settings, self.game, self.game.actions - 1
+        searched_moves = sum(len(ply.states) for ply in plies)
+        metrics = self.learn(searched_moves)
+        self.steps += searched_moves
+        return metrics
+
+    def _play_games(self) -> tuple[list[_SearchedPly], Floats]:
+        """Play `games` games side by side.
+
+        Returns:
+            The plies that were searched, in order, and each game's result for its last mover.
+        """
+        game = self.game
+        settings = self.settings
+        game_length = game.actions - 1  # every circle is filled but one
         states = self.initial(settings.games)
-        openings = (self.rng.random(settings.games) * settings.random_opening * length).astype(int)
-        history = []
-        for ply in range(length):
-            noise, searching = self.rng.gumbel(size=(settings.games, game.actions)), openings <= ply
-            actions = np.where(game.legal(states), noise, -np.inf).argmax(axis=1)
-            if searching.any():
-                roots = states[searching]
-                output = gumbel.search(
-                    self.network, roots, settings.simulations, settings.considered, noise[searching]
-                )
-                actions[searching] = output.actions
-                history.append((searching, roots, output))
-            states, returns, _ = game.step(states, actions)
+        opening_shares = self.rng.random(settings.games) * settings.random_opening
+        opening_lengths = (opening_shares * game_length).astype(int)
 
-        # The last reward is the last mover's. Walking back from the end, the sign turns at each ply.
+        plies = []
+        for ply in range(game_length):
+            # The noise alone picks a uniformly random move. In a search, it samples the policy.
+            noise = self.rng.gumbel(size=(settings.games, game.actions))
+            actions = np.where(game.legal(states), noise, -np.inf).argmax(axis=1)
+
+            searched = opening_lengths <= ply
+            if searched.any():
+                roots = states[searched]
+                output = gumbel.search(
+                    self.network, roots, settings.simulations, settings.considered, noise[searched]
+                )
+                actions[searched] = output.actions
+                plies.append(_SearchedPly(searched, roots, output.policies, output.values))
+            states, rewards, _ = game.step(states, actions)
+        return plies, rewards
+
+    def _make_examples(self, plies: list[_SearchedPly], results: Floats) -> list[Examples]:
+        """Label each searched position with the search's policy and a λ-return, last ply first."""
+        td_lambda = self.settings.td_lambda
+        returns = results.copy()
         examples = []
-        for searching, roots, output in reversed(history):
-            returns[searching] = (
-                settings.td_lambda * returns[searching] + (1 - settings.td_lambda) * output.values
-            )
-            examples.append((roots, output.policies, returns[searching]))
-            returns = -returns
+        for ply in reversed(plies):
+            returns[ply.searched] = td_lambda * returns[ply.searched] + (1 - td_lambda) * ply.values
+            examples.append(Examples(ply.states, ply.policies, returns[ply.searched]))
+            returns = -returns  # the ply before was the other player's
         return examples
 
     def policy_loss(self, logits: Tensor, targets: Tensor, legal: Tensor) -> Tensor:
-        return -(
-            targets * logits.masked_fill(~legal, -np.inf).log_softmax(1).masked_fill(~legal, 0)
-        ).sum()
+        """The cross-entropy with the search's policy, over the legal moves."""
+        log_probs = logits.masked_fill(~legal, -torch.inf).log_softmax(1)
+        log_probs = log_probs.masked_fill(~legal, 0)  # as 0 times -inf is NaN
+        return -(targets * log_probs).sum()

@@ -1,71 +1,62 @@
 """Learning the pencil game from the solver, by action-value distillation.
 
-It follows Ruoss et al., 2024, "Amortized planning with large-scale transformers", with exact labels, and departs from
-it in three ways. Most positions are easy, so those that the network is unsure of are solved first (uncertainty
-sampling; Lewis and Gale, 1994). Children of solved positions become examples too. And since solving costs about three
-times as much with each further empty circle, the earliest positions are bootstrapped: labelled by the network itself,
-looking one move ahead, which carries what it has learned back to the empty board.
+It follows Ruoss et al., 2024, "Amortized planning with large-scale transformers", with exact
+labels, and departs from it in three ways:
 
-Those labels hide confident mistakes. So with `opening_lines` the solver also judges the moves that the network itself
-opens with, as the expert does in DAgger (Ross et al., 2011). One move costs far less to solve than all of them.
+- Most positions are easy, so those that the network is unsure of are solved first (uncertainty
+  sampling; Lewis and Gale, 1994).
+- Children of solved positions become examples too.
+- Solving costs about three times as much with each further empty circle. So the earliest positions
+  are bootstrapped: the network labels them itself, looking one move ahead, which carries what it
+  has learned back to the empty board.
+
+Bootstrapped labels hide confident mistakes. So with `opening_lines` the solver also judges the
+moves that the network itself opens with, as the expert does in DAgger (Ross et al., 2011). One move
+costs far less to solve than all of them.
 """
 
-from collections.abc import Iterator
-from typing import Any, ClassVar
-
 import numpy as np
-import torch
 from scipy.special import expit
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...agents.pencil.learned import NetAgent
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers, States
 from ...core.checks import InputError
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
 from ...evaluation.pencil.labelling import label, sample_positions
-from ...networks.base import MAX_LAYERS, MAX_WIDTH, PolicyValueNetwork
+from ...networks.base import PolicyValueNetwork
 from ...solvers.move_values import MOST_EMPTY
 from ...solvers.pencil.solver import LOSS, Solver
-from ..replay_buffer import Examples, ReplaySettings, ReplayTrainer
-from ..settings import setting
+from ..settings import DistillSettings
+from ..trainer import Metrics
+from .replay import Examples, ReplayTrainer
 
-_CHEAP_TO_SOLVE = 12  # empty circles; beyond this, positions are sampled ever more rarely
+_FEWEST_EMPTY = 2  # circles, in a position that still has a move
+_CHEAP_TO_SOLVE = 12  # empty circles
+_RARER_BY = 0.35  # for each empty circle beyond that, which about offsets the cost of solving
 _LEAST_UNCERTAINTY = 0.03  # so that a confident mistake can still be found
-_OPENING_COPIES = (
-    4,
-    4,
-    1,
-    1,
-)  # of an example, for each of the first player's moves: the earliest should settle
-_OPENING_FROM = (
-    2 / 3
-)  # of the run. The lines reinforce themselves, so the network must first know good ones
 
+# An example has a label for every move but only one value, so the policy's loss is scaled down.
+_POLICY_LOSS_DIVISOR = 3
 
-class DistillSettings(ReplaySettings):
-    before: ClassVar[dict[str, Any]] = ReplaySettings.before | {"candidates": 1}
+# The network's own openings reinforce themselves, so it must first know good ones. They are used
+# from this share of the run on.
+_OPENINGS_FROM = 2 / 3
 
-    steps: int = setting(360_000, 1, 10**12)  # solved positions
-    checkpoint_every: int = setting(20_000, 1, 10**12)
-    evaluation_games: int = setting(200, 2, 10**6)
-    width: int = setting(64, 1, MAX_WIDTH)
-    layers: int = setting(5, 1, MAX_LAYERS)
-    buffer_size: int = setting(400_000, 1, 10**8)
-    replay_ratio: float = setting(16.0, 0, 1000)
-    positions: int = setting(2000, 1, 10**6)  # solved in an iteration
-    candidates: int = setting(4, 1, 16)  # positions sampled, for each one that is solved
-    most_empty: int = setting(14, 2, 21)  # circles, in a solved position
-    early_share: float = setting(0.4, 0, 10)  # bootstrapped positions, for each solved one
-    child_share: float = setting(
-        0.1, 0, 1
-    )  # of the children that were cheap to solve, those that may be kept
-    opening_lines: int = setting(
-        0, 0, 10_000
-    )  # of the network's own, judged in each of the last iterations
+# How many copies are kept of an opening example, by the first player's turn. The earliest moves
+# should settle first.
+_OPENING_COPIES = {1: 4, 2: 4, 3: 1, 4: 1}
+
+# On this turn many moves win. Those are favoured after which the network is sure of its answer to
+# every reply.
+_CAUTIOUS_TURN = 2
 
 
 class DistillTrainer(ReplayTrainer):
+    """Learns the solver's value of every move. Each logit predicts its own move's result."""
+
     settings_type = DistillSettings
     settings: DistillSettings
 
@@ -75,97 +66,144 @@ class DistillTrainer(ReplayTrainer):
         super().__init__(game, settings, network)
         if settings.opening_lines and game.actions > MOST_EMPTY:
             raise InputError(
-                f"opening_lines needs a board that can be solved from the start, not {game.rows} rows"
+                "opening_lines needs a board that can be solved from the start, "
+                f"not {game.rows} rows"
             )
-        self._solver = Solver(
-            game.rows
-        )  # the same lines come again, and its table has their answers
+        # One solver for the whole run: the same openings come again, and its table has them.
+        self._opening_solver = Solver(game.rows)
 
-    def train_iteration(self) -> dict[str, float]:
+    def train_iteration(self) -> Metrics:
+        settings = self.settings
         states, uncertainty = self._choose_positions()
         q_values = np.array(list(label(self.game, states, self.workers)))
-        solved = states, q_values, q_values.max(axis=1)
-        examples = [solved, self._children(states, q_values, uncertainty), self._bootstrapped()]
-        if self.settings.opening_lines and self.steps >= _OPENING_FROM * self.settings.steps:
+
+        examples = [
+            _with_q_values(states, q_values),
+            self._children(states, q_values, uncertainty),
+            self._bootstrapped_positions(),
+        ]
+        if settings.opening_lines and self.steps >= _OPENINGS_FROM * settings.steps:
             examples += self._own_openings()
         self.remember(examples)
-        figures = self.learn(self.settings.positions)
-        self.steps += self.settings.positions
-        return figures
 
-    def _choose_positions(self) -> tuple[Array, Array]:
-        """Positions to solve, and how unsure the network is of each move, from 0 to 1."""
-        settings, circles = self.settings, self.game.actions
-        empty = np.arange(2, min(settings.most_empty, circles) + 1)
-        weights = np.minimum((empty / _CHEAP_TO_SOLVE) ** 2, 0.35 ** (empty - _CHEAP_TO_SOLVE))
-        states = self._sample(circles - empty, weights, settings.positions * settings.candidates)
-        chances, legal = expit(self.network.predict(states)[0]), self.game.legal(states)
-        uncertainty = np.maximum(4 * chances * (1 - chances), _LEAST_UNCERTAINTY) * legal
-        priorities = (
-            uncertainty.sum(axis=1)
-            / legal.sum(axis=1)
-            * ~kept_from_training(states, self.game.rows)
+        metrics = self.learn(settings.positions)
+        self.steps += settings.positions
+        return metrics
+
+    def _choose_positions(self) -> tuple[States, Floats]:
+        """Sample candidates, and choose which to solve, favouring those the network is unsure of.
+
+        Returns:
+            The states, and how unsure the network is of each move, [positions, actions] in 0 to 1.
+        """
+        settings = self.settings
+        circles = self.game.actions
+
+        # Earlier positions are harder, so they are sampled more, until they cost too much to solve.
+        empty = np.arange(_FEWEST_EMPTY, min(settings.most_empty, circles) + 1)
+        rising = (empty / _CHEAP_TO_SOLVE) ** 2
+        falling = _RARER_BY ** (empty - _CHEAP_TO_SOLVE)
+        states = self._sample_positions(
+            plies=circles - empty,
+            weights=np.minimum(rising, falling),
+            count=settings.positions * settings.candidates,
         )
-        chosen = np.argsort(-priorities / self.rng.exponential(size=len(states)))[
-            : settings.positions
-        ]
+
+        logits, _ = self.network.predict(states)
+        chances = expit(logits)
+        legal = self.game.legal(states)
+        variances = 4 * chances * (1 - chances)  # of a result of -1 or 1
+        uncertainty = np.maximum(variances, _LEAST_UNCERTAINTY) * legal
+        priorities = uncertainty.sum(axis=1) / legal.sum(axis=1)
+        priorities[kept_from_training(states, self.game.rows)] = 0
+
+        # Sorting by these keys samples by priority, without replacement.
+        keys = -priorities / self.rng.exponential(size=len(states))
+        chosen = np.argsort(keys)[: settings.positions]
         return states[chosen], uncertainty[chosen]
 
-    def _children(self, states: Array, q_values: Array, uncertainty: Array) -> Examples:
-        """The most expensive labels are used most."""
-        expensive = self.game.legal(states).sum(axis=1, keepdims=True) >= _CHEAP_TO_SOLVE
-        shares = np.where(expensive, 1, self.settings.child_share) * uncertainty
-        parents, actions = (self.rng.random(shares.shape) < shares).nonzero()
-        return self._values_only(
-            self.game.step(states[parents], actions)[0], -q_values[parents, actions]
-        )
+    def _children(self, states: States, q_values: Floats, uncertainty: Floats) -> Examples:
+        """Some of the positions one move on from solved ones, whose values come at no more cost.
 
-    def _bootstrapped(self) -> Examples:
-        plies = np.arange(max(self.game.actions - self.settings.most_empty, 0) + 1)
-        states = self._sample(
-            plies, (plies + 1) ** 2, int(self.settings.early_share * self.settings.positions)
-        )
-        q_values = NetAgent(self.network).scores(states).clip(-1, 1)
-        return states, q_values, q_values.max(axis=1)
+        A child is likelier to be kept if the network was unsure of its move, or if its parent was
+        expensive to solve.
+        """
+        empty = self.game.legal(states).sum(axis=1, keepdims=True)
+        shares = np.where(empty >= _CHEAP_TO_SOLVE, 1, self.settings.child_share)
+        chances = shares * uncertainty
+        parents, actions = np.nonzero(self.rng.random(chances.shape) < chances)
 
-    def _own_openings(self) -> Iterator[Examples]:
-        """The network moves first, against random replies. Each position, and the one that its move leads to."""
-        game, agent, states = self.game, NetAgent(self.network), self.game.initial(1)
-        for turn, copies in enumerate(_OPENING_COPIES[: game.actions // 2], 1):
-            q_values = agent.scores(states).clip(-1, 1)
+        children, _, _ = self.game.step(states[parents], actions)
+        return self._with_values_only(children, -q_values[parents, actions])
+
+    def _bootstrapped_positions(self) -> Examples:
+        """Positions that are too early to solve, labelled by the network."""
+        settings = self.settings
+        first_solved_ply = max(self.game.actions - settings.most_empty, 0)
+        plies = np.arange(first_solved_ply + 1)
+        states = self._sample_positions(
+            plies=plies,
+            weights=(plies + 1) ** 2,
+            count=int(settings.early_share * settings.positions),
+        )
+        return _with_q_values(states, self._look_ahead(states))
+
+    def _own_openings(self) -> list[Examples]:
+        """Let the network move first against random replies, and have the solver judge its moves.
+
+        Returns:
+            For each turn, its positions and those that the network's moves lead to.
+        """
+        game = self.game
+        turns_in_a_game = game.actions // 2
+        states = game.initial(1)
+        examples = []
+        for turn, copies in _OPENING_COPIES.items():
+            if turn > turns_in_a_game:
+                break
+
+            # The network moves. The solver's values of the afterstates are the opponent's.
+            q_values = self._look_ahead(states)
             moves = q_values.argmax(axis=1)
-            afterstates = game.step(states, moves)[0]
-            values = np.array(
-                [self._solver.value(state, guess=LOSS) for state in afterstates], float
-            )
-            lines, replies = game.legal(afterstates).nonzero()
-            replied = game.step(afterstates[lines], replies)[0]
-            if (
-                turn == 2
-            ):  # many moves win here, so favour those after which it is sure of an answer to every reply
-                hopes = (
-                    -agent.scores(replied).max(axis=1).clip(-1, 1)
-                )  # the opponent's, as are `values`
-                np.maximum.at(values, lines, hopes)
-            q_values[np.arange(len(states)), moves] = -values
-            yield from [
-                (states, q_values, q_values.max(axis=1)),
-                self._values_only(afterstates, values),
-            ] * copies
+            afterstates, _, _ = game.step(states, moves)
+            solved = [self._opening_solver.value(state, guess=LOSS) for state in afterstates]
+            opponent_values = np.array(solved, float)
+
+            # The opponent makes every reply.
+            lines, replies = np.nonzero(game.legal(afterstates))
+            replied, _, _ = game.step(afterstates[lines], replies)
+            if turn == _CAUTIOUS_TURN:
+                opponent_hopes = -self._look_ahead(replied).max(axis=1)
+                np.maximum.at(opponent_values, lines, opponent_hopes)
+
+            q_values[np.arange(len(states)), moves] = -opponent_values
+            for _ in range(copies):
+                examples.append(_with_q_values(states, q_values))
+                examples.append(self._with_values_only(afterstates, opponent_values))
             states = self.rng.permutation(replied)[: self.settings.opening_lines]
-
-    def _values_only(self, states: Array, values: Array) -> Examples:
-        return states, np.full((len(states), self.game.actions), np.nan), values
-
-    def _sample(self, plies: Array, weights: Array, count: int) -> Array:
-        return sample_positions(
-            self.game, self.rng.choice(plies, count, p=weights / weights.sum()), self.rng
-        )
+        return examples
 
     def policy_loss(self, logits: Tensor, targets: Tensor, legal: Tensor) -> Tensor:
-        """Each logit predicts its own move's result, so every label teaches something."""
-        known = legal & ~targets.isnan()
-        losses = torch.nn.functional.binary_cross_entropy_with_logits(
-            logits, (targets.nan_to_num() + 1) / 2, reduction="none"
-        )
-        return (losses * known).sum() / 3
+        """The cross-entropy of each labelled move's logit with that move's own result."""
+        labelled = legal & ~targets.isnan()
+        target_chances = (targets.nan_to_num() + 1) / 2
+        losses = binary_cross_entropy_with_logits(logits, target_chances, reduction="none")
+        return (losses * labelled).sum() / _POLICY_LOSS_DIVISOR
+
+    def _sample_positions(self, plies: Integers, weights: Floats | Integers, count: int) -> States:
+        """`count` positions, each at a ply that is drawn from `plies` by `weights`."""
+        drawn = self.rng.choice(plies, count, p=weights / weights.sum())
+        return sample_positions(self.game, drawn, self.rng)
+
+    def _look_ahead(self, states: States) -> Floats:
+        """The network's value of each move's afterstate, [games, actions]. Illegal moves are -1."""
+        return NetAgent(self.network).scores(states).clip(-1, 1)
+
+    def _with_values_only(self, states: States, values: Floats) -> Examples:
+        """Examples whose moves have no labels."""
+        return Examples(states, np.full((len(states), self.game.actions), np.nan), values)
+
+
+def _with_q_values(states: States, q_values: Floats) -> Examples:
+    """Examples with a label for every move. A position is worth as much as its best move."""
+    return Examples(states, q_values, q_values.max(axis=1))

@@ -1,16 +1,21 @@
-"""Afterstate TD(λ) for the solitaire (Sutton, 1988; Tesauro, 1995, "Temporal difference learning and TD-Gammon").
+"""Afterstate TD(λ) for the solitaire.
 
-The player takes the move whose position is valued highest, and that value is what the previous position should have
-had. Unlike TD-Gammon it explores, and learns from batches of truncated λ-returns with a cross-entropy loss. It also
-spends the network only where it matters: a game is dropped once counting shows it lost, a forced move in the open game
-is not evaluated, and examples are importance-sampled by their TD error (as in Schaul et al., 2016, "Prioritized
-experience replay").
+From Sutton, 1988, and Tesauro, 1995, "Temporal difference learning and TD-Gammon". The player takes
+the move whose position is valued highest, and that value is what the previous position should have
+had. Unlike TD-Gammon it explores, and learns from batches of truncated λ-returns with a
+cross-entropy loss. It also spends the network only where it matters:
+
+- A game is dropped once counting shows it lost.
+- A forced move in the open game is not evaluated.
+- Examples are importance-sampled by their TD error (as in Schaul et al., 2016, "Prioritized
+  experience replay").
 """
 
-from typing import Any, ClassVar, NamedTuple
+import math
+from typing import NamedTuple
 
 import numpy as np
-import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...agents.solitaire.values import (
     as_seen,
@@ -19,160 +24,182 @@ from ...agents.solitaire.values import (
     settled_values,
     value_if_stuck,
 )
-from ...core.arrays import Array
+from ...core.arrays import Actions, Array, Booleans, Floats, Integers, States
+from ...envs.game import Game
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
 from ...envs.solitaire.vector import step_batch
-from ...networks.base import MAX_LAYERS, MAX_WIDTH
 from ...networks.solitaire.network import PositionValue
-from ..settings import Settings, setting
-from ..soap import OPTIMIZERS, OptimizerName
-from ..trainer import Trainer
+from ..settings import PRESETS, TDSettings
+from ..soap import make_optimizer
+from ..trainer import Metrics, Trainer, annealed_learning_rate
 
-_LEAST_KEPT = 0.1  # an example's chance of being learned from, however small its error
+_LEAST_CHANCE = 0.1  # that an example is learned from, however small its error
+_EPSILON = 1e-9  # for when every error is zero
+
+# The value of a forced move that the network is not asked about. It is both the chosen value and
+# the best one, so it cancels out of the return.
+_PLACEHOLDER_VALUE = 1
 
 
-class TDSettings(Settings):
-    before: ClassVar[dict[str, Any]] = {"optimizer": "adam"}
+class _Choice(NamedTuple):
+    """The move chosen in each env. Every field has a row for each env."""
 
-    steps: int = setting(3_000_000, 1, 10**12)
-    checkpoint_every: int = setting(500_000, 1, 10**12)
-    evaluation_games: int = setting(4000, 2, 10**6)
-    width: int = setting(128, 1, MAX_WIDTH)
-    layers: int = setting(1, 1, MAX_LAYERS)
-    envs: int = setting(512, 1, 65_536)
-    rollout_steps: int = setting(16, 1, 4096)  # in each env, between updates
-    batch_size: int = setting(384, 1, 2**20)
-    optimizer: OptimizerName = "soap"
-    learning_rate: float = setting(4e-3, 0, 1)  # falls linearly to zero
-    td_lambda: float = setting(0.6, 0, 1)
-    exploration: float = setting(0.1, 0, 100)  # Gumbel noise on the log of each move's value
+    fans: Actions
+    afterstates: States
+    is_open: Booleans  # there is a move, and the game after it is neither won nor known to be lost
+    is_forced: Booleans  # the network was not asked, as there is no other move worth making
+    chosen_values: Floats
+    best_values: Floats  # higher than the chosen value where the move explores
 
 
 class _Transition(NamedTuple):
-    """One move in each env."""
+    """A move made in each env."""
 
-    afterstates: Array  # of those moves that are `estimated`
-    estimated: Array  # the network valued the move, and its game goes on
-    forced: (
-        Array  # the game goes on, but nothing was valued: both values are placeholders, and equal
-    )
-    chosen_values: Array
-    best_values: Array
+    choice: _Choice
+    goes_on: Booleans  # [envs], false where the game was dropped for a new one
+
+
+class _Examples(NamedTuple):
+    afterstates: States
+    targets: Floats  # [examples], the λ-returns
+    errors: Floats  # [examples], those less the network's values
 
 
 class TDTrainer(Trainer):
+    """Learns the chance of winning from each afterstate, by playing greedily on it with noise."""
+
     settings_type = TDSettings
     acts_by = "value"
-    plain_defaults: ClassVar[dict[str, Any]] = {"layers": 2}
+    plain_defaults = PRESETS["plain td"]
     game: Solitaire
     settings: TDSettings
+    network: PositionValue
 
     def __init__(self, game: Solitaire, settings: TDSettings, network: PositionValue) -> None:
         super().__init__(game, settings, network)
-        self.optimizer = OPTIMIZERS[settings.optimizer](network.parameters(), weight_decay=0.0)
+        self.optimizer = make_optimizer(settings.optimizer, network.parameters())
 
     @classmethod
-    def defaults(cls, game: Solitaire) -> TDSettings:
-        if game.hidden:  # luck makes its targets and its evaluation noisier
-            return TDSettings(
-                steps=12_000_000,
-                checkpoint_every=2_000_000,
-                evaluation_games=10_000,
-                envs=1024,
-                batch_size=1024,
-                learning_rate=2e-3,
-                td_lambda=0.4,
-            )
+    def defaults(cls, game: Game) -> TDSettings:
+        if game.rules["hidden"]:
+            return TDSettings(**PRESETS["hidden td"])
         return TDSettings()
 
     def begin_interval(self, rng: np.random.Generator) -> None:
         super().begin_interval(rng)
         self.states = self.initial(self.settings.envs)
-        # The first games are cut short at random, or all envs would stay at one stage, and so would each batch.
+        # The first games are cut short at random. Otherwise all envs would stay at one stage of
+        # the game, and so would each batch.
         self._moves_allowed = rng.integers(1, CARDS + 1, self.settings.envs)
 
-    def train_iteration(self) -> dict[str, float]:
-        figures = self._learn(*self._gather())
+    def train_iteration(self) -> Metrics:
+        examples = self.gather()
+        metrics = self._learn(examples)
         self.steps += self.settings.envs * self.settings.rollout_steps
-        return figures
+        return metrics
 
-    def _gather(self) -> tuple[Array, Array, Array]:
-        """Afterstates that the network valued, their λ-returns, and their TD errors."""
-        transitions = [self._step() for _ in range(self.settings.rollout_steps)]
-        returns = self._step(bootstrap=True).best_values
-        examples = []
-        for step in reversed(transitions):
-            errors = returns - step.chosen_values
-            examples.append(
-                (step.afterstates, returns[step.estimated].clip(0, 1), errors[step.estimated])
-            )
-            # Only the TD error is passed back, so that an exploring move does not count against what came before.
-            returns = (
-                step.best_values + (self.settings.td_lambda * step.estimated + step.forced) * errors
-            )
-        afterstates, targets, errors = map(np.concatenate, zip(*examples, strict=True))
-        return afterstates, targets, errors
+    def gather(self) -> _Examples:
+        """Play a rollout, and label each afterstate that the network valued with its λ-return."""
+        # With cards face down, a return through forced moves would gather the luck of each card
+        # that they uncover. So there they are valued like any other.
+        skip_forced = not self.game.hidden
+        transitions = []
+        for _ in range(self.settings.rollout_steps):
+            choice = self._choose_moves(skip_forced)
+            transitions.append(self._play(choice))
 
-    def _step(self, bootstrap: bool = False) -> _Transition:
-        """Move in each env. To `bootstrap`, forced moves are valued too, and nothing is played."""
-        envs, wrap = len(self.states), self.game.wrap
-        after = candidates(as_seen(self.states, self.game.hidden), wrap)
-        values = settled_values(after.states, wrap)
-        unsettled, choices = (
-            np.isnan(values),
-            np.bincount(after.parents[values != 0], minlength=envs),
-        )
-        # With cards face down, a return through forced moves would gather the luck of each card that they uncover.
-        forced = (choices == 1) & (not bootstrap and not self.game.hidden)
-        asked = unsettled & ~forced[after.parents]
-        values[unsettled] = 1
-        values[asked] = self.network.predict(after.states[asked])
+        # Walk back from the network's values of where the rollout stopped.
+        returns = self._choose_moves(skip_forced=False).best_values
+        afterstates = []
+        targets = []
+        errors = []
+        for choice, goes_on in reversed(transitions):
+            td_errors = returns - choice.chosen_values
+            estimated = goes_on & ~choice.is_forced
+            afterstates.append(choice.afterstates[estimated])
+            targets.append(returns[estimated].clip(0, 1))
+            errors.append(td_errors[estimated])
 
-        best = best_moves(after, values, envs)
-        chosen = best_moves(
-            after,
-            values * np.exp(self.settings.exploration * self.rng.gumbel(size=len(values))),
-            envs,
-        )
-        values, unsettled = (
-            np.append(values, 0),
-            np.append(unsettled, False),
-        )  # a game with no move chose -1
-        best_values = np.where(best >= 0, values[best], value_if_stuck(self.states, wrap))
-        going_on = unsettled[chosen] & (values[chosen] > 0) & (forced | (self._moves_allowed > 0))
-        if not bootstrap:
-            step_batch(self.states, np.append(after.fans, 0)[chosen], going_on, wrap, False)
-            self.states[~going_on] = self.initial(int((~going_on).sum()))
-            self._moves_allowed = np.where(going_on, self._moves_allowed - 1, CARDS)
-        estimated = going_on & ~forced
-        return _Transition(
-            after.states[chosen[estimated]],
-            estimated,
-            going_on & forced,
-            values[chosen],
-            best_values,
+            # Only the error is passed back, so that an exploring move does not count against what
+            # came before. A forced move passes back all of it, and a game's last move none.
+            share_passed_back = np.where(choice.is_forced, 1, self.settings.td_lambda) * goes_on
+            returns = choice.best_values + share_passed_back * td_errors
+        return _Examples(
+            np.concatenate(afterstates), np.concatenate(targets), np.concatenate(errors)
         )
 
-    def _learn(self, afterstates: Array, targets: Array, errors: Array) -> dict[str, float]:
-        settings, losses = self.settings, []
-        if not len(targets):
-            return {"value_loss": np.nan, "mean_value": np.nan}
-        self.optimizer.param_groups[0]["lr"] = settings.learning_rate * max(
-            1 - self.steps / settings.steps, 0
+    def _choose_moves(self, skip_forced: bool) -> _Choice:
+        """Value the moves in each env, and choose one with some noise."""
+        envs = len(self.states)
+        wrap = self.game.wrap
+
+        # Counting settles the values of some moves. These arrays have a row for each move.
+        moves = candidates(as_seen(self.states, self.game.hidden), wrap)
+        values = settled_values(moves.states, wrap)
+        unsettled = np.isnan(values)
+
+        # The network values the rest, unless they are forced.
+        is_forced = np.zeros(envs, bool)
+        if skip_forced:
+            hopeful_moves = np.bincount(moves.parents[values != 0], minlength=envs)
+            is_forced = hopeful_moves == 1
+        asked = unsettled & ~is_forced[moves.parents]
+        values[unsettled] = _PLACEHOLDER_VALUE
+        values[asked] = self.network.predict(moves.states[asked])
+
+        noise = np.exp(self.settings.exploration * self.rng.gumbel(size=len(values)))
+        chosen = best_moves(moves, values * noise, envs)
+        best = best_moves(moves, values, envs)
+
+        chosen_values = _rows(values, chosen)
+        return _Choice(
+            fans=_rows(moves.fans, chosen),
+            afterstates=_rows(moves.states, chosen),
+            is_open=_rows(unsettled, chosen) & (chosen_values > 0),
+            is_forced=is_forced,
+            chosen_values=chosen_values,
+            best_values=np.where(best >= 0, _rows(values, best), value_if_stuck(self.states, wrap)),
         )
-        chances = (abs(errors) / (abs(errors).mean() + 1e-9)).clip(_LEAST_KEPT, 1)
-        kept = self.rng.permutation(np.flatnonzero(self.rng.random(len(chances)) < chances))
-        for batch in np.array_split(kept, max(round(len(kept) / settings.batch_size), 1)):
-            weights = chances.mean() / chances[batch]
-            labels = (
-                self.network.tensor(each.astype(np.float32)) for each in (targets[batch], weights)
-            )
-            loss = torch.nn.functional.binary_cross_entropy_with_logits(
-                self.network(afterstates[batch]), *labels
-            )
+
+    def _play(self, choice: _Choice) -> _Transition:
+        """Make the chosen moves, and start a new game wherever one is decided or cut short."""
+        # A game is not cut short at a forced move, which has no value to end the return with.
+        goes_on = choice.is_open & (choice.is_forced | (self._moves_allowed > 0))
+        step_batch(self.states, choice.fans, goes_on, self.game.wrap, per_card=0.0)
+
+        dropped = ~goes_on
+        self.states[dropped] = self.initial(int(dropped.sum()))
+        self._moves_allowed = np.where(goes_on, self._moves_allowed - 1, CARDS)
+        return _Transition(choice, goes_on)
+
+    def _learn(self, examples: _Examples) -> Metrics:
+        """Make one pass over a sample of the examples that favours large errors."""
+        if len(examples.targets) == 0:
+            return {"value_loss": math.nan, "mean_value": math.nan}
+        self.optimizer.param_groups[0]["lr"] = annealed_learning_rate(self)
+
+        error_sizes = np.abs(examples.errors)
+        chances = (error_sizes / (error_sizes.mean() + _EPSILON)).clip(_LEAST_CHANCE, 1)
+        sampled = np.flatnonzero(self.rng.random(len(chances)) < chances)
+        sampled = self.rng.permutation(sampled)
+        importance = chances.mean() / chances  # undoes the bias of that sampling
+
+        updates = max(round(len(sampled) / self.settings.batch_size), 1)
+        losses = []
+        for batch in np.array_split(sampled, updates):
+            logits = self.network(examples.afterstates[batch])
+            targets = self.network.tensor(examples.targets[batch].astype(np.float32))
+            weights = self.network.tensor(importance[batch].astype(np.float32))
+            loss = binary_cross_entropy_with_logits(logits, targets, weights)
             self.optimizer.zero_grad()
             loss.backward()
             self.optimizer.step()
             losses.append(loss.item())
-        return {"value_loss": float(np.mean(losses)), "mean_value": float(targets.mean())}
+        return {"value_loss": float(np.mean(losses)), "mean_value": float(examples.targets.mean())}
+
+
+def _rows(array: Array, indices: Integers) -> Array:
+    """`array[indices]`, but zeros for an index of -1, which is the choice where no move is left."""
+    zeros = np.zeros((1, *array.shape[1:]), array.dtype)
+    return np.concatenate([array, zeros])[indices]
