@@ -1,4 +1,4 @@
-"""Playing the games as a person."""
+"""Playing the games as a person, in the terminal or in a browser."""
 
 from .hosting import serve
 from .replay import replay

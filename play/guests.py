@@ -8,7 +8,7 @@ from ..core.checks import printable
 from ..envs.game import Game
 from .bots import Bot, BotError, guest_bots, log
 from .levels import ALL_GAMES, USUAL_GAMES, Level
-from .tables import table_for
+from .playable import make_playable
 
 
 def guest_levels(agents: Sequence[str], move_time: float | None) -> list[Level]:
@@ -54,7 +54,7 @@ def _try_every_game(bot: Bot) -> dict[Game, BotError]:
     for game in ALL_GAMES:
         try:
             with _without_warnings():
-                bot.move(table_for(game).sample())
+                bot.move(make_playable(game).sample())
         except BotError as error:
             if error.timed_out:
                 _warn(f"{error}. It is offered all the same; --move-time sets its limit.")

@@ -5,16 +5,20 @@ import ipaddress
 import re
 import socket
 from collections.abc import Callable, Sequence
-from typing import cast
 
 import psutil
 import uvicorn
 from fastapi import FastAPI
 
 from ..core.checks import InputError, brief, whole_number
-from .levels import LEVELS, USUAL_GAMES
+from .levels import LEVELS, USUAL_GAMES, Level
+from .playable import make_playable
 from .server import MOVE_TIME, create_app
-from .tables import table_for
+
+_HIGHEST_PORT = 65535
+_SECONDS_TO_STOP = 2  # for the requests in progress at Ctrl-C
+_HOST = re.compile(r"[\w.:%-]{1,253}", re.ASCII)  # not empty, which would let in the whole network
+_LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # for the hosts that mean every address
 
 
 def serve(
@@ -33,58 +37,55 @@ def serve(
         ready: called with the page's address on this machine, once it can be opened.
         move_time: the seconds that each of `agents` has for a move, or None for no limit.
     """
-    with _listen(host, whole_number("port", port, 0, 65535)) as listener:
+    port = whole_number("port", port, 0, _HIGHEST_PORT)
+    with _listen(host, port) as listener:
         app = create_app(agents, move_time)
         _warm_up()
-        ready(
-            _page_address(
-                {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), listener.getsockname()[1]
-            )
-        )
-        _Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)).run(
-            [listener]
-        )
+
+        own_host = _LOOPBACKS.get(host, host)
+        bound_port = listener.getsockname()[1]
+        ready(_page_address(own_host, bound_port))
+        _Server(app).run([listener])
+
+
+def network_addresses(host: str, port: int) -> list[str]:
+    """The page's addresses for other devices, such as a phone.
+
+    Args:
+        host: the address that the server listens on.
+        port: its port.
+
+    Returns:
+        The URLs. There are none if `host` is a loopback address.
+    """
+    family = _family(host)
+    *_, socket_address = socket.getaddrinfo(host, port, family)[0]
+    bound = ipaddress.ip_address(socket_address[0])
+    addresses = _interface_addresses(family) if bound.is_unspecified else [bound]
+    return [_page_address(str(address), port) for address in addresses if not address.is_loopback]
 
 
 class _Server(uvicorn.Server):
+    """A server that stops the guests before itself, so that no request is left waiting for one."""
+
+    def __init__(self, app: FastAPI) -> None:
+        config = uvicorn.Config(
+            app, log_level="warning", timeout_graceful_shutdown=_SECONDS_TO_STOP
+        )
+        super().__init__(config)
+        self._guests: list[Level] = app.state.guests
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Stop the guests first, so that no request is left waiting for one."""
-        for guest in cast(FastAPI, self.config.app).state.guests:
+        for guest in self._guests:
             guest.bot.close()
         await super().shutdown(sockets)
 
 
-def network_addresses(host: str, port: int) -> list[str]:
-    """The page's addresses for other devices, such as a phone. There are none if `host` is a loopback address."""
-    family, *_, (bound, *_) = socket.getaddrinfo(
-        host, port, socket.AF_INET6 if ":" in host else socket.AF_INET
-    )[0]
-    found = [ipaddress.ip_address(bound)]
-    if found[0].is_unspecified:
-        interfaces = psutil.net_if_addrs().values()
-        found = [
-            ipaddress.ip_address(each.address)
-            for own in interfaces
-            for each in own
-            if each.family == family
-        ]
-        found = [address for address in found if not address.is_link_local]
-    return [_page_address(str(address), port) for address in found if not address.is_loopback]
-
-
-def _page_address(host: str, port: int) -> str:
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-
-
 def _listen(host: str, port: int) -> socket.socket:
-    if not re.fullmatch(
-        r"[\w.:%-]{1,253}", host, re.ASCII
-    ):  # an empty one would let in the whole network
+    if not _HOST.fullmatch(host):
         raise InputError(f"host must be an address such as 127.0.0.1, not {brief(host)}")
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return socket.create_server((host, port), family=_family(host))
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"port {port} is already in use: choose another with --port") from None
@@ -92,8 +93,31 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _warm_up() -> None:
-    """So that no first move waits for a kernel or a network to load."""
+    """Have each bot move once, so that no player's first move waits for a kernel or a network."""
     for level in LEVELS:
-        for game in set(level.games) & set(USUAL_GAMES):
-            with level.busy:
-                level.bot.move(table_for(game).sample())
+        for game in level.games:
+            if game in USUAL_GAMES:
+                with level.busy:
+                    level.bot.move(make_playable(game).sample())
+
+
+def _interface_addresses(
+    family: socket.AddressFamily,
+) -> list[ipaddress.IPv4Address | ipaddress.IPv6Address]:
+    """This machine's addresses in one family, but for the link-local ones."""
+    addresses = []
+    for interface in psutil.net_if_addrs().values():
+        for entry in interface:
+            if entry.family == family:
+                addresses.append(ipaddress.ip_address(entry.address))
+    return [address for address in addresses if not address.is_link_local]
+
+
+def _family(host: str) -> socket.AddressFamily:
+    return socket.AF_INET6 if ":" in host else socket.AF_INET
+
+
+def _page_address(host: str, port: int) -> str:
+    if _family(host) == socket.AF_INET6:
+        return f"http://[{host}]:{port}/"
+    return f"http://{host}:{port}/"

@@ -2,35 +2,50 @@
 
 import sys
 import textwrap
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from PIL import Image
 
 from ..core.checks import InputError, brief, one_of, printable, whole_number
 from ..core.files import PathLike, as_path, replacing
 from ..envs.canvas import GOLD, PANEL, WHITE, Canvas
+from ..envs.game import Game
+from ..envs.pencil.position import Position
 from ..envs.record import Record
+from ..envs.solitaire.board import Board
 from ..envs.terminal import SUITS_AS_LETTERS, show
 from ..evaluation.report.files import read_game
 from ..evaluation.report.scenes import verdict
+from ..evaluation.results import Mistake
 
-_MOVE_MILLISECONDS, _PAUSE_MILLISECONDS = 800, 3000
-_CAPTION_HEIGHT = 64
+_RESULTS = ("win", "draw", "loss")
+
+# How long a GIF shows each frame.
+_MOVE_MILLISECONDS = 800
+_PAUSE_MILLISECONDS = 3000  # at a remark, and at the end
+
+# The strip of text under a GIF's board, in pixels.
+_STRIP_HEIGHT = 64
+_FONT_SIZE = 16
+_LETTER_WIDTH = 8  # on average
+_ONLY_LINE_Y = 32
+_FIRST_LINE_Y = 20
+_SECOND_LINE_Y = 44
 
 
-@dataclass(frozen=True)
-class _Step:
-    """A position, and what is said of it: the move made from it, and any mistake or fault."""
+@dataclass
+class _Scene:
+    """A position, and what is said of it."""
 
-    position: Any
-    caption: str
-    remark: str = ""
-    better: tuple[int, ...] = ()
+    position: Position | Board
+    caption: str  # the move made from it
+    remark: str = ""  # a mistake or a forfeit
+    highlight: tuple[int, ...] = ()  # the better move, if there was a mistake
 
 
 def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = None) -> None:
-    """Show a recorded game. On a terminal it waits after each position; elsewhere it prints them all.
+    """Show a recorded game. A terminal waits after each position; elsewhere all are printed.
 
     Args:
         source: a saved game, or a tournament's folder or results.json.
@@ -42,106 +57,174 @@ def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = 
     document = read_game(source, game)
     record = Record.from_json(document, source)
     try:
-        steps = _steps(record, document)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        scenes = _scenes(record, document)
+    except InputError as error:
         raise InputError(f"{source} has damaged agents, mistakes or faults: {error}") from None
-    if gif is not None:
-        _write_gif(record, steps, gif)
-        return
-    print(printable(_title(record, document)))
-    waits = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    ply = 0
-    while ply < len(steps):
-        show("\n" + record.game.text(steps[ply].position, steps[ply].better).rstrip())
-        show("\n".join(filter(None, (steps[ply].caption, steps[ply].remark))))
-        ply = max(ply + _ask(len(steps)), 0) if waits else ply + 1
+
+    if gif is None:
+        print(printable(_title(record, document)))
+        _step_through(record.game, scenes)
+    else:
+        _write_gif(record.game, scenes, gif)
 
 
-def _title(record: Record, document: dict[str, Any]) -> str:
-    number = f"Game {document['number']}" if "number" in document else "A game"
-    deal = f", deal {record.start}" if isinstance(record.start, int) else ""
-    agents = ": " + " against ".join(document["agents"]) if "agents" in document else ""
-    return f"{number} of {record.game}{deal}{agents}"
+# Reading. Beside its record, a tournament's game has a number, agents, mistakes and any fault.
 
 
-def _steps(record: Record, document: dict[str, Any]) -> list[_Step]:
-    game, seats, positions, count = (
-        record.game,
-        record.game.seats,
-        record.positions(),
-        len(record.moves),
-    )
-    agents = document.get("agents", list(seats))
-    if not isinstance(agents, list) or [type(agent) for agent in agents] != [str] * len(seats):
-        raise InputError(f"the agents are {brief(agents)}")
-    names = [printable(agent) for agent in agents]
-    steps = []
+def _title(record: Record, document: Mapping[str, object]) -> str:
+    title = f"Game {document['number']}" if "number" in document else "A game"
+    title += f" of {record.game}"
+    if isinstance(record.start, int):
+        title += f", deal {record.start}"
+    if "agents" in document:
+        title += ": " + " against ".join(_read_names(record.game, document))
+    return title
+
+
+def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
+    """A scene for each move, and one for the last position."""
+    game = record.game
+    names = _read_names(game, document)
+    positions = record.positions()
+    move_count = len(record.moves)
+
+    scenes = []
     for ply, move in enumerate(record.moves):
-        who = (
-            "the random opening puts"
-            if ply < record.opening
-            else f"{names[ply % len(names)]} plays"
-        )
-        steps.append(
-            _Step(
-                positions[ply],
-                f"Move {ply + 1} of {count}: {who} {game.describe_move(positions[ply], move)}.",
-            )
-        )
-    for mistake in document.get("mistakes", ()):
-        ply = whole_number("a mistake's ply", mistake["ply"], 0, count - 1)
-        better = whole_number("a better move", mistake["better"], 0, game.actions - 1)
-        record.until(ply).play(better).positions()  # refuses an illegal one
-        for key in ("before", "after"):
-            one_of(key, mistake[key], ("win", "draw", "loss"))
-        steps[ply] = replace(
-            steps[ply], remark=f"Mistake! {verdict(record.game, mistake)}", better=(better,)
-        )
-    fault = document.get("fault")
-    forfeit = (
-        f"{names[count % len(names)]} forfeits: {printable(fault['message'])}" if fault else ""
+        name = names[ply % len(names)]
+        who_does = "the random opening puts" if ply < record.opening else f"{name} plays"
+        what = game.describe_move(positions[ply], move)
+        caption = f"Move {ply + 1} of {move_count}: {who_does} {what}."
+        scenes.append(_Scene(positions[ply], caption))
+    scenes.append(_Scene(positions[-1], "End of the record."))
+
+    for mistake in _read_mistakes(record, document):
+        scene = scenes[mistake["ply"]]
+        scene.remark = f"Mistake! {verdict(game, mistake)}"
+        scene.highlight = (mistake["better"],)
+
+    fault = _read_fault(document)
+    if fault is not None:
+        mover = names[move_count % len(names)]
+        scenes[-1].remark = f"{mover} forfeits: {fault}"
+    return scenes
+
+
+def _read_names(game: Game, document: Mapping[str, object]) -> list[str]:
+    """What to call each seat's player."""
+    agents = document.get("agents", list(game.seats))
+    if (
+        not isinstance(agents, list)
+        or len(agents) != len(game.seats)
+        or not all(isinstance(agent, str) for agent in agents)
+    ):
+        raise InputError(f"the agents are {brief(agents)}")
+    return [printable(agent) for agent in agents]
+
+
+def _read_mistakes(record: Record, document: Mapping[str, object]) -> list[Mistake]:
+    stored = document.get("mistakes", [])
+    if not isinstance(stored, list):
+        raise InputError(f"the mistakes are {brief(stored)}")
+    return [_read_mistake(record, mistake) for mistake in stored]
+
+
+def _read_mistake(record: Record, stored: object) -> Mistake:
+    if not isinstance(stored, dict):
+        raise InputError(f"a mistake is {brief(stored)}")
+    ply = whole_number("a mistake's ply", stored.get("ply"), 0, len(record.moves) - 1)
+    better = whole_number("a better move", stored.get("better"), 0, record.game.actions - 1)
+    record.until(ply).play(better).positions()  # refuses an illegal move
+    return Mistake(
+        ply=ply,
+        move=record.moves[ply],
+        better=better,
+        before=one_of("before", stored.get("before"), _RESULTS),
+        after=one_of("after", stored.get("after"), _RESULTS),
     )
-    return [*steps, _Step(positions[-1], "End of the record.", forfeit)]
 
 
-def _ask(to_end: int) -> int:
-    """How many positions to move on."""
-    answers = {"": 1, "n": 1, "next": 1, "b": -1, "back": -1, "q": to_end, "quit": to_end}
-    word = None
-    while word not in answers:
+def _read_fault(document: Mapping[str, object]) -> str | None:
+    """Why the player to move forfeited the game, if they did."""
+    fault = document.get("fault")
+    if not fault:
+        return None
+    if not isinstance(fault, dict) or not isinstance(fault.get("message"), str):
+        raise InputError(f"the fault is {brief(fault)}")
+    return printable(fault["message"])
+
+
+# In the terminal
+
+
+def _step_through(game: Game, scenes: list[_Scene]) -> None:
+    waits = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    index = 0
+    while index < len(scenes):
+        _show_scene(game, scenes[index])
+        step = _ask_for_step() if waits else 1
+        if step is None:
+            return
+        index = max(index + step, 0)
+
+
+def _show_scene(game: Game, scene: _Scene) -> None:
+    board = game.text(scene.position, scene.highlight)
+    show("\n" + board.rstrip())
+    show(scene.caption)
+    if scene.remark:
+        show(scene.remark)
+
+
+def _ask_for_step() -> int | None:
+    """1 to go on, -1 to go back, or None to quit. A typo asks again."""
+    while True:
         try:
             word = input("Enter for next, b for back, q to quit: ").strip().lower()
         except EOFError:
-            return to_end
-    return answers[word]
+            return None
+        if word in ("", "n", "next"):
+            return 1
+        if word in ("b", "back"):
+            return -1
+        if word in ("q", "quit"):
+            return None
 
 
-def _write_gif(record: Record, steps: list[_Step], path: PathLike) -> None:
-    frames = [
-        _frame(Image.fromarray(record.game.picture(step.position, step.better)), step)
-        for step in steps
-    ]
-    times = [
-        _PAUSE_MILLISECONDS if step.remark or step is steps[-1] else _MOVE_MILLISECONDS
-        for step in steps
-    ]
+# As a GIF
+
+
+def _write_gif(game: Game, scenes: list[_Scene], path: PathLike) -> None:
+    frames = [_frame(game, scene) for scene in scenes]
+    durations = [_PAUSE_MILLISECONDS if scene.remark else _MOVE_MILLISECONDS for scene in scenes]
+    durations[-1] = _PAUSE_MILLISECONDS
     with replacing(path) as scratch:
         frames[0].save(
-            scratch, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0
+            scratch, "GIF", save_all=True, append_images=frames[1:], duration=durations, loop=0
         )
 
 
-def _frame(board: Image.Image, step: _Step) -> Image.Image:
-    strip = Canvas(board.width, _CAPTION_HEIGHT, PANEL)
-    for line, colour, y in (
-        (step.caption, WHITE, 20 if step.remark else 32),
-        (step.remark, GOLD, 44),
-    ):
-        # The built-in font has few letters beyond ASCII.
-        line = line.translate(SUITS_AS_LETTERS).encode("ascii", "backslashreplace").decode()
-        line = textwrap.shorten(line, board.width // 8, placeholder="...")
-        strip.text((board.width / 2, y), line, 16, colour)
-    frame = Image.new("RGB", (board.width, board.height + _CAPTION_HEIGHT))
+def _frame(game: Game, scene: _Scene) -> Image.Image:
+    """The board's picture, above a strip with the caption and the remark."""
+    board = Image.fromarray(game.picture(scene.position, scene.highlight))
+
+    strip = Canvas(board.width, _STRIP_HEIGHT, PANEL)
+    middle = board.width / 2
+    caption = _drawable(scene.caption, board.width)
+    if scene.remark:
+        remark = _drawable(scene.remark, board.width)
+        strip.text((middle, _FIRST_LINE_Y), caption, _FONT_SIZE, WHITE)
+        strip.text((middle, _SECOND_LINE_Y), remark, _FONT_SIZE, GOLD)
+    else:
+        strip.text((middle, _ONLY_LINE_Y), caption, _FONT_SIZE, WHITE)
+
+    frame = Image.new("RGB", (board.width, board.height + _STRIP_HEIGHT))
     frame.paste(board)
     frame.paste(Image.fromarray(strip.to_array()), (0, board.height))
     return frame.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+
+
+def _drawable(line: str, width: int) -> str:
+    """The line in ASCII, since the built-in font has little else, and cut to `width` pixels."""
+    line = line.translate(SUITS_AS_LETTERS)
+    line = line.encode("ascii", "backslashreplace").decode()
+    return textwrap.shorten(line, width // _LETTER_WIDTH, placeholder="...")

@@ -1,6 +1,6 @@
-"""The bodies that the server's routes take."""
+"""The JSON that the server's routes take."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from fastapi import HTTPException, Request
 from pydantic import BaseModel, PlainValidator, StrictBool, StrictInt, ValidationError
@@ -8,32 +8,56 @@ from pydantic import BaseModel, PlainValidator, StrictBool, StrictInt, Validatio
 from ..core.checks import InputError
 from ..envs.record import Record
 
-_MOST_BYTES = 2**17
+_MOST_KB = 128
 
 
 class Body(BaseModel):
+    """The body of a request. A subclass's fields are the keys of its JSON."""
+
     @classmethod
     async def read(cls, request: Request) -> Self:
-        """The request's JSON, whatever its content type. Raises a ValueError that names the first fault in it."""
+        """Read the request as JSON, whatever its content type.
+
+        Raises:
+            InputError: if it does not fit the fields. The message names the first fault.
+            HTTPException: if it is too long.
+        """
         data = b""
         async for chunk in request.stream():
-            if len(data := data + chunk) > _MOST_BYTES:
-                raise HTTPException(413, f"the request is over {_MOST_BYTES // 1024} KB")
+            data += chunk
+            if len(data) > _MOST_KB * 1024:
+                raise HTTPException(413, f"the request is over {_MOST_KB} KB")
         try:
             return cls.model_validate_json(data)
         except ValidationError as error:
-            fault = error.errors()[0]
-            if not fault["loc"]:
-                raise InputError("the request must be a JSON object") from None
-            raise InputError(
-                fault.get("ctx", {}).get("error", f"{fault['loc'][0]}: {fault['msg']}")
-            ) from None
+            raise _first_cause(error) from None
+
+
+def _first_cause(error: ValidationError) -> Exception:
+    """The error to raise for the first fault that pydantic found."""
+    fault = error.errors()[0]
+    if not fault["loc"]:
+        return InputError("the request must be a JSON object")
+
+    # Pydantic wraps any ValueError from our own reader. Unwrapped, a bug there stays a bug.
+    wrapped = fault.get("ctx", {}).get("error")
+    if isinstance(wrapped, Exception):
+        return wrapped
+    field = fault["loc"][0]
+    return InputError(f"{field}: {fault['msg']}")
+
+
+def _read_record(document: object) -> Record:
+    """`Record.from_json` with one argument, since pydantic would fill a second."""
+    return Record.from_json(document)
 
 
 class NewGame(Body):
+    """A game, its rules, and the arguments of `PlayableGame.start`."""
+
     game: str
-    rules: dict[str, Any] = {}
-    deal: Any = None  # a number, or its digits
+    rules: dict[str, object] = {}
+    deal: object = None  # a number, or its digits
     board: str | None = None
     winnable: StrictBool = False
     puzzle: StrictInt | None = None
@@ -41,8 +65,12 @@ class NewGame(Body):
 
 
 class AboutGame(Body):
-    record: Annotated[Record, PlainValidator(lambda sent: Record.from_json(sent))]
+    """A question about a game, which carries the whole of it."""
+
+    record: Annotated[Record, PlainValidator(_read_record)]
 
 
 class BotTurn(AboutGame):
-    agent: str
+    """A request for a bot's move."""
+
+    agent: str  # the id of a level

@@ -1,57 +1,75 @@
 """The terminal's saved games: a record, and who was playing it."""
 
-import itertools
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.checks import InputError
 from ..core.files import PathLike, as_path, write_file
 from ..envs.record import Record
 
-PERSON = "person"
+PERSON = "person"  # the name of a player that is no bot
+
+
+class SavedGame(NamedTuple):
+    record: Record
+    players: list[str]  # the two seats' names, or none if the file does not give them
 
 
 class SaveFile:
-    """Where a game goes: to `save`, or else back to the file that it was resumed from, or else to a new file here."""
+    """Where a game is saved: in `save`, or else in the file it came from, or else in a new one.
+
+    Args:
+        save: the file that the user named. It may exist only if it is also `resume`.
+        resume: the file of a game to go on with.
+    """
 
     def __init__(self, save: PathLike | None, resume: PathLike | None = None) -> None:
-        self._path = None if save is None else as_path(save)
+        self._path = None if save is None else as_path(save)  # None until a file is chosen
         self._resume = None if resume is None else as_path(resume)
-        self._on_disk: Record | None = None
-        if self._path and self._path.exists():
-            if not (self._resume and self._path.samefile(self._resume)):
+        self._on_disk: Record | None = None  # the game as it was last read or written
+
+        if self._path is not None and self._path.exists():
+            if self._resume is None or not self._path.samefile(self._resume):
                 raise InputError(
                     f"{save} already exists: go on with it by --resume, or choose another name"
                 )
-            self._path = None
+            self._path = None  # as if only `resume` had been given
 
-    def read(self, game: str) -> tuple[Record, list[str]]:
-        """The resumed record, and its two players if it names them. A finished game, or two bots', opens as a copy."""
-        assert self._resume
+    def resume(self, game_name: str) -> SavedGame:
+        """Read the game to go on with, which must be of this kind.
+
+        It will be saved back to its file, unless it is finished or between two bots. Those open as
+        copies.
+        """
+        assert self._resume is not None
         record = Record.load(self._resume)
-        if record.game.name != game:
-            raise InputError(
-                f"{self._resume} holds a {record.game.name} game: use blackhole play {record.game.name}"
-            )
-        named = json.loads(self._resume.read_bytes()).get("players")
-        players = list(map(str, named)) if isinstance(named, list) and len(named) == 2 else []
+        found = record.game.name
+        if found != game_name:
+            raise InputError(f"{self._resume} holds a {found} game: use blackhole play {found}")
+        players = _read_players(self._resume)
+
         if self._path is None:
             self._on_disk = record
-            self._path = (
-                None if record.is_over or (players and PERSON not in players) else self._resume
-            )
-        return record, players
+            is_between_bots = len(players) > 0 and PERSON not in players
+            if not record.is_over and not is_between_bots:
+                self._path = self._resume
+        return SavedGame(record, players)
 
     def is_named(self) -> bool:
+        """Whether the game has a file yet, even one that is still to be written."""
         return self._path is not None
 
     def is_behind(self, record: Record) -> bool:
-        """Whether leaving now would lose something: changes to a saved game, an unfinished one, or one to be kept."""
+        """Whether to save this game on leaving, because something would be lost otherwise."""
         if record == self._on_disk:
             return False
-        if len(record.moves) > record.opening:
-            return self.is_named() or not record.is_over
-        return self._path is not None and self._path.exists()
+        if len(record.moves) <= record.opening:
+            # With no move made, there is nothing to keep but the undoing of moves once saved.
+            return self._path is not None and self._path.exists()
+        if record.is_over:
+            return self.is_named()
+        return True
 
     def leave(self) -> None:
         """Keep the file as it is, and write to a new one from now on."""
@@ -59,13 +77,38 @@ class SaveFile:
 
     def write(self, record: Record, players: list[str]) -> Path:
         """Save the game, and return where it went."""
-        # Named only now, so that two games begun in one folder do not take the same name.
-        names = (Path(f"{record.game.name}-{count}.json") for count in itertools.count(1))
-        path = self._path or next(name for name in names if not name.exists())
+        # A new file is named only now, so that two games begun in one folder get different names.
+        path = self._path or _unused_path(record.game.name)
         write_file(path, saved_text(record, players))
-        self._path, self._on_disk = path, record
+        self._path = path
+        self._on_disk = record
         return path
 
 
 def saved_text(record: Record, players: list[str]) -> str:
-    return json.dumps({**record.to_json(), "players": players}) + "\n"
+    """The contents of a saved game's file, which are one line."""
+    document = {**record.to_json(), "players": players}
+    return json.dumps(document) + "\n"
+
+
+def _read_players(path: Path) -> list[str]:
+    """The two players that a saved game names, or none."""
+    text = path.read_bytes()
+    try:
+        document = json.loads(text)
+    except ValueError:  # `Record.load` reads only the start of a very long file
+        raise InputError(f"{path} is damaged") from None
+    players = document.get("players")
+    if not isinstance(players, list) or len(players) != 2:
+        return []
+    return [str(player) for player in players]
+
+
+def _unused_path(game_name: str) -> Path:
+    """The first of pencil-1.json, pencil-2.json and so on that is not in the current folder."""
+    number = 1
+    while True:
+        path = Path(f"{game_name}-{number}.json")
+        if not path.exists():
+            return path
+        number += 1

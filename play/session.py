@@ -3,82 +3,104 @@
 import shlex
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 
 from ..core.checks import InputError, printable
 from ..envs.common import place_name
 from ..envs.record import Record
 from ..envs.terminal import show
 from .bots import Bot
-from .coach.base import Remark
-from .levels import LEVELS
+from .coach.base import Remark, Step
+from .levels import level_ids
+from .playable import make_playable
 from .saves import PERSON, SaveFile, saved_text
-from .tables import table_for
 
-_LETTERS = {"win": "W", "draw": "D", "loss": "L", "unknown": "?"}
+_RESULT_LETTERS = {"win": "W", "draw": "D", "loss": "L", "unknown": "?"}
 _GAME_OVER = "Game over. Type review, retry, undo or save, or press Enter to leave: "
 
 
-@dataclass
 class Session:
-    """`players` names each seat, as saved games do, and `bot` plays those that are not a person's."""
+    """A game in progress at the terminal, and the commands that its player can type.
 
-    record: Record
-    file: SaveFile
-    players: list[str]
-    bot: Bot | None = None
-    is_puzzle: bool = False
-    undone: list[Record] = field(default_factory=list)
-    asked: Record | None = None  # the game as it stood when the coach last asked its question
+    Args:
+        record: the game so far.
+        file: where it is saved.
+        players: a name for each seat, as saved games give them.
+        bot: plays the seats that are not a person's.
+        is_puzzle: whether to set the puzzle's task, and to judge the answer.
+    """
 
-    def __post_init__(self) -> None:
-        self.table = table_for(self.record.game)
+    def __init__(
+        self,
+        record: Record,
+        file: SaveFile,
+        players: list[str],
+        *,
+        bot: Bot | None = None,
+        is_puzzle: bool = False,
+    ) -> None:
+        self._record = record
+        self._file = file
+        self._players = players
+        self._bot = bot
+        self._is_puzzle = is_puzzle
+        self._playable = make_playable(record.game)
+        self._coach = self._playable.coach
+
+        self._undone: list[Record] = []  # what `redo` brings back, latest last
+        self._last_shown: Record | None = None  # the game when its board was last printed
+        self._last_hinted: Record | None = None  # the game when the coach last asked its question
 
     def run(self) -> None:
-        """Read and obey lines until the player leaves."""
+        """Read and obey lines until the player leaves. Whatever ends the game, it is saved."""
         if sys.stdin is None:
             raise InputError("standard input is closed")
         self._help()
-        if self.is_puzzle:
-            print(self.table.puzzles["task"])
-        shown = None
+        if self._is_puzzle:
+            print(self._playable.puzzles["task"])
         try:
-            while True:
-                self._let_bot_move()
-                if shown != self.record:
-                    show(self.table.as_shown(self.record).text(self.record.position))
-                    shown = self.record
-                # Not input's own prompt: a Ctrl-C that comes while that is written goes unseen until the next line.
-                print(
-                    _GAME_OVER if self.record.is_over else self.table.prompt(self.record),
-                    end="",
-                    flush=True,
-                )
-                word = input("").strip().lower()
-                if word in ("quit", "exit") or (not word and self.record.is_over):
-                    break
-                try:
-                    self._obey(word)
-                except (ValueError, OSError) as error:
-                    print(printable(str(error)))
+            self._play()
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
-            if self.file.is_behind(self.record):
+            if self._file.is_behind(self._record):
                 self._save()
 
-    def _help(self) -> None:
-        print(f"Type a letter to move, or {self.table.words}, review, retry, save or quit.\n")
+    def _play(self) -> None:
+        while True:
+            self._let_bot_move()
+            self._show_board()
 
-    def _persons_turn(self, record: Record) -> bool:
-        return self.players[len(record.moves) % len(self.players)] == PERSON
+            word = self._read_word()
+            if word in ("quit", "exit"):
+                return
+            if word == "" and self._record.is_over:
+                return
+            try:
+                self._obey(word)
+            except (InputError, OSError) as error:
+                print(printable(str(error)))
 
     def _let_bot_move(self) -> None:
-        if self.bot and not self._persons_turn(self.record) and not self.record.is_over:
-            self._move(self.bot.move(self.record))
-            print(f"The bot plays {place_name(self.record.moves[-1])}.")
+        if self._bot is None or self._is_persons_turn(self._record) or self._record.is_over:
+            return
+        move = self._bot.move(self._record)
+        self._record = self._record.play(move)
+        print(f"The bot plays {place_name(move)}.")
+
+    def _show_board(self) -> None:
+        """Print the board, if it has changed."""
+        if self._record != self._last_shown:
+            show(self._playable.text(self._record))
+            self._last_shown = self._record
+
+    def _read_word(self) -> str:
+        prompt = _GAME_OVER if self._record.is_over else self._playable.prompt(self._record)
+        # If `input` wrote the prompt, a Ctrl-C that came meanwhile would wait for the next line.
+        print(prompt, end="", flush=True)
+        return input("").strip().lower()
 
     def _obey(self, word: str) -> None:
+        """Carry out a command. Any other word is taken for a move."""
         commands = {
             "help": self._help,
             "hint": self._hint,
@@ -87,101 +109,150 @@ class Session:
             "review": self._review,
             "retry": self._retry,
             "save": self._save,
-            "winnable": lambda: print(self.table.coach.winnable(self.record)["text"]),
+            "winnable": self._winnable,
             "back": self._back,
         }
         if word in commands:
             commands[word]()
         else:
-            self._move(self.record.game.parse_move(word))
-            self.undone.clear()
-            if self.is_puzzle:
-                self._judge()
+            self._move(word)
 
-    def _move(self, move: int) -> None:
-        after = self.record.play(move)
+    # Moves
+
+    def _move(self, word: str) -> None:
+        move = self._record.game.parse_move(word)
+        after = self._record.play(move)
         after.positions()  # refuses an illegal move
-        self.record = after
+        self._record = after
+        self._undone.clear()
+        if self._is_puzzle and self._is_puzzle_answered():
+            self._judge_puzzle()
 
-    def _judge(self) -> None:
-        if (
-            self.record.is_over
-            or len(self.record.moves) - self.record.opening == self.table.puzzles["moves"]
-        ):
-            review = self.table.coach.review(self.record)
-            mistake, find = (self._own(review["mistakes"]), self._own(review["remarks"]))
-            why = (mistake or find)[0]["why"] if mistake or find else review["summary"]
-            show(f"Not quite. {why} Type retry to try again." if mistake else f"Solved! {why}")
+    def _is_puzzle_answered(self) -> bool:
+        moves_made = len(self._record.moves) - self._record.opening
+        return self._record.is_over or moves_made == self._playable.puzzles["moves"]
 
-    def _own(self, remarks: Sequence[Remark]) -> list[Remark]:
-        return [remark for remark in remarks if self.players[remark["seat"]] == PERSON]
+    def _judge_puzzle(self) -> None:
+        review = self._coach.review(self._record)
+        mistakes = self._by_person(review["mistakes"])
+        remarks = self._by_person(review["remarks"])
+        if mistakes:
+            show(f"Not quite. {mistakes[0]['why']} Type retry to try again.")
+        elif remarks:
+            show(f"Solved! {remarks[0]['why']}")
+        else:
+            show(f"Solved! {review['summary']}")
+
+    # Commands that ask for advice
+
+    def _help(self) -> None:
+        words = self._playable.help_words
+        print(f"Type a letter to move, or {words}, review, retry, save or quit.\n")
 
     def _hint(self) -> None:
-        hint = self.table.coach.hint(self.record)
-        if self.asked == self.record:
+        """Ask the coach's question, or give its move if that has been asked already."""
+        hint = self._coach.hint(self._record)
+        if self._record == self._last_hinted:
             show(f"Try {place_name(hint['move'])}. {hint['reason']}\n{hint['outlook']}")
         else:
             print(f"{hint['question']} Type hint again to see a move.")
-        self.asked = self.record
+        self._last_hinted = self._record
 
-    def _undo(self) -> None:
-        earlier = map(
-            self.record.until, reversed(range(self.record.opening, len(self.record.moves)))
-        )
-        target = next(filter(self._persons_turn, earlier), None)
-        if target is None:
-            raise InputError("there is nothing to undo")
-        self._rewind(target)
-
-    def _back(self) -> None:
-        answer = self.table.coach.winnable(self.record)
-        print(answer["text"])
-        if answer["last_winnable"] not in (None, len(self.record.moves)):
-            self._rewind(self.record.until(answer["last_winnable"]))
-
-    def _retry(self) -> None:
-        mistakes = self._own(self.table.coach.review(self.record)["mistakes"])
-        if not mistakes:
-            raise InputError("no move of yours changed the result")
-        self._rewind(self.record.until(mistakes[-1]["ply"]))
-
-    def _rewind(self, record: Record) -> None:
-        if (
-            self.record.is_over and self.file.is_named()
-        ):  # a finished game stays, and the other line is a new one
-            self._save()
-            self.file.leave()
-        self.undone.append(self.record)
-        self.record = record
-
-    def _redo(self) -> None:
-        if not self.undone:
-            raise InputError("there is nothing to redo")
-        self.record = self.undone.pop()
+    def _winnable(self) -> None:
+        print(self._coach.winnable(self._record)["text"])
 
     def _review(self) -> None:
-        review = self.table.coach.review(self.record)
-        moments = sorted(
-            [*review["mistakes"], *review["remarks"]], key=lambda moment: moment["ply"]
-        )
-        strip = " ".join(str(step["cards"] or _LETTERS[step["result"]]) for step in review["steps"])
-        heading = f"{self.record.game.seats[0]}'s result with best play, move by move:"
-        show(
-            "\n".join([heading, strip, *(moment["text"] for moment in moments), review["summary"]])
-        )
+        review = self._coach.review(self._record)
+        remarks = [*review["mistakes"], *review["remarks"]]
+        remarks.sort(key=lambda remark: remark["ply"])
+
+        first_seat = self._record.game.seats[0]
+        lines = [f"{first_seat}'s result with best play, move by move:"]
+        lines.append(" ".join(_step_label(step) for step in review["steps"]))
+        lines.extend(remark["text"] for remark in remarks)
+        lines.append(review["summary"])
+        show("\n".join(lines))
+
+    # Commands that go back and forth
+
+    def _undo(self) -> None:
+        """Go back to a person's last turn."""
+        for ply in reversed(range(self._record.opening, len(self._record.moves))):
+            earlier = self._record.until(ply)
+            if self._is_persons_turn(earlier):
+                self._rewind(earlier)
+                return
+        raise InputError("there is nothing to undo")
+
+    def _redo(self) -> None:
+        if not self._undone:
+            raise InputError("there is nothing to redo")
+        self._record = self._undone.pop()
+
+    def _retry(self) -> None:
+        """Go back to just before a person's last mistake."""
+        review = self._coach.review(self._record)
+        mistakes = self._by_person(review["mistakes"])
+        if not mistakes:
+            raise InputError("no move of yours changed the result")
+        self._rewind(self._record.until(mistakes[-1]["ply"]))
+
+    def _back(self) -> None:
+        """Go back to the last position that can be won."""
+        answer = self._coach.winnable(self._record)
+        print(answer["text"])
+        ply = answer["last_winnable"]
+        if ply is not None and ply < len(self._record.moves):
+            self._rewind(self._record.until(ply))
+
+    def _rewind(self, earlier: Record) -> None:
+        if self._record.is_over and self._file.is_named():
+            # The finished game stays in its file, and the other line will go to a new one.
+            self._save()
+            self._file.leave()
+        self._undone.append(self._record)
+        self._record = earlier
+
+    # Saving
 
     def _save(self) -> None:
-        offered = {PERSON, *(level.id for level in LEVELS if self.record.game in level.games)}
-        against = "".join(
-            f" --against {shlex.quote(name)}" for name in self.players if name not in offered
-        )
-        again = printable(f"blackhole play {self.record.game.name}{against} --resume")
+        """Save the game and say how to go on with it. If that fails, print the game itself."""
+        command = self._resume_command()
         try:
-            path = self.file.write(self.record, self.players)
+            path = self._file.write(self._record, self._players)
         except OSError:
             print(
-                f"The game could not be saved. To keep it, put the next line in a file, for {again} FILE"
+                "The game could not be saved. "
+                f"To keep it, put the next line in a file, for {command} FILE"
             )
-            print(saved_text(self.record, self.players), end="")
+            print(saved_text(self._record, self._players), end="")
             raise
-        print(printable(f"Saved. To go on: {again} {shlex.quote(str(path))}"))
+        print(printable(f"Saved. To go on: {command} {shlex.quote(str(path))}"))
+
+    def _resume_command(self) -> str:
+        """The command that goes on with this game, but for the file's name at its end."""
+        game = self._record.game
+        words = ["blackhole", "play", game.name]
+        for name in self._players:
+            # A saved game may choose only one of our own levels, so any other is named again.
+            if name != PERSON and name not in level_ids(game):
+                words += ["--against", name]
+        words.append("--resume")
+        return printable(shlex.join(words))
+
+    # Who plays
+
+    def _is_persons_turn(self, record: Record) -> bool:
+        seat = len(record.moves) % len(self._players)
+        return self._players[seat] == PERSON
+
+    def _by_person(self, remarks: Sequence[Remark]) -> list[Remark]:
+        """The remarks on moves that a person made."""
+        return [remark for remark in remarks if self._players[remark["seat"]] == PERSON]
+
+
+def _step_label(step: Step) -> str:
+    """The result at one position of a review: the cards that can be reached, or else a letter."""
+    if step["cards"]:
+        return str(step["cards"])
+    return _RESULT_LETTERS[step["result"]]

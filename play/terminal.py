@@ -1,25 +1,26 @@
-"""Starting a game in the terminal."""
+"""Starting a game in the terminal. session.py then plays it."""
 
 from contextlib import closing
-from typing import Any
 
 from ..core.checks import InputError, brief, one_of
 from ..core.files import PathLike
+from ..envs.game import Game
 from ..envs.pencil.game import Pencil
-from ..envs.record import Record
 from ..envs.solitaire.boardfile.reader import format_board, read_board
 from ..envs.solitaire.game import Solitaire
 from ..envs.terminal import show
 from .bots import opponent_bot, saved_name
-from .levels import LEVELS, find_level
+from .levels import level_ids
 from .opponents import gentle
+from .playable import make_playable
 from .saves import PERSON, SaveFile
 from .session import Session
-from .tables import table_for
+
+_SEATS = ("first", "second")
 
 
 def play_pencil(
-    against: Any = None,
+    against: object = None,
     *,
     seat: str | None = None,
     rows: int = 6,
@@ -32,37 +33,46 @@ def play_pencil(
     """Play the pencil game on standard input and output, until it ends or the player leaves.
 
     Args:
-        against: an agent or its spec, "gentle", or "person". By default "heuristic", or "perfect" in a puzzle.
+        against: an agent or its spec, "gentle", or "person". By default "heuristic", or "perfect"
+            in a puzzle.
         seat: "first" (the default) or "second".
         rows: the size of the board.
         seed: makes the bot and the puzzle repeatable.
-        resume: a saved game to go on with. It keeps its board and, unless they are given, its players.
+        resume: a saved game to go on with. It keeps its board and, unless they are given, its
+            players.
         save: where to save. By default the resumed file, or a new one in the current folder.
         puzzle: a grade from 1 to 4, to start from a position with one winning move.
-        move_time: the seconds that the agent has for a move. If it fails or overruns, the game is saved.
+        move_time: the seconds that the agent has for a move. If it fails or overruns, the game is
+            saved.
     """
-    file, table = SaveFile(save, resume), table_for(Pencil(rows))
-    if puzzle is not None and (resume is not None or seat is not None):
+    file = SaveFile(save, resume)
+    playable = make_playable(Pencil(rows))
+    is_puzzle = puzzle is not None
+    if is_puzzle and (resume is not None or seat is not None):
         raise InputError("a puzzle sets its own position and seat: give no resume or seat with it")
-    record, players = (
-        (table.start(puzzle=puzzle, seed=seed), []) if resume is None else file.read("pencil")
-    )
-    own_seat = (
-        players.index(PERSON)
-        if seat is None and PERSON in players
-        else _seat_number(seat or "first")
-    )
+
+    # The position
+    saved_players: list[str] = []
+    if resume is None:
+        record = playable.start(puzzle=puzzle, seed=seed)
+    else:
+        record, saved_players = file.resume("pencil")
+        playable = make_playable(record.game)
+
+    # The players
+    own_seat = _own_seat(seat, saved_players)
     if against is None:
-        against = (
-            _stored_opponent(players, record) if players else "perfect" if puzzle else "heuristic"
-        )
-    players = [PERSON if place == own_seat else saved_name(against) for place in (0, 1)]
+        against = _default_opponent(record.game, saved_players, is_puzzle)
+    players = [saved_name(against)] * len(_SEATS)
+    players[own_seat] = PERSON
+
     if not record.moves:
-        show("\n".join(table_for(record.game).notes(record)))
-    with closing(opponent_bot(gentle if against == "gentle" else against, move_time, seed)) as bot:
+        show("\n".join(playable.notes(record)))
+    agent = gentle if against == "gentle" else against
+    with closing(opponent_bot(agent, move_time, seed)) as bot:
         if against != PERSON:
-            bot.load(record.game)
-        Session(record, file, players, bot, is_puzzle=puzzle is not None).run()
+            bot.load(record.game)  # so that a bad agent is refused before anyone moves
+        Session(record, file, players, bot=bot, is_puzzle=is_puzzle).run()
 
 
 def play_solitaire(
@@ -90,37 +100,49 @@ def play_solitaire(
         save: where to save. By default the resumed file, or a new one in the current folder.
         puzzle: a grade from 1 to 4, to start from a short position that can be won.
     """
-    file, table = SaveFile(save, resume), table_for(Solitaire(hidden, wrap))
+    file = SaveFile(save, resume)
+    playable = make_playable(Solitaire(hidden=hidden, wrap=wrap))
+    is_puzzle = puzzle is not None
+
     if resume is None:
-        text = None if board is None else format_board(read_board(board))
-        record = table.start(deal, text, winnable, puzzle, seed)
-    elif deal is not None or board is not None or winnable or puzzle is not None:
+        board_text = None if board is None else format_board(read_board(board))
+        record = playable.start(
+            deal=deal, board=board_text, winnable=winnable, puzzle=puzzle, seed=seed
+        )
+    elif deal is not None or board is not None or winnable or is_puzzle:
         raise InputError(
             "a resumed game keeps its deal: give no deal, board, winnable or puzzle with it"
         )
     else:
-        record, _ = file.read("solitaire")
+        record = file.resume("solitaire").record
+
     if isinstance(record.start, int):
         print(f"Deal {record.start}")
     elif board is not None:
-        show(
-            "\n".join(
-                [*table.notes(record), "Check the table below, as it was read, before you play."]
-            )
-        )
-    Session(record, file, [PERSON], is_puzzle=puzzle is not None).run()
+        notes = playable.notes(record)
+        notes.append("Check the table below, as it was read, before you play.")
+        show("\n".join(notes))
+    Session(record, file, [PERSON], is_puzzle=is_puzzle).run()
 
 
-def _seat_number(seat: str) -> int:
-    return int(one_of("seat", seat, ("first", "second")) == "second")
+def _own_seat(seat: str | None, saved_players: list[str]) -> int:
+    """The person's seat: the one asked for, or else the saved one, or else the first."""
+    if seat is None and PERSON in saved_players:
+        return saved_players.index(PERSON)
+    return _SEATS.index(one_of("seat", seat or "first", _SEATS))
 
 
-def _stored_opponent(players: list[str], record: Record) -> str:
-    """A file may name only our own levels: any other name could be code to run."""
-    name = next((name for name in players if name != PERSON), PERSON)
-    try:
-        return name if name == PERSON else find_level(LEVELS, name, record.game).id
-    except ValueError:
+def _default_opponent(game: Game, saved_players: list[str], is_puzzle: bool) -> str:
+    """Whom to play when the user has named nobody."""
+    if not saved_players:
+        return "perfect" if is_puzzle else "heuristic"
+
+    bots = [name for name in saved_players if name != PERSON]
+    if not bots:
+        return PERSON
+    # A file may name only our own levels: any other name could be code to run.
+    if bots[0] not in level_ids(game):
         raise InputError(
-            f"this game was against {brief(name)}: name its opponent with --against"
-        ) from None
+            f"this game was against {brief(bots[0])}: name its opponent with --against"
+        )
+    return bots[0]

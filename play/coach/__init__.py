@@ -1,1 +1,5 @@
-"""Hints and reviews, from the solvers."""
+"""Hints and reviews, from the solvers.
+
+base.py says what a coach can be asked. Each game has its coach in a module of its name, and its
+rules of thumb and explanations, which need no solver, in `<game>_reasons.py`.
+"""

@@ -1,4 +1,4 @@
-"""What a coach says, for either game. The terminal and the server both ask it."""
+"""What a coach says, for either game. The terminal prints it, and the server sends it as JSON."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
@@ -9,22 +9,22 @@ from ...envs.record import Record
 
 
 class Hint(TypedDict):
-    question: str  # asked before the move is shown
+    """Help with the next move: first a question, and then a move with its reason."""
+
+    question: str
     answers: list[int]  # the circles or fans that answer it; none is a move known to be a mistake
     follow_up: str  # said once the question is answered
     move: int
     reason: str
-    proved: bool
-    outlook: str
+    proved: bool  # whether the move is proved best
+    outlook: str  # how the game stands
 
 
 class Step(TypedDict):
     """One position of a reviewed game."""
 
     result: str  # for the first seat, with best play: "win", "draw", "loss" or "unknown"
-    cards: (
-        int | None
-    )  # in a solitaire that could never be won, the most that the game can still come to
+    cards: int | None  # in a solitaire that could never be won, the most that it can still come to
     text: str
 
 
@@ -40,64 +40,77 @@ class Remark(TypedDict):
 
 
 class Mistake(Remark):
-    before: str
+    """A move that changed the result."""
+
+    before: str  # the result with best play before the move, such as "win" or "48 cards"
     after: str
     proved: bool
 
 
 class Review(TypedDict):
+    """A look back over a game."""
+
     summary: str
-    mistakes: list[Mistake]  # the moves that changed the result
+    mistakes: list[Mistake]
     remarks: list[Remark]  # what else was good or bad
     steps: list[Step]  # from the end of the record's opening to its last position
 
 
 class Winnable(TypedDict):
-    verdict: str
+    """Whether a solitaire can still be won."""
+
+    verdict: str  # "winnable", "unwinnable" or "unknown"
     last_winnable: int | None  # how many moves to keep, to get back to a position that can be won
     text: str
 
 
-class Question(NamedTuple):
-    text: str
-    answers: list[int]
-    follow_up: str
-
-
 class Coach(ABC):
+    """Advises on one of the games. It remembers nothing, so any number of threads may share it."""
+
     @abstractmethod
     def hint(self, record: Record) -> Hint:
         """A question about the record's last position, and a move with its reason."""
 
     @abstractmethod
     def review(self, record: Record) -> Review:
-        """How the result stood at each position after the record's opening, and the moves that mattered."""
+        """How the result stood at each position after the opening, and the moves that mattered."""
 
     def winnable(self, record: Record) -> Winnable:
         """Whether the record's last position can be won."""
         raise InputError("only the solitaire can be asked whether it can still be won")
 
 
-def sound_question(questions: Iterable[Question], mistakes: Collection[int]) -> Question:
-    """The first question that has answers, none of them among `mistakes`. Rules of thumb often fail that."""
-    sound = (each for each in questions if each.answers and set(each.answers).isdisjoint(mistakes))
-    return next(sound, Question("Which move would leave you the most to choose from?", [], ""))
+class Question(NamedTuple):
+    """What a teacher might ask, to lead the player to a good move."""
+
+    text: str
+    answers: list[int]  # the moves that answer it
+    follow_up: str  # said once it is answered
 
 
-def make_hint(question: Question, move: int, reason: str, proved: bool, outlook: str) -> Hint:
-    text, answers, follow_up = question
-    return {
-        "question": text,
-        "answers": answers,
-        "follow_up": follow_up,
-        "move": move,
-        "reason": reason,
-        "proved": proved,
-        "outlook": outlook,
-    }
+def first_sound_question(questions: Iterable[Question], mistakes: Collection[int]) -> Question:
+    """The first question that has answers, none of which is a mistake.
+
+    Rules of thumb often fail that test. If every question does, this gives an open one.
+    """
+    for question in questions:
+        if question.answers and set(question.answers).isdisjoint(mistakes):
+            return question
+    return Question("Which move would leave you the most to choose from?", answers=[], follow_up="")
 
 
-def listing(words: Iterable[str]) -> str:
-    """Such as "a, b and c"."""
-    *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+def make_hint(question: Question, *, move: int, reason: str, proved: bool, outlook: str) -> Hint:
+    return Hint(
+        question=question.text,
+        answers=question.answers,
+        follow_up=question.follow_up,
+        move=move,
+        reason=reason,
+        proved=proved,
+        outlook=outlook,
+    )
+
+
+def make_mistake(remark: Remark, *, before: str, after: str) -> Mistake:
+    """The remark on a move that is proved to have changed the result."""
+    return {**remark, "before": before, "after": after, "proved": True}

@@ -1,88 +1,126 @@
-"""The solitaire in the terms in which it is taught. Whatever is said here can be seen on the table."""
+"""The solitaire in the terms in which it is taught. All of this can be seen on the table.
 
-from collections.abc import Iterator
+A board named `seen` is as the player sees it, so its buried cards may be face down.
+"""
 
 from ...envs.solitaire.board import UNKNOWN, Board, card_label
 from .base import Question
 
-_CHAIN_SHOWN = 4
+_LONGEST_CHAIN_SHOWN = 4  # cards
 
 
-def cards(count: int) -> str:
-    return f"{count} card{'' if count == 1 else 's'}"
+def count_cards(count: int) -> str:
+    """Such as "1 card" or "7 cards"."""
+    return "1 card" if count == 1 else f"{count} cards"
 
 
-def rules_of_thumb(seen: Board, wrap: bool) -> Iterator[Question]:
+def rules_of_thumb(seen: Board, wrap: bool) -> list[Question]:
     """A teacher's questions, the best first. The solver must still check where they lead."""
     playable = seen.playable(wrap)
+    questions = []
     if seen.cards_left == 1:
-        yield Question(
-            "One card is left. Does it fit? Point to it.", playable, "Play it, and you win."
+        last_card = Question(
+            "One card is left. Does it fit? Point to it.",
+            answers=playable,
+            follow_up="Play it, and you win.",
         )
+        questions.append(last_card)
     if len(playable) == 1:
-        yield Question(
-            "Only one card fits. Which is it?", playable, "There is no choice to make this time."
+        only_card = Question(
+            "Only one card fits. Which is it?",
+            answers=playable,
+            follow_up="There is no choice to make this time.",
         )
-    yield Question(
+        questions.append(only_card)
+    chain = Question(
         "Which card could you play, and already see another to play after it?",
-        [fan for fan in playable if _follow_ups(seen, fan, wrap)],
-        "How long a chain can you find?",
+        answers=[fan for fan in playable if _fans_to_follow(seen, fan, wrap)],
+        follow_up="How long a chain can you find?",
     )
+    questions.append(chain)
+    return questions
 
 
 def dead_ends(seen: Board, wrap: bool) -> list[int]:
     """The moves that plainly end the game, if there is another that may not."""
     playable = seen.playable(wrap)
-    ends = [
-        fan
-        for fan in playable
-        if UNKNOWN not in seen.fans[fan] and not _follow_ups(seen, fan, wrap)
-    ]
-    return ends if ends != playable else []
+    ends = []
+    for fan in playable:
+        turns_up_a_card = UNKNOWN in seen.fans[fan]
+        if not turns_up_a_card and not _fans_to_follow(seen, fan, wrap):
+            ends.append(fan)
+    if ends == playable:
+        return []
+    return ends
 
 
 def reason(seen: Board, line: tuple[int, ...], wrap: bool) -> str:
-    """What there is to like about the first move of a line."""
+    """What there is to like about the first move of a line, which is a sequence of fans."""
+    first = line[0]
     fans = [list(fan) for fan in seen.fans]
-    chain = [card_label(fans[fan].pop()) for fan in line[:_CHAIN_SHOWN]]
-    under = seen.fans[line[0]][:-1]
-    reasons = [f"Play {chain[0]}."]
-    if len(seen.playable(wrap)) == 1:
-        reasons.append(
-            "It is the last card." if seen.cards_left == 1 else "It is the only card that fits."
-        )
-    if under:
-        reasons.append(
-            f"It uncovers {'a new card' if under[-1] == UNKNOWN else card_label(under[-1])}."
-        )
+    chain = []
+    for fan in line[:_LONGEST_CHAIN_SHOWN]:
+        chain.append(card_label(fans[fan].pop()))
+    sentences = [f"Play {chain[0]}."]
+
+    if seen.cards_left == 1:
+        sentences.append("It is the last card.")
+    elif len(seen.playable(wrap)) == 1:
+        sentences.append("It is the only card that fits.")
+
+    if len(seen.fans[first]) > 1:
+        under = seen.fans[first][-2]
+        uncovered = "a new card" if under == UNKNOWN else card_label(under)
+        sentences.append(f"It uncovers {uncovered}.")
+
+    followers = _fans_to_follow(seen, first, wrap)
     if len(chain) > 1:
-        reasons.append(f"It starts the chain {', '.join(chain)}.")
-    elif follow_ups := _follow_ups(seen, line[0], wrap):
-        reasons.append(f"{card_label(fans[follow_ups[0]][-1])} can follow it.")
-    return " ".join(reasons)
+        sentences.append(f"It starts the chain {', '.join(chain)}.")
+    elif followers:
+        follower = fans[followers[0]][-1]
+        sentences.append(f"{card_label(follower)} can follow it.")
+    return " ".join(sentences)
 
 
 def why_lost(before: Board, after: Board, wrap: bool, most_playable: int | None) -> str:
-    """What is wrong with the board that a mistake left."""
+    """What is wrong with the board that a mistake left.
+
+    Args:
+        before: the board before the mistake.
+        after: the board after it.
+        wrap: whether king and ace are adjacent.
+        most_playable: the most cards that can be played from `after`, if that is known.
+    """
+    played = card_label(after.hole)
     if not after.playable(wrap):
-        return f"After {card_label(after.hole)}, no card fits."
-    if stranded := sorted(_stranded(after, wrap) - _stranded(before, wrap)):
-        return f"After {card_label(after.hole)}, nothing is left for {card_label(stranded[0])} to go on."
+        return f"After {played}, no card fits."
+
+    newly_stranded = _stranded(after, wrap) - _stranded(before, wrap)
+    if newly_stranded:
+        return f"After {played}, nothing is left for {card_label(min(newly_stranded))} to go on."
+
     if most_playable is None:
-        return f"After {card_label(after.hole)}, no order plays every card."
-    return f"After {card_label(after.hole)}, at most {most_playable} of the {cards(after.cards_left)} left can be played."
+        return f"After {played}, no order plays every card."
+    left = count_cards(after.cards_left)
+    return f"After {played}, at most {most_playable} of the {left} left can be played."
 
 
 def _stranded(board: Board, wrap: bool) -> set[str]:
     """The cards that fit neither the hole nor any other card on the table."""
-    left = [card for fan in board.fans for card in fan]
-    bases = {card[0] + "?" for card in (board.hole, *left)}
-    return {
-        card for card in left if not any(Board([[card]], base).playable(wrap) for base in bases)
-    }
+    on_table = [card for fan in board.fans for card in fan]
+    ranks = {card[0] for card in (board.hole, *on_table)}
+    return {card for card in on_table if not any(_fits(card, rank, wrap) for rank in ranks)}
 
 
-def _follow_ups(seen: Board, fan: int, wrap: bool) -> list[int]:
-    """The fans known to be playable after this one."""
-    visible = Board(([card for card in pile if card != UNKNOWN] for pile in seen.fans), seen.hole)
-    return visible.play(fan, wrap).playable(wrap)
+def _fits(card: str, rank: str, wrap: bool) -> bool:
+    """Whether the card may go on one of this rank. The rules are asked, with a one-card board."""
+    board = Board([[card]], hole=rank + "?")
+    return len(board.playable(wrap)) > 0
+
+
+def _fans_to_follow(seen: Board, fan: int, wrap: bool) -> list[int]:
+    """The fans that the player can see to be playable after this one."""
+    face_up = []
+    for cards in seen.fans:
+        face_up.append([card for card in cards if card != UNKNOWN])
+    return Board(face_up, seen.hole).play(fan, wrap).playable(wrap)

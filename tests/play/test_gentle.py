@@ -1,18 +1,22 @@
+"""The pencil opponent that a child can beat."""
+
 import numpy as np
 
 from blackhole_rl.agents import load
 from blackhole_rl.envs import Position
 from blackhole_rl.play.opponents import gentle
 
+TRIES = 300
+
 
 def test_it_takes_every_circle_of_the_worse_half_and_no_other():
     position = Position("a i b k t e")
     scores = load("pencil", "heuristic").scores(position.state()[None])[0]
-    middle = np.median(scores[position.empty])
-    chosen = set(
-        load("pencil", gentle, seed=0).act_batch(
-            *(np.stack([part] * 300) for part in position.observe())
-        )
-    )
-    assert {circle for circle in position.empty if scores[circle] < middle} <= chosen
-    assert chosen <= {circle for circle in position.empty if scores[circle] <= middle}
+    median = np.median(scores[position.empty])
+    below_median = {circle for circle in position.empty if scores[circle] < median}
+    up_to_median = {circle for circle in position.empty if scores[circle] <= median}
+
+    observation, mask = position.observe()
+    agent = load("pencil", gentle, seed=0)
+    chosen = set(agent.act_batch(np.stack([observation] * TRIES), np.stack([mask] * TRIES)))
+    assert below_median <= chosen <= up_to_median

@@ -1,7 +1,11 @@
+"""The server's routes, its refusals, and its addresses."""
+
 import json
 import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 from types import SimpleNamespace
 
 import numpy as np
@@ -20,6 +24,7 @@ def client():
 
 
 def pencil(moves, rows=6):
+    """The record of a pencil game, as a client writes it."""
     return {
         "format": "blackhole-rl/game",
         "version": 1,
@@ -35,81 +40,114 @@ def ask(client, route, **body):
     return response.json()
 
 
-def result(game):
-    return np.sign(positions.pencil_margin(game))
+def keeps_the_result(game, move):
+    before = np.sign(positions.pencil_margin(game))
+    after = -np.sign(positions.pencil_margin(game.play(move)))
+    return after == before
+
+
+# Playing
 
 
 def test_a_finished_games_view_agrees_with_the_model(client):
     game = positions.pencil(0, 20)
     view = ask(client, "view", record=pencil(game.moves))
-    assert [view["hole"]] == game.empty() and view["winner"] == (game.margin(0) < 0)
-    assert [circle["sums"] for circle in view["circles"]] == [
-        [game.total(0, at), game.total(1, at)] for at in range(21)
-    ]
+    assert [view["hole"]] == game.empty()
+    assert view["winner"] == (1 if game.margin(0) < 0 else 0)
+    sums = [[game.total(0, circle), game.total(1, circle)] for circle in game.circles()]
+    assert [circle["sums"] for circle in view["circles"]] == sums
 
 
-def test_every_offered_bot_moves_legally_under_all_its_rules(client):
-    for game, offer in client.get("/api/options").json().items():
-        for bot in offer["bots"]:
-            for rules in bot["rules"]:
-                view = ask(
-                    client,
-                    "new",
-                    game=game,
-                    rules=rules,
-                    **({"deal": "2"} if game == "solitaire" else {}),
-                )
-                move = ask(client, "bot", record=view["record"], agent=bot["id"])["move"]
-                assert move in view.get("playable", range(len(view.get("circles", ()))))
+def test_every_offered_pencil_bot_moves_legally_under_all_its_rules(client):
+    for bot in client.get("/api/options").json()["pencil"]["bots"]:
+        for rules in bot["rules"]:
+            view = ask(client, "new", game="pencil", rules=rules)
+            reply = ask(client, "bot", record=view["record"], agent=bot["id"])
+            assert reply["move"] in range(len(view["circles"]))
+
+
+def test_every_offered_solitaire_bot_moves_legally_under_all_its_rules(client):
+    for bot in client.get("/api/options").json()["solitaire"]["bots"]:
+        for rules in bot["rules"]:
+            view = ask(client, "new", game="solitaire", rules=rules, deal="2")
+            reply = ask(client, "bot", record=view["record"], agent=bot["id"])
+            assert reply["move"] in view["playable"]
 
 
 def test_twenty_games_at_once_all_get_right_answers(client):
+    def ask_coach(game):
+        return ask(client, "hint", record=pencil(game.moves))
+
+    def ask_bot(game):
+        return ask(client, "bot", record=pencil(game.moves), agent="perfect")
+
     games = [positions.pencil(seed, 15 + seed % 2) for seed in range(20)]
-    with ThreadPoolExecutor(20) as pool:
-        hints = list(pool.map(lambda game: ask(client, "hint", record=pencil(game.moves)), games))
-        replies = list(
-            pool.map(
-                lambda game: ask(client, "bot", record=pencil(game.moves), agent="perfect"), games
-            )
-        )
-    for game, hint, reply in zip(games, hints, replies, strict=True):
-        assert hint["proved"] and reply["proved"]
-        assert -result(game.play(hint["move"])) == -result(game.play(reply["move"])) == result(game)
+    with ThreadPoolExecutor(len(games)) as pool:
+        hints = list(pool.map(ask_coach, games))
+        bot_moves = list(pool.map(ask_bot, games))
+
+    for replies in (hints, bot_moves):
+        for game, reply in zip(games, replies, strict=True):
+            assert reply["proved"]
+            assert keeps_the_result(game, reply["move"])
 
 
 def test_following_the_hints_wins_a_winnable_deal(client):
-    view = ask(client, "new", game="solitaire", deal="26464608654870335080")
+    deal = "26464608654870335080"  # too large for a number in JavaScript
+    view = ask(client, "new", game="solitaire", deal=deal)
     while not view["over"]:
-        view["record"]["moves"].append(ask(client, "hint", record=view["record"])["move"])
-        view = ask(client, "view", record=view["record"])
-    assert view["won"] and view["record"]["start"] == {"deal": "26464608654870335080"}
+        record = view["record"]
+        hint = ask(client, "hint", record=record)
+        record["moves"].append(hint["move"])
+        view = ask(client, "view", record=record)
+    assert view["won"]
+    assert view["record"]["start"] == {"deal": deal}
+
+
+def test_a_random_deal_can_be_asked_to_be_winnable(client):
     record = ask(client, "new", game="solitaire", winnable=True)["record"]
     assert ask(client, "winnable", record=record)["verdict"] == "winnable"
 
 
+def test_a_random_deal_always_has_a_first_move(client):
+    for seed in range(30):
+        assert ask(client, "new", game="solitaire", rules={"wrap": False}, seed=seed)["playable"]
+
+
 def test_the_hidden_variant_gives_away_no_buried_card(client):
     fans = Board.deal(2).fans
-    reburied = [(*other[:2], fan[2]) for fan, other in zip(fans, reversed(fans), strict=True)]
+    tops = [fan[-1] for fan in fans]
+    buried = [fan[:-1] for fan in fans]
+    reburied_fans = [(*under, top) for under, top in zip(reversed(buried), tops, strict=True)]
+
     hints = []
-    for layout in (fans, reburied):
-        view = ask(
-            client,
-            "new",
-            game="solitaire",
-            rules={"hidden": True},
-            board=format_board(Board(layout)),
-        )
+    for layout in (fans, reburied_fans):
+        board = format_board(Board(layout))
+        view = ask(client, "new", game="solitaire", rules={"hidden": True}, board=board)
         hints.append(ask(client, "hint", record=view["record"]))
-        assert set(re.findall(r"\b[2-9TJQKA][SHDC]\b", json.dumps(view).replace(r"\n", " "))) == {
-            "AS",
-            *(fan[2] for fan in fans),
-        }
+
+        sent = json.dumps(view).replace(r"\n", " ")
+        assert set(re.findall(r"\b[2-9TJQKA][SHDC]\b", sent)) == {"AS", *tops}
         for route in ("winnable", "review"):
-            assert (
-                "face-down"
-                in client.post(f"/api/{route}", json={"record": view["record"]}).json()["error"]
-            )
+            response = client.post(f"/api/{route}", json={"record": view["record"]})
+            assert "face-down" in response.json()["error"]
     assert hints[0] == hints[1]
+
+
+def test_an_agent_named_at_the_start_is_offered_where_it_can_play():
+    app = create_app([positions.FIXTURES / "formats/run-v1"])
+    options = TestClient(app).get("/api/options").json()
+    bots = options["pencil"]["bots"] + options["solitaire"]["bots"]
+    (guest,) = [bot for bot in bots if "run-v1" in bot["name"]]
+    assert len(guest["rules"]) == 1
+
+
+def test_an_unknown_agent_is_refused_at_the_start():
+    with pytest.raises(ValueError, match="unknown agent"):
+        create_app(["nothing"])
+
+
+# Errors
 
 
 @pytest.mark.parametrize(
@@ -138,55 +176,69 @@ def test_the_hidden_variant_gives_away_no_buried_card(client):
 )
 def test_a_bad_request_gets_a_4xx_with_the_cause(client, route, body, cause):
     response = client.post(f"/api/{route}", content=json.dumps(body))
-    assert 400 <= response.status_code < 500 and cause in response.json()["error"]
+    assert 400 <= response.status_code < 500
+    assert cause in response.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("route", "broken"),
+    [
+        ("view", "blackhole_rl.envs.record.Record.from_json"),
+        ("hint", "blackhole_rl.play.coach.pencil.PencilCoach.hint"),
+        ("bot", "blackhole_rl.play.opponents.perfect_move"),
+    ],
+)
+def test_a_bug_gets_a_500_and_its_traceback_is_logged(server, monkeypatch, caplog, route, broken):
+    def fail(*arguments):
+        raise ValueError("our own slip")
+
+    monkeypatch.setattr(broken, fail)
+    body = json.dumps({"record": pencil(range(18)), "agent": "perfect"})
+    connection = HTTPConnection("127.0.0.1", server.port)
+    with closing(connection):
+        connection.request("POST", f"/api/{route}", body)
+        response = connection.getresponse()
+        assert response.status == 500
+        assert b"our own slip" not in response.read()
+        assert connection.sock.recv(1) == b""  # the server hangs up once it has logged the error
+
+    (logged,) = [entry for entry in caplog.records if entry.name == "uvicorn.error"]
+    assert "our own slip" in str(logged.exc_info[1])
+
+
+# The page
 
 
 def test_there_are_no_pages_that_load_from_elsewhere(client):
-    assert {client.get(path).status_code for path in ("/docs", "/redoc", "/openapi.json")} == {404}
+    for path in ("/docs", "/redoc", "/openapi.json"):
+        assert client.get(path).status_code == 404
     assert "default-src 'self'" in client.get("/").headers["content-security-policy"]
 
 
-def test_an_agent_named_at_the_start_is_offered_where_it_can_play():
-    client = TestClient(create_app([positions.FIXTURES / "formats/run-v1"]))
-    guests = [
-        bot
-        for offer in client.get("/api/options").json().values()
-        for bot in offer["bots"]
-        if "run-v1" in bot["name"]
-    ]
-    assert [len(guest["rules"]) for guest in guests] == [1]
-    with pytest.raises(ValueError, match="unknown agent"):
-        create_app(["nothing"])
+@pytest.mark.parametrize(
+    ("path", "media_type"),
+    [("/", "text/html"), ("/js/main.js", "text/javascript"), ("/css/page.css", "text/css")],
+)
+def test_the_pages_types_do_not_depend_on_the_systems(client, monkeypatch, path, media_type):
+    monkeypatch.setattr("starlette.responses.guess_type", lambda name: ("text/plain", None))
+    assert client.get(path).headers["content-type"].partition(";")[0] == media_type
+
+
+# Addresses
 
 
 def test_a_port_in_use_gets_a_clear_message(blackhole):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = blackhole(f"serve --port {taken.getsockname()[1]}")
-    assert result.status == 2 and "already in use" in result.err
-
-
-def test_the_pages_types_do_not_depend_on_the_systems(client, monkeypatch):
-    monkeypatch.setattr("starlette.responses.guess_type", lambda name: ("text/plain", None))
-    types = [
-        client.get(path).headers["content-type"] for path in ("/", "/js/main.js", "/css/page.css")
-    ]
-    assert [kind.partition(";")[0] for kind in types] == [
-        "text/html",
-        "text/javascript",
-        "text/css",
-    ]
-
-
-def test_a_random_deal_always_has_a_first_move(client):
-    for seed in range(30):
-        assert ask(client, "new", game="solitaire", rules={"wrap": False}, seed=seed)["playable"]
+    assert result.status == 2
+    assert "already in use" in result.err
 
 
 def test_the_addresses_for_a_phone(monkeypatch):
-    own = [
-        SimpleNamespace(family=socket.AF_INET, address=address)
-        for address in ("127.0.0.1", "192.0.2.7")
-    ]
-    monkeypatch.setattr("psutil.net_if_addrs", lambda: {"all": own})
+    interfaces = {
+        "loopback": [SimpleNamespace(family=socket.AF_INET, address="127.0.0.1")],
+        "wireless": [SimpleNamespace(family=socket.AF_INET, address="192.0.2.7")],
+    }
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
     assert network_addresses("0.0.0.0", 8000) == ["http://192.0.2.7:8000/"]
     assert network_addresses("127.0.0.1", 8000) == []

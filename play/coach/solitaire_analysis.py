@@ -1,0 +1,115 @@
+"""What the solver finds about one game of solitaire, for the coach to put into words."""
+
+import time
+from dataclasses import replace
+
+from ...core.arrays import State
+from ...envs.record import Record
+from ...envs.solitaire.board import Board
+from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.solver import SolitaireSolution, Solver
+
+_SECONDS = 10.0  # for all the solving that one question needs; most take milliseconds
+_MEMORY_MB = 16
+_REDEALS = 100  # of the face-down cards, to tell bad luck from bad play
+
+
+class Analysis:
+    """One game's boards, and a solver with one deadline for all that is asked about them.
+
+    It sees every card. Once the deadline has passed, what is not quickly solved is "unknown".
+
+    Attributes:
+        game: the rules.
+        moves: the fans that were played.
+        boards: the start, and the board after each move. So `moves[ply]` was made on `boards[ply]`.
+    """
+
+    def __init__(self, record: Record) -> None:
+        assert isinstance(record.game, Solitaire)
+        self.game = record.game
+        self.moves = record.moves
+        self.boards: list[Board] = record.positions()
+        self._solver = Solver(self.game.wrap, _MEMORY_MB)
+        self._deadline = time.monotonic() + _SECONDS
+
+    def solve(self, board: Board, *, max_played: bool = False) -> SolitaireSolution:
+        """Whether the board can be won. With `max_played`, also how far it can be played if not."""
+        return self._solve_state(board.state(), max_played=max_played)
+
+    def board_after(self, ply: int, fan: int) -> Board:
+        """The board that this fan would have left, had it been played at this ply."""
+        return self.boards[ply].play(fan, self.game.wrap)
+
+    def best_lines(self) -> dict[int, tuple[int, ...]]:
+        """Each best move on the last board, with a line that it begins. Empty if time ran out.
+
+        The best moves are those that win or, if none does, those that play the most cards.
+        """
+        ply = len(self.moves)
+        board = self.boards[ply]
+        winning_line = self.solve(board).moves
+        must_count_cards = not winning_line
+
+        lines = {}
+        if winning_line:
+            lines[winning_line[0]] = winning_line
+        for fan in board.playable(self.game.wrap):
+            if fan in lines:
+                continue
+            solution = self.solve(self.board_after(ply, fan), max_played=must_count_cards)
+            if solution.verdict == "unknown":
+                return {}
+            if must_count_cards and solution.max_played is None:
+                return {}
+            lines[fan] = (fan, *solution.moves)
+
+        longest = max(len(line) for line in lines.values())
+        return {fan: line for fan, line in lines.items() if len(line) == longest}
+
+    def last_chance(self) -> tuple[int, SolitaireSolution]:
+        """The ply and solution of the last board that is not proved lost, or else of the first."""
+        ply = len(self.moves)
+        solution = self.solve(self.boards[ply])
+        while ply > 0 and solution.verdict == "unwinnable":
+            ply -= 1
+            solution = self.solve(self.boards[ply])
+        return ply, solution
+
+    def longest_lines(self) -> list[SolitaireSolution]:
+        """How far each board can be played. The later ones are quicker, so they go first."""
+        solutions = [self.solve(board, max_played=True) for board in reversed(self.boards)]
+        solutions.reverse()
+        return solutions
+
+    def first_trap(self, end: int) -> tuple[int, int] | None:
+        """The first ply before `end` at which some card would have lost, and that card's fan."""
+        for ply in range(end):
+            for fan in self.boards[ply].playable(self.game.wrap):
+                if self.solve(self.board_after(ply, fan)).verdict == "unwinnable":
+                    return ply, fan
+        return None
+
+    def was_bad_luck(self, ply: int, better: int) -> bool:
+        """Whether the move at this ply was fair, given only the cards that the player could see.
+
+        The face-down cards are dealt afresh many times. The move was fair if it beats `better`
+        more than half as often as it loses to it.
+        """
+        copies = self.boards[ply].state()[None].repeat(_REDEALS, axis=0)
+        redeals = self.game.decode(self.game.observe(copies), seed=0)
+
+        open_game = replace(self.game, hidden=False)
+        verdicts = {}
+        for fan in (self.moves[ply], better):
+            states, _rewards, _done = open_game.step(redeals, [fan] * _REDEALS)
+            verdicts[fan] = [self._solve_state(state).verdict for state in states]
+
+        pairs = list(zip(verdicts[self.moves[ply]], verdicts[better], strict=True))
+        ahead = pairs.count(("winnable", "unwinnable"))
+        behind = pairs.count(("unwinnable", "winnable"))
+        return ahead > behind / 2
+
+    def _solve_state(self, state: State, *, max_played: bool = False) -> SolitaireSolution:
+        seconds_left = max(self._deadline - time.monotonic(), 0)
+        return self._solver.solve(state, max_played=max_played, time_limit=seconds_left)
