@@ -1,79 +1,125 @@
-"""Record what a release offers, answers and stores, in the folder here that is named for its version.
+"""Record what a release offers, answers and stores, in the folder here that is named for it.
 
-Run it once for each release, with that release as the imported package. For 0.1.0, which is commit 39f4323:
+Run it once for each release, with that release as the imported package and chromium on the PATH.
+For 0.2.0, which is commit 3fa445b:
 
-    git archive --prefix blackhole_rl/ 39f4323 | tar -x -C SOMEWHERE
+    git archive --prefix blackhole_rl/ 3fa445b | tar -x -C SOMEWHERE
     PYTHONPATH=SOMEWHERE python tests/release/record_release.py
+
+A recording is not made again, so an older one lacks the probes that came after it. 0.1.0, which is
+commit 39f4323, has no bench, for example.
 """
 
 import json
 import shutil
 import tempfile
-from contextlib import chdir, suppress
 from pathlib import Path
 
 import blackhole_rl
-import release_probes as probes
-from blackhole_rl.training import train
+from release_probes import PROBES, browser, interface, runs, saved_games
+from release_probes.folders import ROOT, users_folder
+from release_probes.jobs import JOBS
 
-FOLDER = Path(__file__).resolve().with_name(blackhole_rl.__version__)
-AGENT = "def first(observation, mask):\n    return int(mask.argmax())\n"
+PACKAGE = Path(blackhole_rl.__file__).parent
+FOLDER = ROOT / blackhole_rl.__version__
 
-
-def write(name, answers):
-    """An answer a line, so that a diff shows which one changed."""
-    lines = (f"{json.dumps(key)}: {json.dumps(value)}" for key, value in answers.items())
-    (FOLDER / name).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+# A lock holds nothing, and TensorBoard's files are named for the machine and never read back.
+LEFT_OUT = shutil.ignore_patterns(".lock", "tensorboard")
 
 
-def interface():
-    found = {}
-    for name, thing in probes.public_objects().items():
-        found[name] = {"": probes.arguments(thing)}
-        found[name] |= {
-            member: probes.arguments(getattr(thing, member, None))
-            for member in probes.members(thing)
-        }
-    return found
+def write(part, answers):
+    """Write an answer a line, so that a diff shows which one changed."""
+    lines = [f"{json.dumps(name)}: {json.dumps(answer)}" for name, answer in answers.items()]
+    (FOLDER / f"{part}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
-def answer(probe):
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        return probe()
+def record_interface():
+    objects = interface.public_objects()
+    write("interface", {name: interface.describe(name, thing) for name, thing in objects.items()})
 
 
-def half_finish_job(name):
-    """Finish the job for its results, then leave its folder as a kill would have: with every other chunk."""
-    results = probes.JOBS[name](name)
-    first = 1 if name == "solitaire" else 0  # whose first chunk is too large for a fixture
-    kept = {Path(name, "job.json"), *sorted(Path(name, "chunks").iterdir())[first::2]}
-    for path in set(Path(name).rglob("*.*")) - kept:
-        path.unlink()
-    return results
+def record_answers():
+    answers = {}
+    for name, probe in PROBES.items():
+        with users_folder():
+            answers[name] = probe()
+    write("answers", answers)
 
 
-def half_finish_run(name):
-    """Interrupt the run after its first checkpoint."""
+def record_jobs():
+    """Store each job half finished, with the results that it has if it is not interrupted."""
+    results = {}
+    for name, job in JOBS.items():
+        with users_folder():
+            results[name] = job.finish(name)
+        with users_folder():
+            job.half_finish(name)
+            shutil.copytree(name, FOLDER / "jobs" / name, ignore=LEFT_OUT)
+    write("jobs", results)
 
-    def interrupt(done, total, note):
-        if Path(name, "progress.csv").exists():
-            raise KeyboardInterrupt
 
-    with suppress(KeyboardInterrupt):
-        train(*name.split("-")[:2], out=name, seed=1, progress=interrupt, **probes.RUNS[name])
-    Path(name, ".lock").unlink(missing_ok=True)
-    return probes.checkpoint_moves(name)
+def record_runs():
+    """Store each run half finished, with its agent's moves then, and its outcome in the end."""
+    moves = {}
+    outcomes = {}
+    for name, run in runs.RUNS.items():
+        with users_folder():
+            run.half_finish(name)
+            shutil.copytree(name, FOLDER / "runs" / name, ignore=LEFT_OUT)
+            moves[name] = run.moves(name)
+
+            run.train("uninterrupted")
+            outcomes[name] = runs.outcome("uninterrupted") | {"arithmetic": runs.arithmetic()}
+    write("runs", moves)
+    write("outcomes", outcomes)
+
+    with users_folder():
+        runs.half_finish_seeds("seeds")
+        shutil.copytree("seeds", FOLDER / "seeds", ignore=LEFT_OUT)
+        write("seeds", {"seeds": runs.finish_seeds("seeds")})
+
+
+def record_games():
+    """Store saved games, a browser's store and links, with what each opens as."""
+    games = FOLDER / "games"
+    games.mkdir()
+    with users_folder():
+        saved_games.save_games(games)
+        with browser.open_tab() as tab:
+            sample = browser.make_sample(tab)
+
+    opened = {}
+    for path in sorted(games.iterdir()):
+        with users_folder():
+            opened[path.name] = saved_games.open_saved(path)
+    write("games", opened)
+
+    with browser.open_tab() as tab:
+        store = {"stored": sample["localStorage"]}
+        store["opened"] = browser.open_store(tab, sample["localStorage"])
+        links = {link: browser.open_link(tab, link) for link in sample["links"]}
+    write("browser", {"store": store, "links": links})
+
+
+def check_for_machine_paths():
+    paths = [str(path).encode() for path in (PACKAGE, ROOT, tempfile.gettempdir())]
+    for file in FOLDER.rglob("*"):
+        if file.is_file() and any(path in file.read_bytes() for path in paths):
+            raise SystemExit(f"{file} holds a path on this machine")
+
+
+def main():
+    if FOLDER.exists():
+        raise SystemExit(f"{FOLDER} exists: a release is recorded only once")
+    print(f"Recording the package in {PACKAGE}")
+    FOLDER.mkdir()
+    record_interface()
+    record_answers()
+    record_jobs()
+    record_runs()
+    record_games()
+    check_for_machine_paths()
 
 
 if __name__ == "__main__":
-    print(f"Recording the package in {Path(blackhole_rl.__file__).parent}")
-    shutil.rmtree(FOLDER, ignore_errors=True)
-    for part in ("jobs", "runs"):
-        (FOLDER / part).mkdir(parents=True)
-    (FOLDER / "jobs/mine.py").write_text(AGENT)
-    write("interface.json", interface())
-    with chdir(FOLDER / "jobs"):
-        write("jobs.json", {name: half_finish_job(name) for name in probes.JOBS})
-    with chdir(FOLDER / "runs"):
-        write("runs.json", {name: half_finish_run(name) for name in probes.RUNS})
-    write("answers.json", {name: answer(probe) for name, probe in probes.PROBES.items()})
+    main()

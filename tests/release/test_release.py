@@ -1,46 +1,50 @@
-"""Programs written for release 0.1.0 keep working, and what it stored still opens. Anything may be added."""
+"""Programs written for a release keep working, and what it stored still opens.
 
-import csv
-import inspect
-import json
+Anything may be added. Each question is asked once, and checked against every release that it was
+put to.
+"""
+
 import shutil
-from pathlib import Path
 
 import pytest
 
-import release_probes as probes
-from blackhole_rl.agents import load
+from release_probes import PROBES, commands, interface, runs, saved_games
+from release_probes.answers import losses
+from release_probes.folders import ROOT, copy_programs, recorded
+from release_probes.jobs import JOBS, stored_chunks
 
-RELEASE = Path(__file__).with_name("0.1.0")
-INTERFACE, ANSWERS, JOBS, RUNS = (
-    json.loads((RELEASE / f"{name}.json").read_text())
-    for name in ("interface", "answers", "jobs", "runs")
-)
+INTERFACE = recorded("interface")
+ANSWERS = recorded("answers")
+JOB_RESULTS = recorded("jobs")
+RUN_MOVES = recorded("runs")
+RUN_OUTCOMES = recorded("outcomes")
+SEEDS_OUTCOMES = recorded("seeds")
+SAVED_GAMES = recorded("games")
+BROWSER = recorded("browser")
 
+SLOW_PROBES = {"bench solitaire"}  # it solves 4,000 deals
+MOST_LOSSES_SHOWN = 20
 
-def losses(then, now, path=""):
-    """What `then` holds and `now` lacks, or holds differently."""
-    if isinstance(then, dict) and isinstance(now, dict):
-        for key in then:
-            yield from (
-                losses(then[key], now[key], f"{path}/{key}")
-                if key in now
-                else [f"{path}/{key} is gone"]
-            )
-    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
-        for index, pair in enumerate(zip(then, now, strict=True)):
-            yield from losses(*pair, f"{path}/{index}")
-    elif now != (pytest.approx(then, rel=1e-4, abs=1e-6) if isinstance(then, float) else then):
-        yield f"{path} was {then!r}, and is {now!r}"
+# Training adds up the rounding of another CPU over its updates.
+TRAINING_TOLERANCES = {"relative": 1e-3, "absolute": 1e-4}
 
 
-def assert_kept(then, now):
-    lost = list(losses(then, now))
-    assert not lost, "\n".join(lost[:20])
+def assert_kept(then, now, path="", **tolerances):
+    lost = list(losses(then, now, path=path, **tolerances))
+    assert not lost, "\n".join(lost[:MOST_LOSSES_SHOWN])
+
+
+def samples(part):
+    """The (release, name) of each sample in a part of the recordings."""
+    pairs = []
+    for name, by_release in part.items():
+        pairs += [(release, name) for release in by_release]
+    return sorted(pairs)
 
 
 @pytest.fixture(autouse=True)
-def _in_an_empty_folder(tmp_path, monkeypatch):
+def _in_a_users_folder(tmp_path, monkeypatch):
+    copy_programs(tmp_path)
     monkeypatch.chdir(tmp_path)
 
 
@@ -51,69 +55,158 @@ def test_the_comparison_allows_additions_alone():
     assert list(losses(then, then | {"a": []})) == ["/a was [{'b': 0.5}], and is []"]
 
 
+# What was offered and answered
+
+
 @pytest.fixture(scope="module")
 def public_objects():
-    return probes.public_objects()
+    return interface.public_objects()
 
 
-@pytest.mark.parametrize("name", INTERFACE)
-def test_names_and_arguments(public_objects, name):
+@pytest.mark.parametrize(("release", "name"), samples(INTERFACE))
+def test_names_and_arguments(public_objects, release, name):
     thing = public_objects[name]
-    fields = {
-        field for base in getattr(thing, "__mro__", ()) for field in inspect.get_annotations(base)
-    }
-    for member, then in INTERFACE[name].items():
-        assert not member or member in fields or hasattr(thing, member), f"{member} is gone"
-        if then is not None:
-            now = probes.arguments(getattr(thing, member) if member else thing)
-            assert_kept({member: then}, {member: now})
-            assert all(now[new].get("optional") for new in now.keys() - then), (
-                f"{member} needs a new argument"
-            )
+    for member, then in INTERFACE[name][release].items():
+        if member != interface.ITSELF:
+            assert interface.has_member(thing, member), f"{member} is gone"
+        if then is None:  # it took no arguments, as it could not be called
+            continue
+
+        function = thing if member == interface.ITSELF else getattr(thing, member)
+        now = interface.arguments(function)
+        assert_kept(then, now, path=member)
+        for added in now.keys() - then.keys():
+            assert now[added].get("optional"), f"{member} needs a new argument, {added}"
 
 
-@pytest.mark.parametrize("probe", ANSWERS)
+def probe_cases():
+    cases = []
+    for name in ANSWERS:
+        marks = [pytest.mark.slow] if name in SLOW_PROBES else []
+        cases.append(pytest.param(name, marks=marks, id=name))
+    return cases
+
+
+@pytest.mark.parametrize("probe", probe_cases())
 def test_answers(probe):
-    assert_kept(ANSWERS[probe], probes.PROBES[probe]())
+    now = PROBES[probe]()
+    for release, then in ANSWERS[probe].items():
+        assert_kept(then, now, path=release)
 
 
-@pytest.mark.parametrize("name", JOBS)
-def test_a_half_finished_job_resumes_to_the_same_results(name):
-    shutil.copytree(RELEASE / "jobs", ".", dirs_exist_ok=True)
-    assert_kept(JOBS[name], probes.JOBS[name](name))
+# Jobs
 
 
-@pytest.mark.parametrize("name", RUNS)
-def test_a_stored_agent_plays_the_same_moves(name):
-    assert probes.checkpoint_moves(RELEASE / "runs" / name) == RUNS[name]
+@pytest.mark.parametrize(("release", "name"), samples(JOB_RESULTS))
+def test_a_half_finished_job_resumes_to_the_same_results(release, name):
+    shutil.copytree(ROOT / release / "jobs" / name, name)
+    written_at = {chunk: chunk.stat().st_mtime_ns for chunk in stored_chunks(name)}
+    assert written_at
+
+    assert_kept(JOB_RESULTS[name][release], JOBS[name].finish(name))
+
+    # A data set removes its chunks once it is written.
+    for chunk in written_at.keys() & stored_chunks(name):
+        assert chunk.stat().st_mtime_ns == written_at[chunk], f"{chunk} was worked again"
 
 
-@pytest.mark.parametrize("given", ["nothing", "as keywords", "as flags"])
-@pytest.mark.parametrize("name", RUNS)
-def test_a_half_finished_run_resumes_with_its_settings(name, given):
-    from blackhole_rl.training import train
+# Runs
 
-    def read_run():
-        log = list(csv.DictReader(Path("run/progress.csv").read_text().splitlines()))
-        return probes.stable(json.loads(Path("run/run.json").read_text())), log
 
-    shutil.copytree(RELEASE / "runs" / name, "run")
-    plan, log = read_run()
-    if given == "as flags":
-        flags = " ".join(
-            f"--{key.replace('_', '-')} {value}" for key, value in plan["settings"].items()
-        )
-        probes.run(f"train {plan['game']} --out run --resume {flags}")
-    else:
-        train(
-            plan["game"],
-            out="run",
-            resume=True,
-            **(plan["settings"] if given == "as keywords" else {}),
-        )
-    new_plan, new_log = read_run()
-    assert_kept({key: value for key, value in plan.items() if key != "version"}, new_plan)
+def assert_same_outcome(then, now):
+    assert_kept(then["layout"], now["layout"])
+    if not runs.uses_soap(then) or then["arithmetic"] == runs.arithmetic():
+        assert_kept(then["figures"], now["figures"], **TRAINING_TOLERANCES)
+
+
+@pytest.mark.parametrize(("release", "name"), samples(RUN_MOVES))
+def test_a_stored_agent_plays_the_same_moves(release, name):
+    moves = runs.RUNS[name].moves(ROOT / release / "runs" / name)
+    assert moves == RUN_MOVES[name][release]
+
+
+@pytest.mark.parametrize("name", RUN_OUTCOMES)
+def test_a_seeded_run_has_the_same_outcome(name):
+    runs.RUNS[name].train("run")
+    for then in RUN_OUTCOMES[name].values():
+        assert_same_outcome(then, runs.outcome("run"))
+
+
+def resume_with_no_settings(run, settings):
+    runs.train(run.game, out="run", resume=True, **run.users_classes())
+
+
+def resume_with_keywords(run, settings):
+    runs.train(run.game, out="run", resume=True, **run.users_classes(), **settings)
+
+
+def resume_with_flags(run, settings):
+    flags = []
+    for name, value in (run.users_classes() | settings).items():
+        flag = "--" + name.replace("_", "-")
+        if value is True:
+            flags.append(flag)
+        elif value is not False:
+            flags.append(f"{flag} {value}")
+    commands.run(f"train {run.game} --out run --resume {' '.join(flags)}")
+
+
+@pytest.mark.parametrize(
+    "resume", [resume_with_no_settings, resume_with_keywords, resume_with_flags]
+)
+@pytest.mark.parametrize(("release", "name"), samples(RUN_MOVES))
+def test_a_half_finished_run_resumes_with_its_settings(release, name, resume):
+    run = runs.RUNS[name]
+    shutil.copytree(ROOT / release / "runs" / name, "run")
+    plan = runs.read_plan("run")
+    log = runs.read_log("run")
+
+    resume(run, plan["settings"])
+
+    del plan["version"]
+    assert_kept(plan, runs.read_plan("run"))
+    new_log = runs.read_log("run")
     assert_kept(log, new_log[: len(log)])
     assert int(log[-1]["steps"]) < plan["settings"]["steps"] <= int(new_log[-1]["steps"])
     assert all(new_log[-1][column] for column in log[-1] if column.startswith("evaluation/"))
-    assert callable(load(plan["game"], "run", **plan["rules"]).act)
+    assert callable(run.load("run").act)
+    if release in RUN_OUTCOMES[name]:  # 0.1.0's were not recorded
+        assert_same_outcome(RUN_OUTCOMES[name][release], runs.outcome("run"))
+
+
+@pytest.mark.parametrize(("release", "name"), samples(SEEDS_OUTCOMES))
+def test_half_finished_seeds_resume_to_the_same_outcomes(release, name):
+    shutil.copytree(ROOT / release / name, name)
+    now = runs.finish_seeds(name)
+    for seed, then in SEEDS_OUTCOMES[name][release].items():
+        assert_same_outcome(then, now[seed])
+
+
+# Games
+
+
+@pytest.mark.parametrize(("release", "name"), samples(SAVED_GAMES))
+def test_a_saved_game_opens(release, name):
+    opened = saved_games.open_saved(ROOT / release / "games" / name)
+    assert_kept(SAVED_GAMES[name][release], opened)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """The module of probes that need a browser."""
+    if not shutil.which("chromium"):
+        pytest.skip("the browser tests need chromium on PATH")
+    pytest.importorskip("playwright", reason="the browser tests need Playwright")
+    from release_probes import browser
+
+    return browser
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", BROWSER["store"])
+def test_a_browsers_games_and_links_open(browser, release):
+    store = BROWSER["store"][release]
+    with browser.open_tab() as tab:
+        assert_kept(store["opened"], browser.open_store(tab, store["stored"]))
+        for link, record in BROWSER["links"][release].items():
+            assert_kept(record, browser.open_link(tab, link))
