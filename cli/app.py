@@ -1,47 +1,43 @@
-"""The commands, and how their failures reach the user. Commands import what they need, so that `--help` is quick."""
+"""The entry point: it gathers the commands, and decides how their failures reach the user.
+
+Each command imports what it needs when it runs, so that `--help` is quick.
+"""
 
 import io
 import os
 import sys
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
 from .. import __version__
 from ..core.checks import InputError, UserCodeError, printable
-from . import (
-    bench,
-    deal,
-    evaluate,
-    play,
-    plot,
-    rebuild,
-    replay,
-    solve,
-    solve_solitaire,
-    tournament,
-    train,
-)
+from . import bench, data, deal, evaluate, play, solve, tournament, train, view
 
-_LONGEST_WORD = 300  # in an error: room for a path, but not for a number of a thousand digits
+_EXIT_CLOSED_PIPE = 1
+_EXIT_BAD_INPUT = 2
+_EXIT_INTERRUPTED = 130  # as a shell reports Ctrl-C
+
+# A word in an error has room for a path, but not for a number of a thousand digits.
+_LONGEST_WORD = 300
+_KEPT_AT_EACH_END = 30
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for module in (
-    train,
-    evaluate,
-    tournament,
-    bench,
-    solve,
-    solve_solitaire,
-    rebuild,
-    deal,
-    play,
-    replay,
-    plot,
-):
-    app.add_typer(module.commands)
+
+# In the order that `--help` lists them.
+app.add_typer(train.commands)
+app.add_typer(evaluate.commands)
+app.add_typer(tournament.commands)
+app.add_typer(bench.commands)
+app.add_typer(solve.commands)
+app.add_typer(solve.census_commands)
+app.add_typer(data.commands)
+app.add_typer(deal.commands)
+app.add_typer(play.commands)
+app.add_typer(view.commands)
 
 
 @app.callback(invoke_without_command=True)
@@ -50,65 +46,97 @@ def _root(
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Train, measure and play agents for the two Black Hole games."""
-    if version or context.invoked_subcommand is None:
-        print(f"blackhole-rl {__version__}" if version else context.get_help())
+    if version:
+        print(f"blackhole-rl {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        print(context.get_help())
         raise typer.Exit
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    """Run the `blackhole` command, and exit with its status.
+
+    Bad input, and trouble such as a full disk, give one line on standard error and status 2. An
+    error in a user's own code gives their traceback above that line. Any other exception is a
+    bug, so it is not caught. That includes `typer.Abort`, which here can only wrap an EOFError.
+
+    Args:
+        arguments: The words after `blackhole`. The default is this process's own.
+    """
     _prepare_streams()
     try:
         status = app(arguments, prog_name="blackhole", standalone_mode=False)
         sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = _EXIT_INTERRUPTED
     except BrokenPipeError:
-        _flush_or_drop()
-        status = 1
-    except (KeyboardInterrupt, typer.Abort):
-        status = 130
-    except MemoryError:
-        _fail("not enough memory for these settings")
-    except OSError as error:
-        _fail(
-            f"{error.filename}: {error.strerror}"
-            if error.filename
-            else error.strerror or str(error)
-        )
+        _flush_or_drop_output()
+        status = _EXIT_CLOSED_PIPE
     except UserCodeError as error:
-        traceback.print_exception(error.__cause__)
+        if error.__cause__ is not None:
+            _print_traceback(error.__cause__)
         _fail(str(error))
     except InputError as error:
         _fail(str(error))
     except typer.TyperException as error:
         _fail(error.format_message())
+    except OSError as error:
+        _fail(_describe_os_error(error))
+    except MemoryError:
+        _fail("not enough memory for these settings")
     sys.exit(status or 0)
 
 
+def _fail(cause: str) -> NoReturn:
+    """Print the cause as one line, and exit."""
+    line = " ".join(_shortened(word) for word in cause.split())
+    _print_error(f"error: {line}")
+    _flush_or_drop_output()
+    sys.exit(_EXIT_BAD_INPUT)
+
+
+def _shortened(word: str) -> str:
+    if len(word) <= _LONGEST_WORD:
+        return word
+    return f"{word[:_KEPT_AT_EACH_END]}...{word[-_KEPT_AT_EACH_END:]}"
+
+
+def _describe_os_error(error: OSError) -> str:
+    if error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return error.strerror or str(error)
+
+
+def _print_traceback(error: BaseException) -> None:
+    text = "".join(traceback.format_exception(error))
+    for line in text.removesuffix("\n").split("\n"):
+        _print_error(line)
+
+
+def _print_error(line: str) -> None:
+    with suppress(OSError):  # standard error may be full or closed too
+        print(printable(line), file=sys.stderr)
+
+
 def _prepare_streams() -> None:
-    """Closed output is thrown away, and what the terminal's encoding cannot hold is escaped."""
-    sys.stdout, sys.stderr = (
-        stream or open(os.devnull, "w") for stream in (sys.stdout, sys.stderr)
-    )
+    """Throw closed output away, and escape what the terminal's encoding cannot hold."""
+    if sys.stdout is None:
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115 (it lasts as long as the process)
+    if sys.stderr is None:
+        sys.stderr = Path(os.devnull).open("w")  # noqa: SIM115
+
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             with suppress(io.UnsupportedOperation):  # input that has been read from
                 stream.reconfigure(errors="backslashreplace")
 
 
-def _flush_or_drop() -> None:
-    """Output that cannot be written would make Python complain again on its way out."""
+def _flush_or_drop_output() -> None:
+    """Drop output that cannot be written, or Python would complain again on its way out."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()
         except OSError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def _fail(cause: str) -> NoReturn:
-    cause = " ".join(
-        word if len(word) <= _LONGEST_WORD else f"{word[:30]}...{word[-30:]}"
-        for word in cause.split()
-    )
-    with suppress(OSError):
-        print(f"error: {printable(cause)}", file=sys.stderr)
-    _flush_or_drop()
-    sys.exit(2)
+            nowhere = os.open(os.devnull, os.O_WRONLY)
+            os.dup2(nowhere, stream.fileno())

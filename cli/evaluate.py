@@ -1,10 +1,10 @@
-"""`blackhole evaluate`."""
+"""`blackhole evaluate`, and the ways of showing results that tournaments and the demo share."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from string import ascii_lowercase
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
-import typer
+from typer import Option, Typer
 
 from .options import (
     AgentSpec,
@@ -23,23 +23,29 @@ from .options import (
     Seed,
     Workers,
     Wrap,
-    given,
 )
 from .output import percent, report, say, share, table, working
 
-app = typer.Typer(help="Measure one agent.", rich_markup_mode=None)
-commands = typer.Typer()
-commands.add_typer(app, name="evaluate")
+if TYPE_CHECKING:
+    from ..evaluation.pencil.results import Counts, PencilEvaluation, SeatSummary
+    from ..evaluation.results import Forfeits
+    from ..evaluation.solitaire.results import LostDeal, SolitaireEvaluation, SolitaireStanding
+
 _LOST_DEALS_SHOWN = 3
 
+_games = Typer(help="Measure one agent.", rich_markup_mode=None)
+commands = Typer()
+commands.add_typer(_games, name="evaluate")
 
-@app.command()
+
+@_games.command()
 def pencil(
     agent: AgentSpec,
     against: Annotated[
-        list[str] | None, typer.Option(help="An opponent; may be repeated. Default: each baseline.")
+        list[str] | None,
+        Option(help="An opponent; may be repeated. Default: each baseline."),
     ] = None,
-    games: Annotated[int, typer.Option(help="Games against each opponent.")] = 1000,
+    games: Annotated[int, Option(help="Games against each opponent.")] = 1000,
     opening: Opening = None,
     rows: Rows = 6,
     analysis: Analysis = True,
@@ -56,30 +62,32 @@ def pencil(
     """Play varied openings, each from both sides."""
     from ..evaluation import evaluate_pencil
 
-    options = given(
-        games=games, opening=opening, rows=rows, analysis=analysis, positions=positions, seed=seed
-    )
-    options |= given(move_time=move_time, keep_going=keep_going, network=network)
     with working("Evaluating") as progress:
         result = evaluate_pencil(
             agent,
             against,
+            games=games,
+            opening=opening,
+            rows=rows,
+            analysis=analysis,
+            positions=positions,
             judge_from=judge_from,
+            move_time=move_time,
+            keep_going=keep_going,
+            network=network,
+            seed=seed,
             workers=workers,
             ray=ray,
             progress=progress,
-            **options,
         )
     report(result, as_json, show_pencil)
 
 
-@app.command()
+@_games.command()
 def solitaire(
     agent: AgentSpec,
     deals: Deals = "1-1000",
-    baselines: Annotated[
-        bool, typer.Option(help="Whether the baselines play the same deals.")
-    ] = True,
+    baselines: Annotated[bool, Option(help="Whether the baselines play the same deals.")] = True,
     hidden: Hidden = False,
     wrap: Wrap = True,
     analysis: Analysis = True,
@@ -94,114 +102,158 @@ def solitaire(
     """Play numbered deals, beside the baselines."""
     from ..evaluation import evaluate_solitaire
 
-    options = given(
-        beside=None if baselines else (), hidden=hidden, wrap=wrap, analysis=analysis, seed=seed
-    )
-    options |= given(move_time=move_time, keep_going=keep_going, network=network)
     with working("Evaluating") as progress:
         result = evaluate_solitaire(
-            agent, deals, workers=workers, ray=ray, progress=progress, **options
+            agent,
+            deals,
+            beside=None if baselines else (),
+            hidden=hidden,
+            wrap=wrap,
+            analysis=analysis,
+            move_time=move_time,
+            keep_going=keep_going,
+            network=network,
+            seed=seed,
+            workers=workers,
+            ray=ray,
+            progress=progress,
         )
     report(result, as_json, show_solitaire)
 
 
-def show_pencil(result: Mapping[str, Any]) -> None:
-    """A line for each seat, since columns for them would not fit a terminal of 80."""
+def show_pencil(result: "PencilEvaluation") -> None:
+    agent = result["agent"]
+    opponents = result["opponents"]
 
-    def line(name: str, row: Mapping[str, Any]) -> tuple[object, ...]:
-        results, score = (
-            "{wins}-{draws}-{losses}".format(**row),
-            percent(row["score"], row["score_interval"]),
-        )
-        return (
-            name,
-            results,
-            score,
-            f"{row['mean_margin']:+.1f}",
-            row["distinct_games"],
-            row.get("illegal_moves", ""),
-        )
+    say(f"{agent} at the pencil game (wins-draws-losses; 95% intervals in brackets)")
+    _show_opponents(result)
 
-    lines = []
-    for row in result["opponents"]:
-        lines.append(line(row["opponent"], row))
-        lines += [
-            line(f"  as {seat}", part) for seat, part in row["seats"].items() if part["games"]
-        ]
-    say(f"{result['agent']} at the pencil game (wins-draws-losses; 95% intervals in brackets)")
-    table(("against", "results", "score", "margin", "distinct", "illegal"), lines)
-    show_times(
-        {result["agent"]: result["seconds_per_move"]}
-        | {row["opponent"]: row["opponent_seconds_per_move"] for row in result["opponents"]}
-    )
-    if thrown := [row["thrown"] for row in result["opponents"] if row["thrown"]]:
-        wins, draws = (sum(each[kind] for each in thrown) for kind in ("wins", "draws"))
-        counts = f"{wins:,} wins and {draws:,} draws in {result['games']:,} games"
-        say(f"Given up by blunders, from move {result['judged_from'] + 1} on: {counts}")
-    if accuracy := result["accuracy"]:
-        say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
-        say(
-            "  " + ", ".join(f"{stage} {share(part)}" for stage, part in accuracy["stages"].items())
-        )
-        say(
-            f"Won starts converted against perfect: {share(result['conversion'])} of {result['conversion']['of']}"
-        )
-    for row in result["opponents"]:
-        show_faults(result["agent"], row)
+    seconds = {agent: result["seconds_per_move"]}
+    for row in opponents:
+        seconds[row["opponent"]] = row["opponent_seconds_per_move"]
+    show_times(seconds)
+
+    _show_blunders(result)
+    _show_accuracy(result)
+
+    for row in opponents:
+        show_faults(agent, row)
         show_faults(row["opponent"], row["opponent_faults"])
     show_unproved(result["unproved_moves"])
 
 
-def show_solitaire(result: Mapping[str, Any]) -> None:
-    say(f"Solitaire, deals {result['deals']} (95% intervals in brackets)")
-    show_solitaire_rows([result, *result["beside"]])
-    if lost := result["lost_deals"]:
-        say(f"{result['agent']} lost {len(lost):,} winnable deals (--json lists them all):")
-        for mistake in lost[:_LOST_DEALS_SHOWN]:
-            cause = "a forfeit"
-            if mistake["move"] is not None:
-                cause = f"fan {ascii_lowercase[mistake['move']]}, where {ascii_lowercase[mistake['better']]} wins"
-            say(f"  deal {mistake['deal']}, at move {mistake['ply'] + 1}: {cause}")
+def _show_opponents(result: "PencilEvaluation") -> None:
+    """Each seat has a line of its own, since columns for them would not fit a terminal of 80."""
+    lines = []
+    for row in result["opponents"]:
+        lines.append([row["opponent"], *_result_cells(row), str(row["illegal_moves"])])
+        for seat, summary in row["seats"].items():
+            if summary["games"]:
+                lines.append([f"  as {seat}", *_result_cells(summary), ""])
+    table(["against", "results", "score", "margin", "distinct", "illegal"], lines)
 
 
-def show_solitaire_rows(rows: list[Mapping[str, Any]]) -> None:
-    def line(row: Mapping[str, Any]) -> tuple[object, ...]:
-        cards = "{:.1f} ({:.1f}-{:.1f})".format(row["mean_cards"], *row["mean_cards_interval"])
-        wins = row["wins"], percent(row["win_rate"], row["win_rate_interval"])
-        return (
-            row["agent"],
-            *wins,
-            share(row["of_winnable"], interval=False),
-            cards,
-            row["illegal_moves"],
-        )
-
-    table(("agent", "wins", "win rate", "of winnable", "mean cards", "illegal"), map(line, rows))
-    if ceiling := rows[0]["ceiling"]:
-        say(
-            f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) can be won with every card in view"
-        )
-    show_times({row["agent"]: row["seconds_per_move"] for row in rows})
-    for row in rows:
-        show_faults(row["agent"], row)
+def _result_cells(summary: "SeatSummary") -> list[str]:
+    return [
+        wins_draws_losses(summary),
+        percent(summary["score"], summary["score_interval"]),
+        f"{summary['mean_margin']:+.1f}",
+        str(summary["distinct_games"]),
+    ]
 
 
-def show_times(seconds: dict[str, float]) -> None:
+def wins_draws_losses(counts: "Counts") -> str:
+    return f"{counts['wins']}-{counts['draws']}-{counts['losses']}"
+
+
+def _show_blunders(result: "PencilEvaluation") -> None:
+    blunders = [row["thrown"] for row in result["opponents"] if row["thrown"]]
+    if not blunders:
+        return
+    wins = sum(thrown["wins"] for thrown in blunders)
+    draws = sum(thrown["draws"] for thrown in blunders)
     say(
-        "Milliseconds a move: "
-        + ", ".join(f"{agent} {1000 * each:.3g}" for agent, each in seconds.items())
+        f"Given up by blunders, from move {result['judged_from'] + 1} on: "
+        f"{wins:,} wins and {draws:,} draws in {result['games']:,} games"
     )
 
 
-def show_faults(name: str, faults: Mapping[str, Any]) -> None:
-    """Without this, an agent that crashes would look like one that plays badly."""
-    if fault := faults["first_fault"]:
-        deal = f"in deal {fault['deal']} " if "deal" in fault else ""
-        count = faults["illegal_moves"] + faults["errors"]
-        where = f"{deal}after moves [{' '.join(map(str, fault['moves']))}]"
-        say(f"{name} forfeited {count:,} of its games. The first: {fault['message']}")
-        for line in (where, *fault.get("traceback", "").splitlines()):
-            say(f"  {line}")
+def _show_accuracy(result: "PencilEvaluation") -> None:
+    accuracy = result["accuracy"]
+    conversion = result["conversion"]
+    if accuracy is None or conversion is None:
+        return
+    stages = [f"{stage} {share(measured)}" for stage, measured in accuracy["stages"].items()]
+    say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
+    say("  " + ", ".join(stages))
+    say(f"Won starts converted against perfect: {share(conversion)} of {conversion['of']}")
+
+
+def show_solitaire(result: "SolitaireEvaluation") -> None:
+    say(f"Solitaire, deals {result['deals']} (95% intervals in brackets)")
+    show_solitaire_standings([result, *result["beside"]])
+
+    lost_deals = result["lost_deals"]
+    if lost_deals:
+        say(f"{result['agent']} lost {len(lost_deals):,} winnable deals (--json lists them all):")
+        for lost in lost_deals[:_LOST_DEALS_SHOWN]:
+            say(f"  deal {lost['deal']}, at move {lost['ply'] + 1}: {_cause_of_loss(lost)}")
+
+
+def _cause_of_loss(lost: "LostDeal") -> str:
+    if lost["move"] is None or lost["better"] is None:
+        return "a forfeit"
+    return f"fan {ascii_lowercase[lost['move']]}, where {ascii_lowercase[lost['better']]} wins"
+
+
+def show_solitaire_standings(standings: Sequence["SolitaireStanding"]) -> None:
+    """Print a table of agents that played the same deals, with their times and faults."""
+    headings = ["agent", "wins", "win rate", "of winnable", "mean cards", "illegal"]
+    table(headings, [_solitaire_cells(row) for row in standings])
+
+    ceiling = standings[0]["ceiling"]
+    if ceiling:
+        say(
+            f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) "
+            "can be won with every card in view"
+        )
+    show_times({row["agent"]: row["seconds_per_move"] for row in standings})
+    for row in standings:
+        show_faults(row["agent"], row)
+
+
+def _solitaire_cells(row: "SolitaireStanding") -> list[str]:
+    low, high = row["mean_cards_interval"]
+    return [
+        row["agent"],
+        str(row["wins"]),
+        percent(row["win_rate"], row["win_rate_interval"]),
+        share(row["of_winnable"], interval=False),
+        f"{row['mean_cards']:.1f} ({low:.1f}-{high:.1f})",
+        str(row["illegal_moves"]),
+    ]
+
+
+def show_times(seconds_per_move: dict[str, float]) -> None:
+    times = [f"{agent} {1000 * seconds:.3g}" for agent, seconds in seconds_per_move.items()]
+    say("Milliseconds a move: " + ", ".join(times))
+
+
+def show_faults(agent: str, forfeits: "Forfeits") -> None:
+    """Print an agent's first fault, or one that crashes would look like one that plays badly."""
+    fault = forfeits["first_fault"]
+    if fault is None:
+        return
+    count = forfeits["illegal_moves"] + forfeits["errors"]
+    say(f"{agent} forfeited {count:,} of its games. The first: {fault['message']}")
+
+    moves = " ".join(str(move) for move in fault["moves"])
+    if "deal" in fault:
+        say(f"  in deal {fault['deal']} after moves [{moves}]")
+    else:
+        say(f"  after moves [{moves}]")
+    for line in fault.get("traceback", "").splitlines():
+        say(f"  {line}")
 
 
 def show_unproved(moves: int) -> None:

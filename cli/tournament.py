@@ -1,14 +1,18 @@
 """`blackhole tournament`."""
 
 import sys
-from collections.abc import Callable, Mapping
-from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
 from ..core.checks import printable
-from .evaluate import show_faults, show_solitaire_rows, show_times, show_unproved
+from .evaluate import (
+    show_faults,
+    show_solitaire_standings,
+    show_times,
+    show_unproved,
+    wins_draws_losses,
+)
 from .options import (
     Analysis,
     GameName,
@@ -23,11 +27,17 @@ from .options import (
     Opening,
     Positions,
     Ray,
+    ResultsFolder,
     Seed,
     Workers,
     given,
 )
-from .output import new_folder, percent, report, say, share, table, working
+from .output import new_folder, percent, print_json, say, share, table, working
+
+if TYPE_CHECKING:
+    from ..evaluation.pencil.results import PencilCell, PencilStanding
+    from ..evaluation.results import Tournament
+    from ..evaluation.solitaire.results import SolitaireCell, SolitaireStanding
 
 commands = Typer()
 
@@ -41,14 +51,10 @@ def tournament(
         Option(help="Pencil: games for each pairing (200). Solitaire: deals 1 to this (1,000)."),
     ] = None,
     deals: Annotated[
-        str | None, Option(help="Solitaire: a range of deals, in place of --games.")
+        str | None,
+        Option(help="Solitaire: a range of deals, in place of --games."),
     ] = None,
-    out: Annotated[
-        Path | None,
-        Option(
-            help="The folder for results. Give it again to resume. Default: a new one under runs/."
-        ),
-    ] = None,
+    out: ResultsFolder = None,
     opening: Opening = None,
     rows: MaybeRows = None,
     hidden: MaybeHidden = None,
@@ -56,10 +62,12 @@ def tournament(
     analysis: Analysis = True,
     positions: Positions = None,
     gauntlet: Annotated[
-        bool, Option("--gauntlet", help="Only the first agent meets each of the others.")
+        bool,
+        Option("--gauntlet", help="Only the first agent meets each of the others."),
     ] = False,
     anchor: Annotated[
-        str | None, Option(help="Pencil: the agent whose rating is 0. Default: the mean is.")
+        str | None,
+        Option(help="Pencil: the agent whose rating is 0. Default: the mean is."),
     ] = None,
     judge_from: JudgeFrom = None,
     move_time: MoveTime = None,
@@ -73,80 +81,116 @@ def tournament(
     """Rank agents on the same games, and write a report."""
     from .. import evaluation
 
-    options = given(
-        games=games,
-        deals=deals,
-        opening=opening,
-        positions=positions,
-        rows=rows,
-        hidden=hidden,
-        wrap=wrap,
-    )
-    options |= given(
-        analysis=analysis, seed=seed, workers=workers, ray=ray, out=out or new_folder("tournament")
-    )
-    options |= given(judge_from=judge_from, gauntlet=gauntlet, anchor=anchor)
-    options |= given(move_time=move_time, keep_going=keep_going, network=network)
+    folder = out or new_folder("tournament")
+    rules = given(rows=rows, hidden=hidden, wrap=wrap)
     try:
         with working("Playing") as progress:
-            result = evaluation.tournament(game, agents, progress=progress, **options)
+            result = evaluation.tournament(
+                game,
+                agents,
+                games=games,
+                deals=deals,
+                out=folder,
+                opening=opening,
+                analysis=analysis,
+                positions=positions,
+                gauntlet=gauntlet,
+                anchor=anchor,
+                judge_from=judge_from,
+                move_time=move_time,
+                keep_going=keep_going,
+                network=network,
+                seed=seed,
+                workers=workers,
+                ray=ray,
+                progress=progress,
+                **rules,
+            )
     except KeyboardInterrupt:
-        if (options["out"] / "job.json").exists():
-            print(
-                printable(f"Stopped. To go on, give the same command with --out {options['out']}"),
-                file=sys.stderr,
-            )
+        if (folder / "job.json").exists():
+            advice = f"Stopped. To go on, give the same command with --out {folder}"
+            print(printable(advice), file=sys.stderr)
         raise
-    report(result, as_json, {"pencil": _show_pencil, "solitaire": _show_solitaire}[game])
-    if not as_json:
-        say(f"Report and results: {options['out']}")
+
+    if as_json:
+        print_json(result)
+        return
+    if game == "pencil":
+        _show_pencil(result)
+    else:
+        _show_solitaire(result)
+    say(f"Report and results: {folder}")
 
 
-def _show_pencil(result: Mapping[str, Any]) -> None:
-    rows = result["standings"]
+def _show_pencil(result: "Tournament") -> None:
+    standings: list[PencilStanding] = result["standings"]
+    cells: list[PencilCell] = result["cross_table"]
+
     say("Standings (95% intervals in brackets)")
-    table(
-        ("agent", "rating", "results", "score", "accuracy"),
-        (
-            (
-                f"{place} {row['agent']}",
-                "{:.0f} ({:.0f} to {:.0f})".format(row["rating"], *row["rating_interval"]),
-                "{wins}-{draws}-{losses}".format(**row),
-                percent(row["score"]),
-                share(row["accuracy"]),
-            )
-            for place, row in enumerate(rows, 1)
-        ),
-    )
+    lines = [_standing_cells(place, row) for place, row in enumerate(standings, start=1)]
+    table(["agent", "rating", "results", "score", "accuracy"], lines)
+
     say("Each row's score against each column")
-    _cross_table(result, lambda cell: percent(cell["score"]))
-    show_times({row["agent"]: row["seconds_per_move"] for row in rows})
-    for row in rows:
+    scores = {(cell["agent"], cell["opponent"]): percent(cell["score"]) for cell in cells}
+    _show_cross_table([row["agent"] for row in standings], scores)
+
+    show_times({row["agent"]: row["seconds_per_move"] for row in standings})
+    for row in standings:
         show_faults(row["agent"], row)
-    show_unproved(sum(row["unproved_moves"] for row in rows))
+    show_unproved(sum(row["unproved_moves"] for row in standings))
 
 
-def _show_solitaire(result: Mapping[str, Any]) -> None:
-    def difference(cell: dict[str, Any]) -> str:
-        low, high = cell[f"{measure}_difference_interval"]
-        return f"{scale * cell[f'{measure}_difference']:+.1f}{' ' if low <= 0 <= high else '*'}"
+def _standing_cells(place: int, row: "PencilStanding") -> list[str]:
+    low, high = row["rating_interval"]
+    return [
+        f"{place} {row['agent']}",
+        f"{row['rating']:.0f} ({low:.0f} to {high:.0f})",
+        wins_draws_losses(row),
+        percent(row["score"]),
+        share(row["accuracy"]),
+    ]
 
-    measure, scale = ("win_rate", 100) if result["rules"]["wrap"] else ("mean_cards", 1)
+
+def _show_solitaire(result: "Tournament") -> None:
+    standings: list[SolitaireStanding] = result["standings"]
+    cells: list[SolitaireCell] = result["cross_table"]
+
     say(f"Standings on deals {result['settings']['deals']} (95% intervals in brackets)")
-    show_solitaire_rows(result["standings"])
-    say(
-        f"Each row's {measure.replace('_', ' ')} less each column's; * where the paired interval excludes zero"
-    )
-    _cross_table(result, difference)
+    show_solitaire_standings(standings)
+
+    if result["rules"]["wrap"]:
+        measure = "win rate"
+        describe = _win_rate_difference
+    else:  # no deal can be won
+        measure = "mean cards"
+        describe = _mean_cards_difference
+    say(f"Each row's {measure} less each column's; * where the paired interval excludes zero")
+    differences = {(cell["agent"], cell["opponent"]): describe(cell) for cell in cells}
+    _show_cross_table([row["agent"] for row in standings], differences)
 
 
-def _cross_table(result: Mapping[str, Any], describe: Callable[[dict[str, Any]], str]) -> None:
-    names = [row["agent"] for row in result["standings"]]
-    cells = {(cell["agent"], cell["opponent"]): describe(cell) for cell in result["cross_table"]}
-    table(
-        ("", *(str(place) for place in range(1, len(names) + 1))),
-        (
-            (f"{place} {name}", *(cells.get((name, other), "") for other in names))
-            for place, name in enumerate(names, 1)
-        ),
-    )
+def _win_rate_difference(cell: "SolitaireCell") -> str:
+    percentage_points = 100 * cell["win_rate_difference"]
+    return _starred(percentage_points, cell["win_rate_difference_interval"])
+
+
+def _mean_cards_difference(cell: "SolitaireCell") -> str:
+    return _starred(cell["mean_cards_difference"], cell["mean_cards_difference_interval"])
+
+
+def _starred(difference: float, interval: list[float]) -> str:
+    """The difference, with a star if its interval excludes zero."""
+    low, high = interval
+    mark = " " if low <= 0 <= high else "*"
+    return f"{difference:+.1f}{mark}"
+
+
+def _show_cross_table(agents: list[str], cells: dict[tuple[str, str], str]) -> None:
+    """Print `cells`, which are by agent and opponent. The columns are headed by place."""
+    headings = [""]
+    lines = []
+    for place, agent in enumerate(agents, start=1):
+        headings.append(str(place))
+        against_each = [cells.get((agent, opponent), "") for opponent in agents]
+        lines.append([f"{place} {agent}", *against_each])
+    table(headings, lines)

@@ -1,8 +1,8 @@
-"""A benchmark's tables, and its three files."""
+"""A benchmark's results as tables, and as its three files: bench.json, bench.md and report.html."""
 
 import json
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.checks import printable
@@ -11,96 +11,131 @@ from ...core.intervals import Interval
 from ..report.curves import compare_curves
 from ..report.templates import picture_address, render
 from ..stats.seeds import FEWEST_SEEDS
-from .results import Bench, Comparison
+from .results import Bench, Comparison, MethodScore
 
 VERSION = 1
-Table = list[Sequence[str]]  # the headings, then the rows
+
+_MARKDOWN_SYMBOL = re.compile(r"[\\`*_\[\]<>|&~]")
+
+
+@dataclass(frozen=True)
+class TextTable:
+    """A table whose cells are ready to show, in a terminal, in Markdown or in HTML."""
+
+    headings: list[str]
+    rows: list[list[str]]
 
 
 def write_bench(folder: Path, result: Bench, runs: dict[str, list[Path]]) -> None:
-    """`runs` holds the run folders of each method that has them."""
-    write_file(
-        folder / "bench.json", json.dumps(stamp("bench", VERSION) | dict(result), indent=2) + "\n"
-    )
-    parts = [title(result), *map(markdown, tables(result)), *map(_escaped, notes(result))]
-    write_file(folder / "bench.md", "\n\n".join(parts) + "\n")
-    curves = picture_address(compare_curves(runs)) if runs else None
-    page = render(
-        "bench.html",
-        **result,
-        comparison_table=_comparisons(result),
-        notes=notes(result),
-        curves=curves,
-    )
-    write_file(folder / "report.html", page)
+    """Write a benchmark's three files.
+
+    Args:
+        folder: Where to write them.
+        result: What `bench` found.
+        runs: The run folders of each method that has them, for the learning curves.
+    """
+    document = {**stamp("bench", VERSION), **result}
+    write_file(folder / "bench.json", json.dumps(document, indent=2) + "\n")
+    write_file(folder / "bench.md", _markdown_page(result))
+    write_file(folder / "report.html", _html_page(result, runs))
 
 
 def title(result: Bench) -> str:
     return f"Task {result['task']}, protocol {result['protocol']}. The score is {result['score']}."
 
 
-def tables(result: Bench) -> list[Table]:
+def tables(result: Bench) -> list[TextTable]:
     """The methods and, if there are several, their comparisons. Brackets hold 95% intervals."""
-    methods: Table = [("method", "seeds", "mean", "IQM", "steps", "training", "ms a move")]
-    for row in result["methods"]:
-        steps, seconds = row["training_steps"], row["training_seconds"]
-        scores = estimate(row["score"], row["interval"]), estimate(row["iqm"], row["iqm_interval"])
-        cost = (
-            "-" if steps is None else f"{steps:,.0f}",
-            "-" if seconds is None else f"{seconds:,.0f} s",
-        )
-        methods.append(
-            (
-                row["name"],
-                str(row["seeds"]),
-                *scores,
-                *cost,
-                f"{1000 * row['seconds_per_move']:.2g}",
-            )
-        )
-    return [methods, _comparisons(result)] if result["comparisons"] else [methods]
+    if result["comparisons"]:
+        return [_methods_table(result), _comparisons_table(result)]
+    return [_methods_table(result)]
 
 
 def notes(result: Bench) -> list[str]:
-    few = ", ".join(row["name"] for row in result["methods"] if not row["enough_seeds"])
-    seeds = (
-        f"Too few seeds (under {FEWEST_SEEDS}) to tell what training again would give, for: {few}."
-    )
-    forfeits = [
-        f"{row['name']} forfeited {row['forfeits']:,} times."
-        for row in result["methods"]
-        if row["forfeits"]
-    ]
-    return [seeds] * bool(few) + forfeits
+    """The warnings that go under the tables."""
+    warnings = []
+    short_of_seeds = [row["name"] for row in result["methods"] if not row["enough_seeds"]]
+    if short_of_seeds:
+        warnings.append(
+            f"Too few seeds (under {FEWEST_SEEDS}) to tell what training again would give, "
+            f"for: {', '.join(short_of_seeds)}."
+        )
+    for row in result["methods"]:
+        if row["forfeits"]:
+            warnings.append(f"{row['name']} forfeited {row['forfeits']:,} times.")
+    return warnings
 
 
 def estimate(value: float, interval: Interval, style: str = ".3f") -> str:
-    return f"{value:{style}} ({interval[0]:{style}} to {interval[1]:{style}})"
+    """Such as "0.704 (0.690 to 0.718)". `style` is the format of each number."""
+    low, high = interval
+    return f"{value:{style}} ({low:{style}} to {high:{style}})"
 
 
-def markdown(table: Table) -> str:
-    headings, *rows = ([_escaped(cell) for cell in row] for row in table)
-    return "\n".join(f"| {' | '.join(row)} |" for row in (headings, ["---"] * len(headings), *rows))
+def _methods_table(result: Bench) -> TextTable:
+    return TextTable(
+        headings=["method", "seeds", "mean", "IQM", "steps", "training", "ms a move"],
+        rows=[_method_cells(row) for row in result["methods"]],
+    )
 
 
-def _comparisons(result: Bench) -> Table:
-    def line(row: Comparison) -> Sequence[str]:
-        probability = estimate(
-            row["probability_of_improvement"], row["probability_interval"], ".2f"
-        )
-        gap = estimate(row["difference"], row["difference_interval"], "+.3f")
-        return (
-            row["method"],
-            row["other"],
-            gap,
-            probability if row["enough_seeds"] else "too few seeds",
-        )
-
+def _method_cells(row: MethodScore) -> list[str]:
+    steps = row["training_steps"]
+    seconds = row["training_seconds"]
     return [
-        ("method", "against", "difference", "probability of improvement"),
-        *map(line, result["comparisons"]),
+        row["name"],
+        str(row["seeds"]),
+        estimate(row["score"], row["interval"]),
+        estimate(row["iqm"], row["iqm_interval"]),
+        "-" if steps is None else f"{steps:,.0f}",
+        "-" if seconds is None else f"{seconds:,.0f} s",
+        f"{1000 * row['seconds_per_move']:.2g}",
     ]
 
 
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|&~]", r"\\\g<0>", printable(text))
+def _comparisons_table(result: Bench) -> TextTable:
+    return TextTable(
+        headings=["method", "against", "difference", "probability of improvement"],
+        rows=[_comparison_cells(row) for row in result["comparisons"]],
+    )
+
+
+def _comparison_cells(row: Comparison) -> list[str]:
+    difference = estimate(row["difference"], row["difference_interval"], "+.3f")
+    if row["enough_seeds"]:
+        chance = estimate(row["probability_of_improvement"], row["probability_interval"], ".2f")
+    else:
+        chance = "too few seeds"
+    return [row["method"], row["other"], difference, chance]
+
+
+def _html_page(result: Bench, runs: dict[str, list[Path]]) -> str:
+    return render(
+        "bench.html",
+        **result,
+        facts={"task": result["task"], "protocol": result["protocol"]},
+        comparison_table=_comparisons_table(result),
+        notes=notes(result),
+        curves=picture_address(compare_curves(runs)) if runs else None,
+    )
+
+
+def _markdown_page(result: Bench) -> str:
+    paragraphs = [title(result)]
+    paragraphs += [_markdown_table(table) for table in tables(result)]
+    paragraphs += [_escape_markdown(note) for note in notes(result)]
+    return "\n\n".join(paragraphs) + "\n"
+
+
+def _markdown_table(table: TextTable) -> str:
+    rule = ["---"] * len(table.headings)
+    lines = []
+    for row in [table.headings, rule, *table.rows]:
+        cells = " | ".join(_escape_markdown(cell) for cell in row)
+        lines.append(f"| {cells} |")
+    return "\n".join(lines)
+
+
+def _escape_markdown(text: str) -> str:
+    """Put a backslash before each symbol, so that a method's name stays plain text."""
+    return _MARKDOWN_SYMBOL.sub(r"\\\g<0>", printable(text))

@@ -1,41 +1,66 @@
-"""Learning curves, drawn from run folders."""
+"""Learning curves, drawn from run folders.
+
+A panel holds the runs of one game. Within it, a line is a method: runs that differ only in seed.
+"""
 
 import io
 import json
 import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Picture
 from ...core.checks import InputError, brief, one_of, printable
 from ...core.files import PathLike, as_path, replacing
 from ...envs.game import Game
 from ...envs.registry import described_game
-from ..runs import SCORE, measure, read_log, read_plan, run_folders
+from ..runs import SCORE, Plan, Row, measure, read_log, read_plan, run_folders
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
-_SETTINGS_NAMED = 3  # in a line's label
+_SUFFIXES = (".png", ".svg", ".pdf")
+
+# Sizes are in inches.
+_PANEL_WIDTH = 6.4
+_PANEL_HEIGHT = 4.4
+_WIDTH_IN_A_REPORT = 9
+_MOST_COLUMNS = 2
+_DPI = 150
+_DPI_IN_A_NOTEBOOK = 100
+
+_COLOURS = 10  # Matplotlib's cycle. Each further round of it takes the next line style
+_LINE_STYLES = ("-", "--", ":")
+_GRID_COLOUR = "#e1e4f1"
+_MOST_MARKED_POINTS = 30
+_MOST_SETTINGS_IN_A_LABEL = 3
 
 
 @dataclass(frozen=True)
 class _Run:
+    """One run's curve, and what the run was."""
+
     folder: Path
     game: Game
     algo: str
-    settings: dict[str, Any]
+    settings: dict[str, object]  # all that makes a method, apart from the algorithm
     metric: str
-    steps: Array
-    values: Array
+    steps: Floats  # [checkpoints]
+    values: Floats  # [checkpoints]
+
+
+@dataclass(frozen=True)
+class _Line:
+    label: str
+    runs: list[_Run]
 
 
 def plot_curves(
@@ -43,123 +68,201 @@ def plot_curves(
 ) -> "Figure":
     """Draw learning curves, with a panel for each game and its rules.
 
-    Runs that differ only in seed share a line, their mean, in a band from the lowest to the highest.
+    Runs that differ only in seed share a line, their mean, in a band from the lowest to the
+    highest.
 
     Args:
-        runs: a run folder, a folder of seed-N run folders, or a list of either.
-        out: a PNG, SVG or PDF file to write.
-        metric: a column of progress.csv, with or without its prefix, such as "accuracy" or "train/value_loss".
+        runs: A run folder, a folder of seed-N run folders, or a list of either.
+        out: A PNG, SVG or PDF file to write.
+        metric: A column of progress.csv, with or without its prefix, such as "accuracy" or
+            "train/value_loss".
 
     Returns:
         The Matplotlib figure, which a notebook shows as a picture.
     """
     from matplotlib.figure import Figure
 
-    suffix = (
-        None
-        if out is None
-        else one_of("the file's ending", as_path(out).suffix.lower(), (".png", ".svg", ".pdf"))
-    )
-    panels: dict[Game, dict[str, list[_Run]]] = defaultdict(lambda: defaultdict(list))
+    if out is not None:
+        suffix = one_of("the file's ending", as_path(out).suffix.lower(), _SUFFIXES)
+
+    runs_by_game: dict[Game, list[_Run]] = {}
     for folder in run_folders(runs):
         run = _read_run(folder, metric)
-        panels[run.game][json.dumps([run.algo, run.settings], sort_keys=True)].append(run)
-    if not panels:
+        runs_by_game.setdefault(run.game, []).append(run)
+    if not runs_by_game:
         raise InputError("there are no runs to plot")
-    columns = min(len(panels), 2)
-    rows = math.ceil(len(panels) / columns)
-    figure = Figure(figsize=(6.4 * columns, 4.4 * rows), dpi=150, layout="constrained")
-    for place, lines in enumerate(panels.values(), 1):
-        methods = list(lines.values())
-        _draw_panel(
-            figure.add_subplot(rows, columns, place),
-            [(_line_label(each, methods), each) for each in methods],
-        )
-    if out is not None and suffix:
+
+    columns = min(len(runs_by_game), _MOST_COLUMNS)
+    rows = math.ceil(len(runs_by_game) / columns)
+    size = (_PANEL_WIDTH * columns, _PANEL_HEIGHT * rows)
+    figure = Figure(figsize=size, dpi=_DPI, layout="constrained")
+    for place, runs_of_game in enumerate(runs_by_game.values(), start=1):
+        _draw_panel(figure.add_subplot(rows, columns, place), _lines_by_method(runs_of_game))
+
+    if out is not None:
         with replacing(out) as scratch:
-            figure.savefig(scratch, format=suffix[1:])
+            figure.savefig(scratch, format=suffix.removeprefix("."))
     # A notebook draws figures by itself only once pyplot has been used.
-    figure._repr_png_ = partial(_as_png, figure)  # type: ignore[attr-defined]
+    figure._repr_png_ = partial(_as_png, figure, _DPI_IN_A_NOTEBOOK)  # type: ignore[attr-defined]
     return figure
 
 
-def compare_curves(methods: dict[str, list[Path]]) -> Array:
-    """An RGB picture of the measure that picks checkpoints, with a line for each method's run folders, by its name."""
+def compare_curves(methods: dict[str, list[Path]]) -> Picture:
+    """Draw the measure that picks checkpoints, in one panel, for a benchmark's report.
+
+    Args:
+        methods: The run folders of each line, by its name.
+    """
     from matplotlib.figure import Figure
 
-    metric = measure(
-        [row for folders in methods.values() for folder in folders for row in read_log(folder)]
-    )
-    figure = Figure(figsize=(9, 4.4), layout="constrained")
-    lines = [
-        (printable(name), [_read_run(folder, metric) for folder in folders])
-        for name, folders in methods.items()
-    ]
+    checkpoints: list[Row] = []
+    for folders in methods.values():
+        for folder in folders:
+            checkpoints += read_log(folder)
+    metric = measure(checkpoints)
+
+    lines = []
+    for name, folders in methods.items():
+        runs = [_read_run(folder, metric) for folder in folders]
+        lines.append(_Line(printable(name), runs))
+
+    figure = Figure(figsize=(_WIDTH_IN_A_REPORT, _PANEL_HEIGHT), layout="constrained")
     _draw_panel(figure.add_subplot(), lines)
-    return np.asarray(Image.open(io.BytesIO(_as_png(figure, 150))).convert("RGB"))
+    image = Image.open(io.BytesIO(_as_png(figure, _DPI)))
+    return np.asarray(image.convert("RGB"))
 
 
-def _as_png(figure: "Figure", dpi: int = 100) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=dpi)
-    return picture.getvalue()
+def _as_png(figure: "Figure", dpi: int) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format="png", dpi=dpi)
+    return buffer.getvalue()
+
+
+# Reading runs.
 
 
 def _read_run(folder: Path, metric: str) -> _Run:
-    plan, rows = read_plan(folder), read_log(folder)
-    names = list({name: None for row in rows for name in row if name != "steps"})
-    column = next((name for name in names if metric in (name, name.partition("/")[2])), None)
-    if column is None:
-        raise InputError(
-            f"{folder} has no values of {brief(metric)}; its metrics are {', '.join(names) or 'missing'}"
-        )
-    points = np.array([(row["steps"], row[column]) for row in rows if column in row])
-    rules = dict(plan["rules"])
-    method = {
-        "network": plan.get("network", "built-in"),
-        "encoding": rules.pop("encoding", "default"),
-    }
-    method["curriculum"] = (
-        ",".join(str(cards or "all") for cards in plan.get("curriculum", [])) or "none"
+    plan = read_plan(folder)
+    log = read_log(folder)
+    column = _find_column(metric, log, folder)
+    rows = [row for row in log if column in row]
+
+    # An encoding belongs to the method, so runs that differ in it share a panel.
+    rules = {name: value for name, value in plan["rules"].items() if name != "encoding"}
+    return _Run(
+        folder=folder,
+        game=described_game({"game": plan["game"], "rules": rules}),
+        algo=plan["algo"],
+        settings=_method_settings(plan),
+        metric=column,
+        steps=np.array([row["steps"] for row in rows]),
+        values=np.array([row[column] for row in rows]),
     )
-    settings = method | {
-        name: value for name, value in plan["settings"].items() if name != "keep_checkpoints"
+
+
+def _find_column(metric: str, log: list[Row], folder: Path) -> str:
+    """The first column whose name is `metric`, with or without a prefix such as "train/"."""
+    columns: list[str] = []
+    for row in log:
+        columns += [name for name in row if name != "steps" and name not in columns]
+
+    for column in columns:
+        _, _, without_prefix = column.partition("/")
+        if metric in (column, without_prefix):
+            return column
+    known = ", ".join(columns) or "missing"
+    raise InputError(f"{folder} has no values of {brief(metric)}; its metrics are {known}")
+
+
+def _method_settings(plan: Plan) -> dict[str, object]:
+    stages = [str(cards or "all") for cards in plan.get("curriculum", [])]
+    settings: dict[str, object] = {
+        "network": plan.get("network", "built-in"),
+        "encoding": plan["rules"].get("encoding", "default"),
+        "curriculum": ",".join(stages) or "none",
+        **plan["settings"],
     }
-    game = described_game({"game": plan["game"], "rules": rules})
-    return _Run(folder, game, plan["algo"], settings, column, *points.T)
+    settings.pop("keep_checkpoints", None)  # it changes nothing that is learned
+    return settings
 
 
-def _draw_panel(axes: "Axes", lines: list[tuple[str, list[_Run]]]) -> None:
+# Grouping runs into lines.
+
+
+def _lines_by_method(runs: list[_Run]) -> list[_Line]:
+    by_method: dict[str, list[_Run]] = {}
+    for run in runs:
+        method = json.dumps([run.algo, run.settings], sort_keys=True)
+        by_method.setdefault(method, []).append(run)
+    return [_Line(_label(seeds, runs), seeds) for seeds in by_method.values()]
+
+
+def _label(seeds: list[_Run], whole_panel: list[_Run]) -> str:
+    """The algorithm, and what sets this method apart from the panel's others of that algorithm."""
+    run = seeds[0]
+    rivals = [other for other in whole_panel if other.algo == run.algo]
+    differences = []
+    for name, value in run.settings.items():
+        if any(rival.settings.get(name) != value for rival in rivals):
+            differences.append(f"{name}={value}")
+
+    if len(differences) > _MOST_SETTINGS_IN_A_LABEL:
+        folder = run.folder.parent if run.folder.name.startswith("seed-") else run.folder
+        differences = [text for text in differences if text.startswith("network=")]
+        differences.append(f"({folder})")
+
+    label = " ".join([run.algo, *differences])
+    if len(seeds) > 1:
+        label += f": mean and range of {len(seeds)} runs"
+    return printable(label)
+
+
+# Drawing. Users' text is drawn with `parse_math` off, or a dollar sign would start a formula.
+
+
+def _draw_panel(axes: "Axes", lines: list[_Line]) -> None:
     from matplotlib.ticker import EngFormatter
 
-    handles = []
-    for index, (_, runs) in enumerate(lines):
-        colour, style = f"C{index}", ("-", "--", ":")[index // 10 % 3]
-        # Only steps that every run reached, or the mean would jump where one stops.
-        steps = np.unique(np.concatenate([run.steps for run in runs]))
-        steps = steps[
-            (steps >= max(run.steps[0] for run in runs))
-            & (steps <= min(run.steps[-1] for run in runs))
-        ]
-        values = np.array([np.interp(steps, run.steps, run.values) for run in runs])
-        marker = "o" if len(steps) <= 30 else ""
-        handles += axes.plot(
-            steps, values.mean(0), color=colour, linestyle=style, marker=marker, markersize=3.5
-        )
-        if len(runs) > 1:
-            axes.fill_between(
-                steps, values.min(0), values.max(0), color=colour, alpha=0.18, linewidth=0
-            )
-            for run in runs:
-                axes.plot(run.steps, run.values, color=colour, alpha=0.35, linewidth=0.6)
-    first = lines[0][1][0]
-    axes.set(title=str(first.game).capitalize(), xlabel="steps", xlim=(0, None), axisbelow=True)
-    axes.set_ylabel(_metric_label(first), parse_math=False)
+    handles = [_draw_line(axes, line.runs, index) for index, line in enumerate(lines)]
+
+    any_run = lines[0].runs[0]
+    axes.set(title=str(any_run.game).capitalize(), xlabel="steps", xlim=(0, None), axisbelow=True)
+    axes.set_ylabel(_metric_label(any_run), parse_math=False)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.grid(color="#e1e4f1")
+    axes.grid(color=_GRID_COLOUR)
     axes.spines[["top", "right"]].set_visible(False)
-    for text in axes.legend(handles, [label for label, _ in lines], fontsize="small").get_texts():
+
+    legend = axes.legend(handles, [line.label for line in lines], fontsize="small")
+    for text in legend.get_texts():
         text.set_parse_math(False)
+
+
+def _draw_line(axes: "Axes", runs: list[_Run], index: int) -> "Line2D":
+    """Draw the runs' mean and, if there are several, their range and each run. Returns the mean."""
+    colour = f"C{index}"
+    style = _LINE_STYLES[index // _COLOURS % len(_LINE_STYLES)]
+    steps = _shared_steps(runs)
+    values = np.array([np.interp(steps, run.steps, run.values) for run in runs])  # [runs, steps]
+
+    marker = "o" if len(steps) <= _MOST_MARKED_POINTS else ""
+    (mean_line,) = axes.plot(
+        steps, values.mean(axis=0), color=colour, linestyle=style, marker=marker, markersize=3.5
+    )
+    if len(runs) > 1:
+        lowest = values.min(axis=0)
+        highest = values.max(axis=0)
+        axes.fill_between(steps, lowest, highest, color=colour, alpha=0.18, linewidth=0)
+        for run in runs:
+            axes.plot(run.steps, run.values, color=colour, alpha=0.35, linewidth=0.6)
+    return mean_line
+
+
+def _shared_steps(runs: list[_Run]) -> Floats:
+    """The checkpoints' steps that every run spans. Beyond them the mean would jump."""
+    steps = np.unique(np.concatenate([run.steps for run in runs]))
+    latest_start = max(run.steps[0] for run in runs)
+    earliest_end = min(run.steps[-1] for run in runs)
+    return steps[(steps >= latest_start) & (steps <= earliest_end)]
 
 
 def _metric_label(run: _Run) -> str:
@@ -167,20 +270,6 @@ def _metric_label(run: _Run) -> str:
         return printable(run.metric)
     if len(run.game.seats) > 1:
         return "score against heuristic"
-    return "win rate" if run.game.rules["wrap"] else "share of cards played"
-
-
-def _line_label(runs: list[_Run], lines: list[list[_Run]]) -> str:
-    """The method, and what sets this line apart from others of that method."""
-    run = runs[0]
-    others = [other[0] for other in lines if other[0].algo == run.algo]
-    apart = [
-        f"{name}={value}"
-        for name, value in run.settings.items()
-        if any(other.settings.get(name) != value for other in others)
-    ]
-    if len(apart) > _SETTINGS_NAMED:
-        folder = run.folder.parent if run.folder.name.startswith("seed-") else run.folder
-        apart = [*(each for each in apart if each.startswith("network=")), f"({folder})"]
-    seeds = f": mean and range of {len(runs)} runs" if len(runs) > 1 else ""
-    return printable(" ".join([run.algo, *apart]) + seeds)
+    if run.game.rules["wrap"]:
+        return "win rate"
+    return "share of cards played"

@@ -2,49 +2,61 @@
 
 from collections.abc import Mapping, Sequence
 from html import escape
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
-Result = TypeVar("Result", bound=Mapping[str, Any])
-Rows = Sequence[Mapping[str, Any]]
+Result = TypeVar("Result", bound=Mapping[str, object])
+Rows = Sequence[Mapping[str, object]]
 
+# A table shows those of these that its rows have, in this order.
 _COLUMNS = (
-    *(
-        "name",
-        "agent",
-        "opponent",
-        "seeds",
-        "rating",
-        "games",
-        "wins",
-        "draws",
-        "losses",
-        "score",
-        "win_rate",
-    ),
-    *("accuracy", "of_winnable", "mean_cards", "illegal_moves", "errors"),
+    "name",
+    "agent",
+    "opponent",
+    "seeds",
+    "rating",
+    "games",
+    "wins",
+    "draws",
+    "losses",
+    "score",
+    "win_rate",
+    "accuracy",
+    "of_winnable",
+    "mean_cards",
+    "illegal_moves",
+    "errors",
 )
 
 
-class _Displayed(dict[str, Any]):
+class _Displayed(dict[str, object]):
+    """A dict with the method by which IPython asks an object for its HTML."""
+
     tables: Sequence[Rows] = ()
 
     def _repr_html_(self) -> str:
-        return "".join(map(_table, self.tables))
+        return "".join(_html_table(rows) for rows in self.tables)
 
 
 def displayed(result: Result, *tables: Rows) -> Result:
-    shown = _Displayed(result)
-    shown.tables = tables
-    return cast(Result, shown)
+    """A copy of `result` that a notebook shows as these tables."""
+    copy = _Displayed(result)
+    copy.tables = tables
+    return cast(Result, copy)
 
 
-def _table(rows: Rows) -> str:
+def _html_table(rows: Rows) -> str:
     columns = [name for name in _COLUMNS if rows[0].get(name) is not None]
-    lines = ["".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)]
-    lines += ["".join(f"<td>{escape(_cell(row[name]))}</td>" for name in columns) for row in rows]
-    return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    headings = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
+    lines = [f"<tr>{headings}</tr>"]
+    for row in rows:
+        cells = "".join(f"<td>{escape(_cell_text(row[name]))}</td>" for name in columns)
+        lines.append(f"<tr>{cells}</tr>")
+    return "<table>" + "".join(lines) + "</table>"
 
 
-def _cell(value: Any) -> str:
-    value = value["rate"] if isinstance(value, Mapping) else value
-    return f"{value:.4g}" if isinstance(value, float) else str(value)
+def _cell_text(value: object) -> str:
+    if isinstance(value, Mapping):  # a share, with its counts and interval
+        value = value["rate"]
+    if isinstance(value, float):
+        return f"{value:.4g}"
+    return str(value)

@@ -1,123 +1,143 @@
-"""A tournament as one HTML page."""
+"""A tournament as one HTML page. This works out what to show, and tournament.html lays it out."""
 
 import math
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 import numpy as np
 
+from ...core.intervals import Interval
 from ...envs.game import Game
-from ...envs.record import Record, link_fragment
 from ...envs.registry import described_game
 from ..pencil.mistakes import JUDGED_FROM
 from ..registry import REFEREES
-from ..results import DecisiveMistake, Tournament
-from .scenes import verdict
-from .templates import picture_address, render
+from ..results import Tournament
+from .scenes import fault_scenes, mistake_scenes
+from .templates import render
 
-_MOST_PICTURES = 6  # of mistakes, and of faults
-_PAGE = "http://127.0.0.1:8000/"  # where `blackhole serve` listens unless told otherwise
-Row = dict[str, Any]
+# A row of either game's standings or cross-table. Which fields are read depends on the measure
+# that ranks the agents: "rating", "win_rate" or "mean_cards".
+Row = Mapping[str, Any]
+
+_SHORTEST_SECONDS = 1e-9  # a time of zero has no logarithm
+_MOST_STEPS_UP = 5  # between the chart's horizontal lines
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """How one agent compares with another, in the cross-table."""
+
+    value: float
+    interval: Interval
+    lead: Literal["better", "worse", "level"]  # "level" unless the interval shows otherwise
+    details: Row
+
+
+@dataclass(frozen=True)
+class _Axis:
+    low: float
+    high: float
+
+    def place(self, value: float) -> float:
+        """How far along the axis a value lies, as a percentage."""
+        return round(100 * (value - self.low) / (self.high - self.low), 2)
+
+
+@dataclass(frozen=True)
+class _Tick:
+    place: float
+    value: float
+
+
+@dataclass(frozen=True)
+class _Point:
+    """An agent on the chart, with the ends of its interval. Each is a place on an axis."""
+
+    x: float
+    y: float
+    y_low: float
+    y_high: float
+
+
+@dataclass(frozen=True)
+class _Chart:
+    """Strength, upward, against seconds a move on a logarithmic scale."""
+
+    x_ticks: list[_Tick]
+    y_ticks: list[_Tick]
+    points: list[_Point]  # in the order of the standings
 
 
 def report_page(summary: Tournament) -> str:
-    game, rows = described_game(summary), summary["standings"]
+    """The HTML of a tournament's report, which needs no other file."""
+    game = described_game(summary)
     measure = REFEREES[game.name].measure(game)
-    faulty = [row for row in rows if row["first_fault"]]
+    cells = {(row["agent"], row["opponent"]): _cell(row, measure) for row in summary["cross_table"]}
     return render(
         "tournament.html",
         **summary,
+        facts={**summary["settings"], **summary["rules"]},
         variant=str(game),
         measure=measure,
-        judged_from=game.actions
-        - summary["settings"].get("judge_from", game.actions - JUDGED_FROM),
-        cells={
-            (cell["agent"], cell["opponent"]): _cell(cell, measure)
-            for cell in summary["cross_table"]
-        },
-        chart=_chart(rows, measure),
-        scenes=[_mistake(mistake) for mistake in _choose(summary["mistakes"], rows)],
-        faults=[
-            (row, _fault(game, row) if count < _MOST_PICTURES else None)
-            for count, row in enumerate(faulty)
-        ],
+        judged_from=_empty_circles_judged(game, summary),
+        cells=cells,
+        chart=_chart(summary["standings"], measure),
+        mistake_scenes=mistake_scenes(summary),
+        fault_scenes=fault_scenes(game, summary),
     )
 
 
-def _cell(cell: Row, measure: str) -> Row:
-    """`lead` is 1 or -1 where the interval shows who is better, and otherwise 0."""
-    key, even = ("score", 0.5) if measure == "rating" else (f"{measure}_difference", 0)
-    low, high = interval = cell[f"{key}_interval"]
-    return cell | {
-        "value": cell[key],
-        "interval": interval,
-        "lead": int(low > even) - int(high < even),
-    }
+def _empty_circles_judged(game: Game, summary: Tournament) -> int:
+    """In the pencil game, the number of empty circles from which blunders were counted."""
+    numbers_placed = summary["settings"].get("judge_from")
+    if numbers_placed is None:
+        return JUDGED_FROM
+    return game.actions - numbers_placed
 
 
-def _chart(rows: list[Row], measure: str) -> Row:
-    """Points and ticks, placed as percentages of the axes. Time is on a logarithmic scale."""
+def _cell(row: Row, measure: str) -> _Cell:
+    if measure == "rating":  # the two agents played each other
+        field = "score"
+        even = 0.5
+    else:  # they played the same deals
+        field = f"{measure}_difference"
+        even = 0.0
+
+    low, high = row[f"{field}_interval"]
+    lead: Literal["better", "worse", "level"] = "level"
+    if low > even:
+        lead = "better"
+    elif high < even:
+        lead = "worse"
+    return _Cell(value=row[field], interval=[low, high], lead=lead, details=row)
+
+
+def _chart(standings: Sequence[Row], measure: str) -> _Chart:
     from matplotlib.ticker import MaxNLocator
 
-    times = [math.log10(max(row["seconds_per_move"], 1e-9)) for row in rows]
-    powers = range(math.floor(min(times)), math.floor(max(times)) + 2)
-    bounds = [bound for row in rows for bound in row[f"{measure}_interval"]]
-    levels = np.asarray(MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(min(bounds), max(bounds)))
+    # Across, a tick at each power of ten.
+    log_times = [math.log10(max(row["seconds_per_move"], _SHORTEST_SECONDS)) for row in standings]
+    first_power = math.floor(min(log_times))
+    last_power = math.floor(max(log_times)) + 1
+    across = _Axis(first_power, last_power)
+    powers = range(first_power, last_power + 1)
+    x_ticks = [_Tick(across.place(power), 10.0**power) for power in powers]
 
-    def across(time: float) -> float:
-        return round(100 * (time - powers[0]) / (len(powers) - 1), 2)
+    # Upward, round numbers that take in every interval.
+    intervals = [row[f"{measure}_interval"] for row in standings]
+    locator = MaxNLocator(_MOST_STEPS_UP, steps=[1, 2, 5, 10])
+    levels = np.asarray(locator.tick_values(np.min(intervals), np.max(intervals))).tolist()
+    upward = _Axis(levels[0], levels[-1])
+    y_ticks = [_Tick(upward.place(level), level) for level in levels]
 
-    def up(value: float) -> float:
-        return round(float(100 * (value - levels[0]) / (levels[-1] - levels[0])), 2)
-
-    return {
-        "times": [(across(power), 10.0**power) for power in powers],
-        "levels": [(up(level), level) for level in levels.tolist()],
-        "points": [
-            {
-                "x": across(time),
-                "y": up(row[measure]),
-                "interval": [up(bound) for bound in row[f"{measure}_interval"]],
-            }
-            for time, row in zip(times, rows, strict=True)
-        ],
-    }
-
-
-def _choose(mistakes: list[DecisiveMistake], rows: list[Row]) -> list[DecisiveMistake]:
-    """One for each agent before a second for any, the strongest agents first, and none twice."""
-    distinct: dict[object, DecisiveMistake] = {}
-    for mistake in mistakes:
-        game = mistake["game"]
-        distinct.setdefault(
-            (mistake["agent"], game.get("deal"), *game["moves"][: mistake["ply"] + 1]), mistake
+    points = []
+    for row, log_time, (low, high) in zip(standings, log_times, intervals, strict=True):
+        point = _Point(
+            x=across.place(log_time),
+            y=upward.place(row[measure]),
+            y_low=upward.place(low),
+            y_high=upward.place(high),
         )
-    own = [
-        [mistake for mistake in distinct.values() if mistake["agent"] == row["agent"]]
-        for row in rows
-    ]
-    return [each[turn] for turn in range(len(mistakes)) for each in own if turn < len(each)][
-        :_MOST_PICTURES
-    ]
-
-
-def _mistake(mistake: DecisiveMistake) -> Row:
-    record = Record.from_json(mistake["game"])
-    game, position = record.game, record.positions()[mistake["ply"]]
-    picture = picture_address(game.picture(position, [mistake["better"]]))
-    link = _PAGE + link_fragment(record)
-    played = game.describe_move(position, mistake["move"])
-    return {
-        **mistake,
-        "picture": picture,
-        "played": played,
-        "verdict": verdict(game, mistake),
-        "link": link,
-    }
-
-
-def _fault(game: Game, row: Row) -> str:
-    return picture_address(
-        game.picture(
-            game.positions(row["first_fault"]["moves"], row["first_fault"].get("deal"))[-1]
-        )
-    )
+        points.append(point)
+    return _Chart(x_ticks, y_ticks, points)

@@ -1,13 +1,99 @@
-"""Words that reports and replays share."""
+"""Moments from games, in words and pictures: the mistakes and faults that a report shows."""
+
+from dataclasses import dataclass
 
 from ...envs.game import Game
-from ..results import Mistake
+from ...envs.record import Record, link_fragment
+from ..results import DecisiveMistake, FirstFault, Mistake, Tournament, TournamentGame
+from .templates import picture_address
+
+_MOST_PICTURES = 6  # of mistakes, and again of faults
+_PLAY_PAGE = "http://127.0.0.1:8000/"  # where `blackhole serve` listens unless told otherwise
+
+
+@dataclass(frozen=True)
+class MistakeScene:
+    """A move that lost a game for good."""
+
+    agent: str
+    game: TournamentGame
+    move_number: int  # from 1
+    played: str  # the move, in words
+    verdict: str
+    picture: str  # the address of a picture of the board before the move
+    link: str  # opens the game in the page for playing
+
+
+@dataclass(frozen=True)
+class FaultScene:
+    """The first game that an agent forfeited."""
+
+    agent: str
+    forfeits: int
+    fault: FirstFault
+    picture: str | None
 
 
 def verdict(game: Game, mistake: Mistake) -> str:
-    before, after, better = (
-        mistake["before"],
-        mistake["after"],
-        game.describe_place(mistake["better"]),
-    )
+    """A sentence that says what a mistake gave up, and what was better."""
+    before = mistake["before"]
+    after = mistake["after"]
+    better = game.describe_place(mistake["better"])
     return f"This turns a {before} into a {after}; {better} keeps the {before}."
+
+
+def mistake_scenes(summary: Tournament) -> list[MistakeScene]:
+    """A few mistakes: one for each agent before a second for any, the strongest agents first."""
+    by_agent: dict[str, list[DecisiveMistake]] = {row["agent"]: [] for row in summary["standings"]}
+    for mistake in _without_repeats(summary["mistakes"]):
+        by_agent[mistake["agent"]].append(mistake)
+
+    in_turns = []
+    for turn in range(_MOST_PICTURES):
+        in_turns += [own[turn] for own in by_agent.values() if turn < len(own)]
+    return [_mistake_scene(mistake) for mistake in in_turns[:_MOST_PICTURES]]
+
+
+def _without_repeats(mistakes: list[DecisiveMistake]) -> list[DecisiveMistake]:
+    """Leave out a mistake that the same agent made before, in the same position."""
+    seen = set()
+    distinct = []
+    for mistake in mistakes:
+        game = mistake["game"]
+        line = tuple(game["moves"][: mistake["ply"] + 1])
+        key = (mistake["agent"], game.get("deal"), line)
+        if key not in seen:
+            seen.add(key)
+            distinct.append(mistake)
+    return distinct
+
+
+def _mistake_scene(mistake: DecisiveMistake) -> MistakeScene:
+    record = Record.from_json(mistake["game"])
+    game = record.game
+    position = record.positions()[mistake["ply"]]
+    return MistakeScene(
+        agent=mistake["agent"],
+        game=mistake["game"],
+        move_number=mistake["ply"] + 1,
+        played=game.describe_move(position, mistake["move"]),
+        verdict=verdict(game, mistake),
+        picture=picture_address(game.picture(position, highlight=[mistake["better"]])),
+        link=_PLAY_PAGE + link_fragment(record),
+    )
+
+
+def fault_scenes(game: Game, summary: Tournament) -> list[FaultScene]:
+    """The first fault of each agent that had one. Only the first few have pictures."""
+    scenes: list[FaultScene] = []
+    for row in summary["standings"]:
+        fault = row["first_fault"]
+        if fault is None:
+            continue
+        picture = None
+        if len(scenes) < _MOST_PICTURES:
+            position = game.positions(fault["moves"], fault.get("deal"))[-1]
+            picture = picture_address(game.picture(position))
+        forfeits = row["illegal_moves"] + row["errors"]
+        scenes.append(FaultScene(row["agent"], forfeits, fault, picture))
+    return scenes

@@ -1,7 +1,5 @@
 """Counting the games that an agent forfeited."""
 
-from typing import cast
-
 from ..results import FirstFault, Forfeits, Played
 
 
@@ -10,7 +8,15 @@ def no_forfeits() -> Forfeits:
 
 
 def count_forfeit(forfeits: Forfeits, played: Played) -> None:
-    forfeits["illegal_moves" if played["fault"]["kind"] == "illegal" else "errors"] += 1
+    """Add a game that ended in a fault to an agent's counts. The first is kept in full."""
+    fault = played["fault"]
+    if fault["kind"] == "illegal":
+        forfeits["illegal_moves"] += 1
+    else:
+        forfeits["errors"] += 1
+
     if forfeits["first_fault"] is None:
-        first = cast(FirstFault, {**played["fault"], "moves": played["moves"]})
-        forfeits["first_fault"] = (first | {"deal": played["deal"]}) if "deal" in played else first
+        first: FirstFault = {**fault, "moves": played["moves"]}
+        if "deal" in played:
+            first["deal"] = played["deal"]
+        forfeits["first_fault"] = first

@@ -1,74 +1,131 @@
-"""Bradley-Terry ratings on the Elo scale, with intervals that respect the pairing."""
+"""Bradley-Terry ratings on the Elo scale, with intervals that respect the pairing of games.
+
+In a round, every pairing of agents plays one opening, once from each seat.
+"""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
-from ...core.arrays import Array
+from ...core.arrays import Floats, Integers
 from ...core.intervals import Interval
 
-_ELO = 400 / math.log(10)
+_ELO_PER_LOGIT = 400 / math.log(10)
+_UPPER_QUANTILE = 0.975  # of a 95% interval
+_GAMES_A_ROUND = 2  # in each pairing
 
 
 class RoundScores:
-    """How the pairings' scores move together. All play the same openings, so a lucky one is lucky for several."""
+    """Running sums from which come the pairings' mean scores, and how they move together.
+
+    All pairings play the same openings, so a lucky opening is lucky for several.
+
+    Args:
+        pairings: How many pairings play each round.
+    """
 
     def __init__(self, pairings: int) -> None:
-        self._count, self._sums, self._products = (
-            0,
-            np.zeros(pairings),
-            np.zeros((pairings, pairings)),
-        )
+        self._rounds = 0
+        self._sums = np.zeros(pairings)
+        self._products = np.zeros((pairings, pairings))
 
     def add(self, scores: list[float]) -> None:
-        self._count += 1
+        """Add a round, as the score of each pairing's first agent, from 0 to 1."""
+        self._rounds += 1
         self._sums += scores
         self._products += np.outer(scores, scores)
 
-    def means(self) -> Array:
-        return self._sums / self._count
+    def means(self) -> Floats:
+        """The mean scores, [pairings]."""
+        return self._sums / self._rounds
 
-    def covariance(self, distinct: Array) -> Array:
-        """Of the means, counting only `distinct` rounds. As in `mean_interval`, each has two pseudo-counts."""
+    def covariance(self, distinct: Integers) -> Floats:
+        """The covariance of the mean scores, [pairings, pairings].
+
+        As in `mean_interval`, each pairing has two pseudo-counts: a score of 0 and a score of 1.
+
+        Args:
+            distinct: How many of each pairing's rounds were not repeats, [pairings].
+        """
         means = self.means()
-        spread = self._products / self._count - np.outer(means, means)
-        scale = np.sqrt(distinct) / (distinct + 2)
-        return spread * np.outer(scale, scale) + np.diag(
-            (means**2 + (1 - means) ** 2) / (distinct + 2) ** 2
-        )
+        of_one_round = self._products / self._rounds - np.outer(means, means)
+        size = distinct + 2
+        scale = np.sqrt(distinct) / size
+        of_pseudo_counts = (means**2 + (1 - means) ** 2) / size**2
+        return of_one_round * np.outer(scale, scale) + np.diag(of_pseudo_counts)
 
 
 def ratings(
     agents: int,
-    pairings: list[tuple[int, ...]],
+    pairings: Sequence[tuple[int, ...]],
     scores: RoundScores,
-    distinct: Array,
+    distinct: Integers,
     anchor: int | None = None,
 ) -> list[tuple[float, Interval]]:
-    """Each agent's rating, and its interval by the delta method. The mean is zero, or else the `anchor`'s rating is.
+    """Rate agents by maximum likelihood. A draw is half a win.
 
-    A draw is half a win. Each pairing has a pseudo-count of one draw, so an agent that never loses has a finite rating.
+    Args:
+        agents: How many agents there are.
+        pairings: The two agents of each pairing, by index.
+        scores: The rounds that the pairings played.
+        distinct: How many of each pairing's rounds were not repeats, [pairings].
+        anchor: The index of the agent whose rating is 0. By default the mean rating is 0.
+
+    Returns:
+        Each agent's rating, and its 95% interval.
     """
-    sides = np.array([np.eye(agents)[one] - np.eye(agents)[other] for one, other in pairings])
-    games = 2 * distinct + 1
-    observed = (2 * distinct * scores.means() + 0.5) / games
+    # The design matrix, [pairings, agents], turns strengths into each pairing's log odds.
+    design = np.zeros((len(pairings), agents))
+    for row, (one, other) in enumerate(pairings):
+        design[row, one] = 1
+        design[row, other] = -1
 
-    def loss(strengths: Array) -> tuple[float, Array]:
-        gaps = sides @ strengths
-        slopes = games * (scipy.special.expit(gaps) - observed)
-        return games @ (np.logaddexp(0, gaps) - observed * gaps), sides.T @ slopes
+    # Each pairing has a pseudo-count of one draw, so an unbeaten agent has a finite rating.
+    games = _GAMES_A_ROUND * distinct + 1
+    observed = (_GAMES_A_ROUND * distinct * scores.means() + 0.5) / games
 
-    strengths = scipy.optimize.minimize(loss, np.zeros(agents), jac=True, method="BFGS").x
-    strengths -= strengths.mean()
-    expected = scipy.special.expit(sides @ strengths)
-    information = sides.T * (games * expected * (1 - expected)) @ sides
-    sensitivity = np.linalg.pinv(information, rcond=1e-12, hermitian=True) @ (sides.T * games)
+    strengths = _fit_strengths(design, games, observed)
+    sensitivity = _sensitivity(design, games, strengths)
     if anchor is not None:
-        strengths, sensitivity = strengths - strengths[anchor], sensitivity - sensitivity[anchor]
-    errors = np.sqrt(np.diag(sensitivity @ scores.covariance(distinct) @ sensitivity.T))
-    half_widths = scipy.stats.t.ppf(0.975, distinct.max() + 1) * errors
-    return [
-        (float(_ELO * strength), [float(_ELO * (strength - half)), float(_ELO * (strength + half))])
-        for strength, half in zip(strengths, half_widths, strict=True)
-    ]
+        strengths = strengths - strengths[anchor]
+        sensitivity = sensitivity - sensitivity[anchor]
+
+    # The delta method carries the scores' covariance over to the strengths.
+    covariance = sensitivity @ scores.covariance(distinct) @ sensitivity.T
+    standard_errors = np.sqrt(np.diag(covariance))
+    half_widths = scipy.stats.t.ppf(_UPPER_QUANTILE, distinct.max() + 1) * standard_errors
+
+    rated = []
+    for strength, half_width in zip(strengths, half_widths, strict=True):
+        interval = [_elo(strength - half_width), _elo(strength + half_width)]
+        rated.append((_elo(strength), interval))
+    return rated
+
+
+def _fit_strengths(design: Floats, games: Integers, observed: Floats) -> Floats:
+    """The strengths [agents], in logits with a mean of zero, that best explain the scores."""
+
+    def loss_and_gradient(strengths: Floats) -> tuple[float, Floats]:
+        log_odds = design @ strengths
+        negative_log_likelihood = games @ (np.logaddexp(0, log_odds) - observed * log_odds)
+        residuals = games * (scipy.special.expit(log_odds) - observed)
+        return negative_log_likelihood, design.T @ residuals
+
+    start = np.zeros(design.shape[1])
+    strengths = scipy.optimize.minimize(loss_and_gradient, start, jac=True, method="BFGS").x
+    return strengths - strengths.mean()
+
+
+def _sensitivity(design: Floats, games: Integers, strengths: Floats) -> Floats:
+    """The derivative of each fitted strength by each pairing's score, [agents, pairings]."""
+    expected = scipy.special.expit(design @ strengths)
+    information = (design.T * (games * expected * (1 - expected))) @ design
+    # Adding a constant to every strength changes nothing, so the information is singular.
+    inverse = np.linalg.pinv(information, rcond=1e-12, hermitian=True)
+    return inverse @ (design.T * games)
+
+
+def _elo(strength: float) -> float:
+    return float(_ELO_PER_LOGIT * strength)

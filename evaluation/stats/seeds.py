@@ -1,11 +1,12 @@
-"""Scores of methods that were trained from several seeds, with 95% intervals that cover seeds and positions both.
+"""Scores of methods trained from several seeds, with 95% intervals over seeds and positions both.
 
-The measures are those of Agarwal and others, "Deep Reinforcement Learning at the Edge of the Statistical Precipice"
-(2021). The intervals are not their bootstrap, which is too narrow with a few seeds on one task. Seeds and positions are
-crossed random effects, and each one's standard error is scaled by its own quantile (Banerjee, 1961).
+The measures are those of Agarwal and others, "Deep Reinforcement Learning at the Edge of the
+Statistical Precipice" (2021). The intervals are not their bootstrap, which is too narrow with a
+few seeds on one task. Seeds and positions are crossed random effects, and each one's standard
+error is scaled by its own quantile (Banerjee, 1961).
 
-`outcomes` is always [seeds, positions], with 1 for a success and 0 for a failure.
-Each function returns an estimate and its interval.
+A method's outcomes are always [seeds, positions], with 1 for a success and 0 for a failure.
+Each public function returns an estimate and its interval.
 """
 
 import math
@@ -13,84 +14,107 @@ import math
 import numpy as np
 import scipy
 
-from ...core.arrays import Array
+from ...core.arrays import Floats
 from ...core.intervals import Interval, share_interval
 
 FEWEST_SEEDS = 3  # below this, the spread between seeds is all but unknown
+
+_CONFIDENCE = 0.95
+_UPPER_QUANTILE = 0.975
 _TRIMMED = 0.25  # from each end, for the interquartile mean
+_PROBABILITIES_TRIED = 2001  # which places an interval's ends to within 0.0005
 
 
-def mean_score(outcomes: Array) -> tuple[float, Interval]:
-    """With one seed, the interval covers the positions alone."""
+def mean_score(outcomes: Floats) -> tuple[float, Interval]:
+    """The mean over seeds and positions. With one seed, the interval covers the positions alone."""
     score = float(outcomes.mean())
     if len(outcomes) == 1:
         return score, share_interval(int(outcomes.sum()), outcomes.size)
-    return score, _around(score, 0, _seed_half_width(outcomes), _position_half_width(outcomes))
+
+    over_seeds = _seed_half_width(outcomes)
+    over_positions = _position_half_width(outcomes.mean(axis=0), _seed_noise(outcomes))
+    return score, _interval(score, [over_seeds, over_positions], lowest=0)
 
 
-def interquartile_mean(outcomes: Array) -> tuple[float, Interval]:
-    """The mean of the middle half of the seeds' scores, with Tukey and McLaughlin's standard error."""
+def interquartile_mean(outcomes: Floats) -> tuple[float, Interval]:
+    """The mean of the middle half of the seeds' scores. With too few to trim, the plain mean."""
     scores = outcomes.mean(axis=1)
-    if len(scores) * _TRIMMED < 1:
+    seeds = len(scores)
+    trimmed = int(seeds * _TRIMMED)
+    if trimmed == 0:
         return mean_score(outcomes)
-    kept = len(scores) - 2 * int(len(scores) * _TRIMMED)
-    winsorized = scipy.stats.mstats.winsorize(scores, (_TRIMMED, _TRIMMED))
-    error = math.sqrt(winsorized.var() * len(scores) / (kept * (kept - 1)))
     score = float(scipy.stats.trim_mean(scores, _TRIMMED))
-    return score, _around(
-        score, 0, scipy.stats.t.ppf(0.975, kept - 1) * error, _position_half_width(outcomes)
-    )
+
+    # Tukey and McLaughlin's standard error of a trimmed mean.
+    kept = seeds - 2 * trimmed
+    winsorized = scipy.stats.mstats.winsorize(scores, (_TRIMMED, _TRIMMED))
+    standard_error = math.sqrt(winsorized.var() * seeds / (kept * (kept - 1)))
+
+    over_seeds = scipy.stats.t.ppf(_UPPER_QUANTILE, kept - 1) * standard_error
+    over_positions = _position_half_width(outcomes.mean(axis=0), _seed_noise(outcomes))
+    return score, _interval(score, [over_seeds, over_positions], lowest=0)
 
 
-def difference(one: Array, other: Array) -> tuple[float, Interval]:
-    """Of the mean scores. Both met the same positions, so only how those favour one over the other counts."""
+def difference(one: Floats, other: Floats) -> tuple[float, Interval]:
+    """The mean score of `one` less that of `other`.
+
+    Both met the same positions, so only how those favour one over the other widens the interval.
+    """
     gap = float(one.mean() - other.mean())
-    return gap, _around(
-        gap, -1, _seed_half_width(one), _seed_half_width(other), _position_half_width(one, other)
-    )
+    gap_by_position = one.mean(axis=0) - other.mean(axis=0)
+    over_positions = _position_half_width(gap_by_position, _seed_noise(one) + _seed_noise(other))
+    half_widths = [_seed_half_width(one), _seed_half_width(other), over_positions]
+    return gap, _interval(gap, half_widths, lowest=-1)
 
 
-def improvement(one: Array, other: Array) -> tuple[float, Interval]:
-    """The probability that a seed of `one` scores more than a seed of `other`, with Newcombe's (2006) interval."""
-    pairs, size = len(one) * len(other), (len(one) + len(other)) / 2
-    seen = float(scipy.stats.mannwhitneyu(one.sum(axis=1), other.sum(axis=1)).statistic) / pairs
-    candidates = np.linspace(0, 1, 2001)
-    variances = (
-        candidates
-        * (1 - candidates)
-        * (1 + (size - 1) * ((1 - candidates) / (2 - candidates) + candidates / (1 + candidates)))
-        / pairs
-    )
-    accepted = candidates[(candidates - seen) ** 2 <= scipy.stats.chi2.ppf(0.95, 1) * variances]
-    return seen, [float(accepted[0]), float(accepted[-1])]
+def improvement(one: Floats, other: Floats) -> tuple[float, Interval]:
+    """The probability that a seed of `one` scores more than a seed of `other`. Ties count half."""
+    pairs = len(one) * len(other)
+    pairs_won = scipy.stats.mannwhitneyu(one.sum(axis=1), other.sum(axis=1)).statistic
+    observed = float(pairs_won) / pairs
+
+    # Newcombe's (2006) interval holds each probability p under which `observed` is no surprise.
+    p = np.linspace(0, 1, _PROBABILITIES_TRIED)
+    mean_seeds = (len(one) + len(other)) / 2
+    overlap = (1 - p) / (2 - p) + p / (1 + p)  # pairs that share a seed are correlated
+    variance = p * (1 - p) * (1 + (mean_seeds - 1) * overlap) / pairs
+    accepted = p[(p - observed) ** 2 <= scipy.stats.chi2.ppf(_CONFIDENCE, 1) * variance]
+    return observed, [float(accepted[0]), float(accepted[-1])]
 
 
-def _seed_half_width(outcomes: Array) -> float:
+def _seed_half_width(outcomes: Floats) -> float:
+    """How far other seeds could move the mean score."""
     seeds = len(outcomes)
-    return (
-        0
-        if seeds == 1
-        else scipy.stats.t.ppf(0.975, seeds - 1) * scipy.stats.sem(outcomes.mean(axis=1))
-    )
+    if seeds == 1:
+        return 0
+    standard_error = scipy.stats.sem(outcomes.mean(axis=1))
+    return scipy.stats.t.ppf(_UPPER_QUANTILE, seeds - 1) * standard_error
 
 
-def _position_half_width(outcomes: Array, less: Array | None = None) -> float:
-    """What other positions could change, apart from each seed's own noise on them, which `_seed_half_width` holds."""
-    means, positions = (
-        outcomes.mean(axis=0) - (0 if less is None else less.mean(axis=0)),
-        outcomes.shape[1],
-    )
-    residual = sum(
-        (each - each.mean(axis=1, keepdims=True)).var(axis=0, ddof=1).mean() / len(each)
-        for each in (outcomes, less)
-        if each is not None and len(each) > 1
-    )
+def _seed_noise(outcomes: Floats) -> float:
+    """The variance that the seeds' own luck adds to a position's mean over seeds."""
+    seeds = len(outcomes)
+    if seeds == 1:
+        return 0
+    residuals = outcomes - outcomes.mean(axis=1, keepdims=True)
+    return residuals.var(axis=0, ddof=1).mean() / seeds
+
+
+def _position_half_width(by_position: Floats, seed_noise: float) -> float:
+    """How far other positions could move the mean of `by_position`, which is [positions].
+
+    The seeds' noise is taken out, since `_seed_half_width` already holds it.
+    """
+    positions = len(by_position)
+    variance = max(by_position.var(ddof=1) - seed_noise, 0)
     pseudo_count = 1 / positions  # so that a clean sweep still has a width
-    return scipy.stats.norm.ppf(0.975) * math.sqrt(
-        (max(means.var(ddof=1) - residual, 0) + pseudo_count) / positions
-    )
+    standard_error = math.sqrt((variance + pseudo_count) / positions)
+    return scipy.stats.norm.ppf(_UPPER_QUANTILE) * standard_error
 
 
-def _around(value: float, lowest: float, *half_widths: float) -> Interval:
+def _interval(estimate: float, half_widths: list[float], lowest: float) -> Interval:
+    """Combine the half widths of independent errors, and clip the ends to `lowest` and 1."""
     half_width = math.hypot(*half_widths)
-    return [float(max(value - half_width, lowest)), float(min(value + half_width, 1))]
+    low = max(estimate - half_width, lowest)
+    high = min(estimate + half_width, 1)
+    return [float(low), float(high)]

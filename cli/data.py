@@ -1,0 +1,108 @@
+"""The commands that make data with the solvers.
+
+`blackhole dataset` is for users. `book` and `suite` rebuild the files that the package ships.
+"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, Typer
+
+from .options import GameName, Json, MaybeHidden, MaybeRows, Ray, Seed, Workers, given
+from .output import print_json, say, working
+
+commands = Typer()
+
+JobFolder = Annotated[
+    Path,
+    Option(help="A folder for the work and the result. Run again to resume."),
+]
+
+
+@commands.command()
+def dataset(
+    game: GameName,
+    out: Annotated[Path, Option(help="The .npz file to write. Run again to resume.")],
+    positions: Annotated[int, Option(help="How many positions to label.")] = 10_000,
+    split: Annotated[
+        str,
+        Option(help="train or test. They never meet, whatever their seeds."),
+    ] = "train",
+    seed: Seed = 0,
+    stage: Annotated[
+        str | None,
+        Option(
+            help="Moves already made, such as 4-12. Default: 6-19 in pencil, 0-50 in solitaire."
+        ),
+    ] = None,
+    policy: Annotated[
+        str | None,
+        Option(
+            help="Whose games to sample. "
+            "Default: random in pencil, perfect in solitaire (hidden: heuristic)."
+        ),
+    ] = None,
+    epsilon: Annotated[float, Option(help="The share of its moves replaced by random ones.")] = 0.1,
+    rows: MaybeRows = None,
+    hidden: MaybeHidden = None,
+    cards: Annotated[
+        int | None,
+        Option(help="Solitaire: start this many cards from the end."),
+    ] = None,
+    encoding: Annotated[
+        str | None,
+        Option(help="Solitaire: compact, for that observation and actions."),
+    ] = None,
+    workers: Workers = 1,
+    ray: Ray = None,
+    as_json: Json = False,
+) -> None:
+    """Write positions with the exact value of every move, for supervised learning."""
+    from ..evaluation import build_dataset
+
+    rules = given(rows=rows, hidden=hidden, cards=cards, encoding=encoding)
+    with working("Labelling positions") as progress:
+        result = build_dataset(
+            game,
+            out,
+            positions=positions,
+            split=split,
+            seed=seed,
+            stage=stage,
+            policy=policy,
+            epsilon=epsilon,
+            workers=workers,
+            ray=ray,
+            progress=progress,
+            **rules,
+        )
+    if as_json:
+        print_json(result)
+    else:
+        say(f"Wrote {positions:,} {split} positions to {out}")
+
+
+@commands.command()
+def book(out: JobFolder, workers: Workers = 1, ray: Ray = None, as_json: Json = False) -> None:
+    """Rebuild the pencil game's opening book."""
+    from ..evaluation import build_book
+
+    with working("Building the book") as progress:
+        result = build_book(out, workers=workers, ray=ray, progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        say(f"Wrote the values of {result['values']:,} positions to {result['book']}")
+
+
+@commands.command()
+def suite(out: JobFolder, workers: Workers = 1, ray: Ray = None, as_json: Json = False) -> None:
+    """Rebuild the suite of labelled pencil positions."""
+    from ..evaluation import build_suite
+
+    with working("Labelling positions") as progress:
+        result = build_suite(out, workers=workers, ray=ray, progress=progress)
+    if as_json:
+        print_json(result)
+    else:
+        say(f"Wrote {result['positions']} positions to {result['suite']}")
