@@ -10,8 +10,9 @@ for player in env.agent_iter():
     observation, reward, terminated, truncated, info = env.last()
     if terminated or truncated:
         print(f"{player} gets {reward:+.0f}")
-        env.step(None)
+        action = None  # PettingZoo wants one last step from each player
     else:
-        env.step(env.action_space(player).sample(observation["action_mask"]))
+        action = env.action_space(player).sample(observation["action_mask"])
+    env.step(action)
 print(env.render())
 env.close()
