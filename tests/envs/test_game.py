@@ -3,8 +3,6 @@
 import collections
 import dataclasses
 import pickle
-import runpy
-from pathlib import Path
 
 import gymnasium
 import numpy as np
@@ -12,7 +10,6 @@ import pytest
 from scipy.stats import chisquare
 
 import model
-import positions
 from blackhole_rl.envs import (
     Board,
     IllegalMoveError,
@@ -294,23 +291,3 @@ def test_nonsense_raises_value_error(call):
 def test_an_illegal_move_names_cards_as_the_board_shows_them():
     with pytest.raises(IllegalMoveError, match="10♣ does not go on A♠"):
         Board.deal(2).play(0)
-
-
-def test_the_example_search_finds_the_only_win_in_both_games():
-    search = runpy.run_path(str(Path(__file__).parents[2] / "examples/mcts.py"))["MCTS"]
-    board = Board([["3H", "2H"], ["2S", "KC"], ["AH"]], "AS")
-    winning = [
-        fan
-        for fan in board.playable()
-        if positions.most_cards(model.Solitaire(board.fans).play(fan)) == 4
-    ]
-    for hidden in (False, True):
-        assert [search("solitaire", hidden=hidden, seed=0).act(*board.observe(hidden))] == winning
-    for seed in range(5):
-        late = positions.pencil(seed, 17)
-        outcomes = {
-            circle: -np.sign(positions.pencil_margin(late.play(circle))) for circle in late.empty()
-        }
-        assert outcomes[search("pencil", seed=0).act(*Position(late.moves).observe())] == max(
-            outcomes.values()
-        )

@@ -1,5 +1,4 @@
 import json
-import runpy
 from pathlib import Path
 
 import numpy as np
@@ -189,15 +188,3 @@ def test_a_version_1_test_split_is_still_labelled_right_and_kept_from_training(n
         )
     else:
         assert make_split(game, "test").admits(states).all() and not train.admits(states).any()
-
-
-def test_the_example_learns_from_a_data_set(tmp_path, monkeypatch, capsys):
-    files = [str(tmp_path / f"{split}.npz") for split in ("train", "test")]
-    build_dataset("pencil", files[0], positions=4000, stage=19)
-    build_dataset("pencil", files[1], positions=1000, stage=19, split="test")
-    monkeypatch.setattr("sys.argv", ["", *files])
-    runpy.run_path(str(Path(__file__).parents[2] / "examples/learn_from_dataset.py"))
-    at_random, *_, trained = (
-        float(line.split()[-1].rstrip("%")) for line in capsys.readouterr().out.splitlines()
-    )
-    assert trained > at_random + 15

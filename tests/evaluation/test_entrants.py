@@ -277,13 +277,6 @@ def test_letters_name_fans_and_any_text_passes_where_there_is_no_move():
     assert by_letter["first_fault"] is None and by_letter["mean_cards"] == by_index["mean_cards"]
 
 
-def test_the_text_example_plays():
-    spec = f"{Path(__file__).parents[2]}/examples/text_agent.py:Conversation"
-    result = evaluate_pencil(spec, first, **QUICK)
-    expected = evaluate_pencil(lambda seen, mask: mask.nonzero()[0][-1], first, **QUICK)
-    assert result["opponents"][0]["seats"] == expected["opponents"][0]["seats"]
-
-
 def test_a_gauntlet_plays_the_first_against_each_and_an_anchor_is_zero():
     agents = ["greedy", "random", "heuristic"]
     whole, gauntlet = games_of(agents, "whole"), games_of(agents, "gauntlet", gauntlet=True)

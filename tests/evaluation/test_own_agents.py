@@ -1,5 +1,4 @@
 import json
-import runpy
 import subprocess
 import sys
 from functools import partial
@@ -16,7 +15,6 @@ from blackhole_rl.agents import load
 from blackhole_rl.envs import Position
 from blackhole_rl.evaluation import evaluate_pencil, evaluate_solitaire, tournament
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = {"against": "random", "games": 20, "analysis": False}
 MINE = """
 import random
@@ -222,24 +220,3 @@ def test_one_object_may_play_beside_a_solitaire_agent():
 def test_without_analysis_nothing_is_said_to_be_thrown():
     result = tournament("pencil", ["greedy", "random"], games=2, analysis=False, out="plain")
     assert [row["thrown"] for row in result["standings"] + result["cross_table"]] == [None] * 4
-
-
-def test_the_example_strategies_beat_random():
-    pencil = evaluate_pencil(f"{EXAMPLES}/strategies.py:fill_my_worst_hole", **QUICK)
-    assert pencil["opponents"][0]["score_interval"][0] > 0.5
-    spec = f"{EXAMPLES}/strategies.py:keep_going"
-    for hidden in (False, True):
-        result = evaluate_solitaire(spec, "1-60", beside="random", hidden=hidden, analysis=False)
-        assert (
-            result["first_fault"] is None
-            and result["mean_cards"] > result["beside"][0]["mean_cards"]
-        )
-
-
-@pytest.mark.parametrize(
-    ("script", "words"), [("maskable_ppo", " 0 illegal moves"), ("pettingzoo_loop", " gets ")]
-)
-def test_the_example_scripts_run(script, words, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", [script, "256"])
-    runpy.run_path(str(EXAMPLES / f"{script}.py"), run_name="__main__")
-    assert words in capsys.readouterr().out

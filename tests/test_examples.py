@@ -1,0 +1,180 @@
+"""The programs in examples/, cut short.
+
+tests/training/ also trains, loads and resumes the example network and algorithm.
+"""
+
+import ast
+import json
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import model
+import positions
+from blackhole_rl.envs import Board, Position
+from blackhole_rl.evaluation import build_dataset, evaluate_pencil, evaluate_solitaire
+from blackhole_rl.training import train
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
+
+
+@pytest.fixture
+def run_example(tmp_path, monkeypatch):
+    """Run an example as `python` would, in an empty folder. Gives its global names."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(script, *arguments):
+        monkeypatch.setattr(sys, "argv", [script, *arguments])
+        return runpy.run_path(str(EXAMPLES / script), run_name="__main__")
+
+    return run
+
+
+# Scripts.
+
+
+def test_the_pettingzoo_loop_plays_a_game(run_example, capsys):
+    run_example("pettingzoo_loop.py")
+    assert " gets " in capsys.readouterr().out
+
+
+def test_maskable_ppo_makes_no_illegal_move(run_example, capsys):
+    run_example("maskable_ppo.py", "256")
+    assert " 0 illegal moves" in capsys.readouterr().out
+
+
+def test_the_curriculum_moves_up_the_ladder(run_example, capsys):
+    names = run_example("curriculum.py", "8192")
+    assert names["envs"].cards is None
+    assert names["model"].num_timesteps == 8192
+    assert "of new games" in capsys.readouterr().out
+
+
+def test_a_network_learns_from_a_data_set(run_example, capsys):
+    build_dataset("pencil", "train.npz", positions=4000, stage=19)
+    build_dataset("pencil", "test.npz", positions=1000, stage=19, split="test")
+    run_example("learn_from_dataset.py", "train.npz", "test.npz")
+
+    percentages = []
+    for line in capsys.readouterr().out.splitlines():
+        last_word = line.split()[-1]
+        percentages.append(float(last_word.removesuffix("%")))
+    at_random = percentages[0]
+    trained = percentages[-1]
+    assert trained > at_random + 15
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("script", "words"), [("dqn.py", "train/loss"), ("own_network.py", "It finds a best move in")]
+)
+def test_the_own_network_and_algorithm_run_as_scripts(
+    script, words, run_example, monkeypatch, capsys
+):
+    def train_briefly(*arguments, **options):
+        brief = {"steps": 64, "envs": 4, "evaluation_games": 2}
+        return train(*arguments, **(options | brief))
+
+    def evaluate_briefly(*arguments, **options):
+        brief = {"games": 2, "positions": 4, "opening": 10}
+        return evaluate_pencil(*arguments, **(options | brief))
+
+    monkeypatch.setattr("blackhole_rl.training.train", train_briefly)
+    monkeypatch.setattr("blackhole_rl.evaluation.evaluate_pencil", evaluate_briefly)
+    run_example(script)
+    assert words in capsys.readouterr().out
+
+
+# The notebook.
+
+
+def run_cell(source, names):
+    """Run a notebook's cell. Gives what it would show: the value of a last expression, or None."""
+    *statements, last = ast.parse(source).body
+    for statement in statements:
+        exec(ast.unparse(statement), names)
+    if isinstance(last, ast.Expr):
+        return eval(ast.unparse(last), names)
+    exec(ast.unparse(last), names)
+    return None
+
+
+def test_the_notebook_runs_and_shows_a_picture_and_a_table(capsys):
+    notebook = json.loads((EXAMPLES / "quickstart.ipynb").read_text("utf-8"))
+    names = {}
+    shown = []
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            shown.append(run_cell("".join(cell["source"]), names))
+            names |= {"STEPS": 1, "DEALS": "1-4"}  # in place of the first cell's sizes
+
+    board = shown[1]
+    evaluation = shown[-1]
+    assert board._repr_png_().startswith(b"\x89PNG")
+    assert "<table" in evaluation._repr_html_()
+    assert "model wins" in capsys.readouterr().out
+
+
+# Agents.
+
+
+def test_the_pencil_strategy_beats_random():
+    spec = f"{EXAMPLES}/strategies.py:fill_my_worst_hole"
+    result = evaluate_pencil(spec, against="random", games=20, analysis=False)
+    lowest_likely_score, _ = result["opponents"][0]["score_interval"]
+    assert lowest_likely_score > 0.5
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_the_solitaire_strategy_beats_random(hidden):
+    spec = f"{EXAMPLES}/strategies.py:keep_going"
+    result = evaluate_solitaire(spec, "1-60", beside="random", hidden=hidden, analysis=False)
+    assert result["first_fault"] is None
+    assert result["mean_cards"] > result["beside"][0]["mean_cards"]
+
+
+def test_the_text_agent_plays_the_last_empty_circle():
+    def first(observation, mask):
+        return np.flatnonzero(mask)[0]
+
+    def last(observation, mask):
+        return np.flatnonzero(mask)[-1]
+
+    spec = f"{EXAMPLES}/text_agent.py:Conversation"
+    result = evaluate_pencil(spec, against=first, games=6, analysis=False)
+    expected = evaluate_pencil(last, against=first, games=6, analysis=False)
+    assert result["opponents"][0]["seats"] == expected["opponents"][0]["seats"]
+
+
+@pytest.fixture(scope="module")
+def search_class():
+    return runpy.run_path(str(EXAMPLES / "mcts.py"))["MCTS"]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_the_search_finds_the_only_win_in_the_solitaire(search_class, hidden):
+    board = Board([["3H", "2H"], ["2S", "KC"], ["AH"]], "AS")
+    winning_fans = []
+    for fan in board.playable():
+        after = model.Solitaire(board.fans).play(fan)
+        if positions.most_cards(after) == 4:  # all that are left
+            winning_fans.append(fan)
+
+    search = search_class("solitaire", hidden=hidden, seed=0)
+    assert winning_fans == [search.act(*board.observe(hidden))]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_search_finds_a_best_move_late_in_the_pencil_game(search_class, seed):
+    game = positions.pencil(seed, placed=17)
+    outcomes = {}
+    for circle in game.empty():
+        opponents_margin = positions.pencil_margin(game.play(circle))
+        outcomes[circle] = -np.sign(opponents_margin)
+
+    search = search_class("pencil", seed=0)
+    chosen = search.act(*Position(game.moves).observe())
+    assert outcomes[chosen] == max(outcomes.values())
