@@ -16,133 +16,219 @@ from results_page import milliseconds, rewrite, table
 from blackhole_rl.agents import load
 from blackhole_rl.agents.loading import BASELINES
 from blackhole_rl.cli.output import percent, share, working
+from blackhole_rl.core.progress import Progress
 from blackhole_rl.envs import Position
 from blackhole_rl.evaluation import evaluate_pencil, tournament
+from blackhole_rl.evaluation.pencil.results import PencilCell, PencilStanding
+from blackhole_rl.evaluation.solitaire.results import SolitaireCell, SolitaireStanding
+
+PARTS = ("pencil", "lone-moves", "solitaire", "hidden", "guest")  # as the page marks them
+
+PENCIL_BOTS = ("ppo", "net", "search:weights=selfplay", "search", "perfect")
+PENCIL_GAMES = 100  # in a pairing
+OPENING = 6  # random moves
+
+CIRCLES = 21
+MOVES_IN_A_GAME = 20
+LONE_MOVES_AT_EACH_STAGE = 10
+
+DEALS = "1-10000"
+NO_LEARNING = Path(__file__).with_name("no_learning.py")
+
+GUEST_OPPONENTS = ["heuristic", "net", "search", "perfect"]
+GUEST_GAMES = 60
+GUEST_POSITIONS = 400
 
 
-def pencil(folder, **run):
-    agents = [*BASELINES, "ppo", "net", "search:weights=selfplay", "search", "perfect"]
-    result = tournament("pencil", agents, games=100, opening=6, out=folder / "pencil", **run)
-    names = [row["agent"] for row in result["standings"]]
-    scores = {
-        (cell["agent"], cell["opponent"]): f"{cell['score']:.0%}" for cell in result["cross_table"]
-    }
-    standings = [
-        (
-            f"`{row['agent']}`",
-            "{:.0f} ({:.0f} to {:.0f})".format(row["rating"], *row["rating_interval"]),
-            share(row["accuracy"]),
-            " / ".join(f"{stage['rate']:.1%}" for stage in row["accuracy"]["stages"].values()),
-            share(row["conversion"], interval=False),
-            milliseconds(row),
-        )
-        for row in result["standings"]
-    ]
-    cross = [
-        (f"{place} `{name}`", *(scores.get((name, other), "") for other in names))
-        for place, name in enumerate(names, 1)
-    ]
-    headings = (
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--workers", type=int, default=1)
+    parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
+    parser.add_argument("--guest")
+    parser.add_argument("--only", choices=PARTS)
+    options = parser.parse_args()
+
+    parts = [options.only] if options.only else PARTS
+    for part in parts:
+        if part == "guest" and not options.guest:
+            continue
+        with working(part) as progress:
+            rewrite(part, measure(part, options, progress))
+
+
+def measure(part: str, options: argparse.Namespace, progress: Progress) -> str:
+    """Play the games for one part of the page, and give its new text."""
+    if part == "lone-moves":
+        return lone_moves(progress)
+    if part == "guest":
+        return guest(options.guest, options.workers, progress)
+
+    out = options.out / part
+    if part == "pencil":
+        return pencil(out, options.workers, progress)
+    return solitaire(out, options.workers, progress, hidden=part == "hidden")
+
+
+# The pencil game.
+
+
+def pencil(out: Path, workers: int, progress: Progress) -> str:
+    """The standings and cross table of a round robin."""
+    result = tournament(
+        "pencil",
+        [*BASELINES, *PENCIL_BOTS],
+        games=PENCIL_GAMES,
+        opening=OPENING,
+        out=out,
+        workers=workers,
+        progress=progress,
+    )
+    standings = result["standings"]
+    names = [standing["agent"] for standing in standings]
+    return pencil_standings(standings) + "\n\n" + cross_table(names, result["cross_table"])
+
+
+def pencil_standings(standings: list[PencilStanding]) -> str:
+    headings = [
         "Agent",
         "Rating",
         "Accuracy",
         "Early / middle / late",
         "Won starts converted",
         "ms a move",
-    )
-    return (
-        table(headings, standings)
-        + "\n\n"
-        + table(["Score against", *range(1, len(names) + 1)], cross)
-    )
+    ]
+    rows = []
+    for standing in standings:
+        low, high = standing["rating_interval"]
+        stages = standing["accuracy"]["stages"].values()
+        row = [
+            f"`{standing['agent']}`",
+            f"{standing['rating']:.0f} ({low:.0f} to {high:.0f})",
+            share(standing["accuracy"]),
+            " / ".join(f"{stage['rate']:.1%}" for stage in stages),
+            share(standing["conversion"], interval=False),
+            milliseconds(standing["seconds_per_move"]),
+        ]
+        rows.append(row)
+    return table(headings, rows)
 
 
-def lone_moves(progress, **_):
-    """The tournament's times are for batches, which cost less a move."""
-    agent, rng, seconds = load("pencil", "search"), np.random.default_rng(0), []
+def cross_table(names: list[str], cells: list[PencilCell]) -> str:
+    """Each agent's score against each other. The columns are numbered by place, to be narrow."""
+    scores = {}
+    for cell in cells:
+        scores[cell["agent"], cell["opponent"]] = f"{cell['score']:.0%}"
+
+    headings = ["Score against"]
+    rows = []
+    for place, name in enumerate(names, start=1):
+        headings.append(str(place))
+        against_each = [scores.get((name, opponent), "") for opponent in names]
+        rows.append([f"{place} `{name}`", *against_each])
+    return table(headings, rows)
+
+
+def lone_moves(progress: Progress) -> str:
+    """Time `search` one move at a time. A tournament's times are for batches, which cost less."""
+    agent = load("pencil", "search")
     agent.act(*Position().observe())  # loads the kernels
-    for placed in (stages := [*range(20)] * 10):
-        seen, started = Position(rng.permutation(21)[:placed]).observe(), time.perf_counter()
-        agent.act(*seen)
+
+    rng = np.random.default_rng(0)
+    stages = list(range(MOVES_IN_A_GAME)) * LONE_MOVES_AT_EACH_STAGE
+    seconds = []
+    for placed in stages:
+        moves = rng.permutation(CIRCLES)[:placed]
+        observation, mask = Position(moves).observe()
+        started = time.perf_counter()
+        agent.act(observation, mask)
         seconds.append(time.perf_counter() - started)
         progress(len(seconds), len(stages), "moves")
+
     return (
-        f"Asked for one move at a time, in {len(seconds)} random positions of all stages, `search` takes "
-        f"{np.mean(seconds):.2f} s on average, and at most {max(seconds):.2f} s."
+        f"Asked for one move at a time, in {len(seconds)} random positions of all stages, "
+        f"`search` takes {np.mean(seconds):.2f} s on average, and at most {max(seconds):.2f} s."
     )
 
 
-def solitaire(folder, hidden=False, **run):
-    unlearned = (
-        ["walk_count"] if hidden else ["walk_count", "walk_count_beam", "constant", "constant_beam"]
-    )
-    agents = [*BASELINES, "net", "search", *(() if hidden else ("ppo", "perfect"))]
-    agents += [f"{name}={Path(__file__).with_name('no_learning.py')}:{name}" for name in unlearned]
-    out = folder / ("hidden" if hidden else "solitaire")
-    result = tournament("solitaire", agents, deals="1-10000", hidden=hidden, out=out, **run)
-    rows = [
-        (
-            f"`{row['agent']}`",
-            percent(row["win_rate"], row["win_rate_interval"]),
-            share(row["of_winnable"], interval=False),
-            f"{row['mean_cards']:.1f}",
-            milliseconds(row),
-        )
-        for row in result["standings"]
-    ]
-    (gain,) = [
-        cell
-        for cell in result["cross_table"]
-        if (cell["agent"], cell["opponent"]) == ("search", "net")
-    ]
-    points = (
-        100 * value
-        for value in (gain["win_rate_difference"], *gain["win_rate_difference_interval"])
-    )
-    note = "Deal for deal, `search` wins {:.1f} points more than `net` ({:.1f} to {:.1f}).".format(
-        *points
-    )
-    return (
-        table(("Agent", "Win rate", "Of winnable deals", "Mean cards", "ms a move"), rows)
-        + "\n\n"
-        + note
-    )
-
-
-def guest(spec, **run):
+def guest(spec: str, workers: int, progress: Progress) -> str:
+    """An outside bot's results against ours."""
     result = evaluate_pencil(
-        spec, ["heuristic", "net", "search", "perfect"], games=60, opening=6, positions=400, **run
+        spec,
+        against=GUEST_OPPONENTS,
+        games=GUEST_GAMES,
+        opening=OPENING,
+        positions=GUEST_POSITIONS,
+        workers=workers,
+        progress=progress,
     )
-    rows = [
-        (
-            f"`{row['opponent']}`",
-            "{wins}-{draws}-{losses}".format(**row),
-            percent(row["score"], row["score_interval"]),
-        )
-        for row in result["opponents"]
-    ]
-    note = f"Its accuracy on 400 suite positions is {share(result['accuracy'])}, at {milliseconds(result)} ms a move."
-    return table(("Against", "Its wins, draws and losses", "Its score"), rows) + "\n\n" + note
+    headings = ["Against", "Its wins, draws and losses", "Its score"]
+    rows = []
+    for pairing in result["opponents"]:
+        record = f"{pairing['wins']}-{pairing['draws']}-{pairing['losses']}"
+        score = percent(pairing["score"], pairing["score_interval"])
+        rows.append([f"`{pairing['opponent']}`", record, score])
+
+    note = (
+        f"Its accuracy on {GUEST_POSITIONS} suite positions is {share(result['accuracy'])}, "
+        f"at {milliseconds(result['seconds_per_move'])} ms a move."
+    )
+    return table(headings, rows) + "\n\n" + note
 
 
-def main():
-    parts = {
-        "pencil": lambda **run: pencil(options.out, **run),
-        "lone-moves": lone_moves,
-        "solitaire": lambda **run: solitaire(options.out, **run),
-        "hidden": lambda **run: solitaire(options.out, hidden=True, **run),
-        "guest": lambda **run: guest(options.guest, **run),
-    }
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
-    parser.add_argument("--guest")
-    parser.add_argument("--only", choices=parts)
-    options = parser.parse_args()
-    for name, make in parts.items():
-        if options.only in (None, name) and (name != "guest" or options.guest):
-            with working(name) as progress:
-                rewrite(name, make(workers=options.workers, progress=progress))
+# The solitaire.
+
+
+def solitaire(out: Path, workers: int, progress: Progress, *, hidden: bool) -> str:
+    """The standings on the same deals, and what the search adds to the network."""
+    result = tournament(
+        "solitaire",
+        solitaire_agents(hidden),
+        deals=DEALS,
+        hidden=hidden,
+        out=out,
+        workers=workers,
+        progress=progress,
+    )
+    standings = solitaire_standings(result["standings"])
+    return standings + "\n\n" + gain_from_search(result["cross_table"])
+
+
+def solitaire_agents(hidden: bool) -> list[str]:
+    """The baselines, the bundled bots, and those bots with their networks taken out."""
+    if hidden:
+        bots = ["net", "search"]
+        unlearned = ["walk_count"]
+    else:
+        bots = ["net", "search", "ppo", "perfect"]
+        unlearned = ["walk_count", "walk_count_beam", "constant", "constant_beam"]
+    unlearned_specs = [f"{name}={NO_LEARNING}:{name}" for name in unlearned]
+    return [*BASELINES, *bots, *unlearned_specs]
+
+
+def solitaire_standings(standings: list[SolitaireStanding]) -> str:
+    headings = ["Agent", "Win rate", "Of winnable deals", "Mean cards", "ms a move"]
+    rows = []
+    for standing in standings:
+        row = [
+            f"`{standing['agent']}`",
+            percent(standing["win_rate"], standing["win_rate_interval"]),
+            share(standing["of_winnable"], interval=False),
+            f"{standing['mean_cards']:.1f}",
+            milliseconds(standing["seconds_per_move"]),
+        ]
+        rows.append(row)
+    return table(headings, rows)
+
+
+def gain_from_search(cells: list[SolitaireCell]) -> str:
+    by_pairing = {(cell["agent"], cell["opponent"]): cell for cell in cells}
+    cell = by_pairing["search", "net"]
+    gain = cell["win_rate_difference"]
+    low, high = cell["win_rate_difference_interval"]
+    return (
+        f"Deal for deal, `search` wins {100 * gain:.1f} points more than `net` "
+        f"({100 * low:.1f} to {100 * high:.1f})."
+    )
 
 
 if __name__ == "__main__":

@@ -1,28 +1,34 @@
-"""Writing the tables of docs/results.md."""
+"""Writing the tables of docs/results.md, for `reference.py` and `ladder.py`."""
 
-import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from blackhole_rl.core.files import write_file
 
 PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+END_MARK = "<!-- end -->"
 
 
-def table(headings, rows):
-    return "\n".join(
-        "| " + " | ".join(map(str, row)) + " |"
-        for row in [headings, ["---"] * len(headings), *rows]
-    )
+def table(headings: Sequence[object], rows: Iterable[Sequence[object]]) -> str:
+    """A table in Markdown."""
+    rule = ["---"] * len(headings)
+    lines = []
+    for row in [headings, rule, *rows]:
+        cells = " | ".join(str(cell) for cell in row)
+        lines.append(f"| {cells} |")
+    return "\n".join(lines)
 
 
-def milliseconds(row):
-    two_figures = f"{1000 * row['seconds_per_move']:.2g}"
-    return f"{float(two_figures):g}"
+def milliseconds(seconds: float) -> str:
+    """A time in milliseconds, to two significant figures, such as "0.019" or "120"."""
+    rounded = float(f"{1000 * seconds:.2g}")
+    return f"{rounded:g}"  # formatted again, or 120 would read "1.2e+02"
 
 
-def rewrite(part, text):
-    """Replace what stands between the comments `part` and `end`."""
-    between = f"(?<=<!-- {part} -->\n).*?(?=<!-- end -->)"
-    write_file(
-        PAGE, re.sub(between, lambda _: text + "\n", PAGE.read_text(), count=1, flags=re.DOTALL)
-    )
+def rewrite(part: str, text: str) -> None:
+    """Replace what stands on the page between `<!-- PART -->` and the next `<!-- end -->`."""
+    page = PAGE.read_text("utf-8")
+    start_mark = f"<!-- {part} -->\n"
+    start = page.index(start_mark) + len(start_mark)
+    end = page.index(END_MARK, start)
+    write_file(PAGE, page[:start] + text + "\n" + page[end:])
