@@ -1,6 +1,8 @@
-"""Print what the pencil game's opening book shows, as Markdown, and check a sample of it against the search.
+"""Print what the pencil game's opening book shows, as Markdown.
 
-python benchmarks/opening_book.py --check 200
+    python benchmarks/opening_book.py --check 200
+
+`--check` also proves a sample of the book again, by a search that does not use it.
 """
 
 import argparse
@@ -9,68 +11,105 @@ import sys
 from collections import Counter
 from itertools import permutations
 
+from results_page import table
+
 from blackhole_rl.envs import Position
 from blackhole_rl.envs.common import place_name
 from blackhole_rl.solvers.pencil.book import PLIES, Book, bundled, canonical
 from blackhole_rl.solvers.pencil.solver import DRAW, LOSS, WIN, Solver
 
+ROWS = 6
 CIRCLES = range(21)
+# How often `check` draws a position with 0 to 4 numbers placed. The earliest take long to prove.
+CHECK_WEIGHTS = (0, 0, 1, 9, 40)
 
 
-def for_first_player(moves: tuple[int, ...]) -> int:
-    value = bundled().value(Position(moves))
-    assert value is not None
-    return value * (-1) ** len(moves)
-
-
-def results_by_ply() -> None:
-    print(
-        "| Numbers placed | Positions, up to symmetry | First player wins | Draw | Second player wins |"
-    )
-    print("| --- | --- | --- | --- | --- |")
-    for ply in range(PLIES):
-        games = list(permutations(CIRCLES, ply))
-        results = Counter(map(for_first_player, games))
-        shares = " | ".join(f"{results[value] / len(games):.1%}" for value in (WIN, DRAW, LOSS))
-        print(f"| {ply} | {len({canonical(moves, 6)[0] for moves in games}):,} | {shares} |")
-
-
-def best_replies() -> None:
-    print(
-        "| Opening | Best replies | Third moves that then keep the win, of 19 | After the worst reply |"
-    )
-    print("| --- | --- | --- | --- |")
-    for name in sorted({canonical((circle,), 6)[0] for circle in CIRCLES}):
-        opening = Position(name)
-        answers = {reply: winning_moves(opening.play(reply)) for reply in opening.empty}
-        fewest, most = min(map(len, answers.values())), max(map(len, answers.values()))
-        best = [reply for reply in answers if len(answers[reply]) == fewest]
-        print(f"| {name} | {', '.join(map(place_name, best))} | {fewest} | {most} |")
-
-
-def winning_moves(position: Position) -> list[int]:
-    return [move for move in position.empty if for_first_player((*position.moves, move)) == WIN]
-
-
-def check(count: int) -> None:
-    """Each position is turned at random and starts from an empty table, unlike when the book was built."""
-    rng = random.Random(0)
-    for _ in range(count):
-        position = Position(rng.sample(CIRCLES, rng.choices(range(PLIES), [0, 0, 1, 9, 40])[0]))
-        if Solver(book=Book()).value(position.state()) != bundled().value(position):
-            sys.exit(f"the book and the search disagree after {position.moves}")
-    print(f"The search, without the book, agrees on {count} positions.")
-
-
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "--check", type=int, default=0, metavar="N", help="how many positions to prove again"
     )
-    positions = parser.parse_args().check
-    results_by_ply()
+    options = parser.parse_args()
+
+    print(results_by_ply())
     print()
-    best_replies()
-    if positions:
+    print(best_replies())
+    if options.check:
         print()
-        check(positions)
+        check(options.check)
+
+
+def results_by_ply() -> str:
+    """A table of who wins with perfect play, after each number of random moves."""
+    headings = [
+        "Numbers placed",
+        "Positions, up to symmetry",
+        "First player wins",
+        "Draw",
+        "Second player wins",
+    ]
+    rows = []
+    for placed in range(PLIES):
+        openings = list(permutations(CIRCLES, placed))
+        distinct = {name_up_to_symmetry(moves) for moves in openings}
+        results = Counter(value_for_first_player(moves) for moves in openings)
+        shares = [f"{results[value] / len(openings):.1%}" for value in (WIN, DRAW, LOSS)]
+        rows.append([placed, f"{len(distinct):,}", *shares])
+    return table(headings, rows)
+
+
+def best_replies() -> str:
+    """A table of the replies to each first move that leave the fewest ways to win."""
+    headings = [
+        "Opening",
+        "Best replies",
+        "Third moves that then keep the win, of 19",
+        "After the worst reply",
+    ]
+    first_moves = {name_up_to_symmetry((circle,)) for circle in CIRCLES}
+    rows = []
+    for first_move in sorted(first_moves):
+        opening = Position(first_move)
+        ways_to_win = {reply: count_winning_moves(opening.play(reply)) for reply in opening.empty}
+        fewest = min(ways_to_win.values())
+        most = max(ways_to_win.values())
+        best = [place_name(reply) for reply, ways in ways_to_win.items() if ways == fewest]
+        rows.append([first_move, ", ".join(best), fewest, most])
+    return table(headings, rows)
+
+
+def check(count: int) -> None:
+    """Exit with an error unless the search agrees with the book on `count` random positions.
+
+    Each is turned at random and starts from an empty table, unlike when the book was built.
+    """
+    rng = random.Random(0)
+    for _ in range(count):
+        (placed,) = rng.choices(range(PLIES), CHECK_WEIGHTS)
+        position = Position(rng.sample(CIRCLES, placed))
+        solver_with_no_book = Solver(book=Book())
+        if solver_with_no_book.value(position.state()) != bundled().value(position):
+            sys.exit(f"the book and the search disagree after {position.moves}")
+    print(f"The search, without the book, agrees on {count} positions.")
+
+
+def name_up_to_symmetry(moves: tuple[int, ...]) -> str:
+    name, _ = canonical(moves, ROWS)
+    return name
+
+
+def value_for_first_player(moves: tuple[int, ...]) -> int:
+    value_for_mover = bundled().value(Position(moves))
+    assert value_for_mover is not None
+    first_player_is_to_move = len(moves) % 2 == 0
+    return value_for_mover if first_player_is_to_move else -value_for_mover
+
+
+def count_winning_moves(position: Position) -> int:
+    """The moves after which the first player wins."""
+    values = [value_for_first_player((*position.moves, move)) for move in position.empty]
+    return values.count(WIN)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,188 +1,260 @@
-"""Our speed beside the peers', in one run. Use a quiet machine; docs/performance.md gives the method.
+"""Measure our speed beside the peers', in one run, and print tables in Markdown.
 
-pip install pygame-ce pgx     # for the peers; a row is skipped if its peer is missing
-python benchmarks/speed.py    # or only the tables named, such as forward_model; the last lines list them
+    pip install pygame-ce pgx     # for the peers; a row says so if its peer is missing
+    python benchmarks/speed.py    # or only the tables named, such as forward_model
+
+The tables are scaling, beside_peers, forward_model, solitaire_options, start_up and ppo. Use a
+quiet machine. docs/performance.md gives the method.
 """
 
 import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import Manager
+from threading import Barrier
 
 import gymnasium
 import stepping
 from gymnasium.error import DependencyNotInstalled
 from pettingzoo.env_registry.exceptions import FailedToImport
+from stepping import Loop
 
 from blackhole_rl.envs import PencilSelfPlayEnv, make_game
 
-PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"
+PENCIL = "BlackHole/Pencil-v0"
+SOLITAIRE = "BlackHole/Solitaire-v0"
+
+# Each of our kinds of batch, as a function of the number of envs.
 BATCHES = {
-    "solitaire vector env": lambda envs: gymnasium.make_vec(SOLITAIRE, envs),
-    "pencil vector env": lambda envs: gymnasium.make_vec(PENCIL, envs),
+    "solitaire vector env": partial(gymnasium.make_vec, SOLITAIRE),
+    "pencil vector env": partial(gymnasium.make_vec, PENCIL),
     "pencil self-play batch": PencilSelfPlayEnv,
 }
-# Kept in the environment, since a new process would see only the core that this one is pinned to.
-ALLOWED = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else ()
-CORES = os.environ.setdefault("BENCHMARK_CORES", " ".join(map(str, ALLOWED))).split()
+USUAL_ENVS = 1024
+SCALING_ENVS = (1, 16, 256, 1024, 4096, 65_536)
+
+STEPS = 200  # of a batch, in one timing
+HUGE_BATCH = 4096  # one with more envs than this takes fewer steps
+STEPS_OF_A_HUGE_BATCH = 42  # two whole pencil games in self-play, with their resets
+LOOPS_SIDE_BY_SIDE = 100  # in each process, so that they overlap for nearly all of their time
 
 
-def pin(place):
-    if CORES:
-        os.sched_setaffinity(0, {int(CORES[place % len(CORES)])})
+def main() -> None:
+    # Scaling comes first, since it forks, which the peers' threads would not survive.
+    tables = [scaling, beside_peers, forward_model, solitaire_options, start_up, ppo]
+    named = sys.argv[1:]
+    pin_to_core(0)
+    for print_table in tables:
+        if not named or print_table.__name__ in named:
+            print_table()
 
 
-def rates(*loops, repeats=60, clock=time.process_time):
-    """Each loop's best steps a second, taking turns so that all meet the same machine."""
-    best = [0.0] * len(loops)
-    for _ in range(repeats):
-        for index, loop in enumerate(loops):
-            started = clock()
-            best[index] = max(best[index], loop() / (clock() - started))
-    return best
+# The tables.
 
 
-def row(*cells):
-    print(
-        "| "
-        + " | ".join(f"{cell:,.0f}" if isinstance(cell, float) else str(cell) for cell in cells)
-        + " |",
-        flush=True,
+def scaling() -> None:
+    """Steps a second as a batch grows, and as processes are added."""
+    print_headings("Envs", *BATCHES)
+    for envs in SCALING_ENVS:
+        rates = [rate_alone(batch, envs) for batch in BATCHES]
+        print_row(f"{envs:,}", *rates)
+
+    print_headings(f"Processes, each with {USUAL_ENVS:,} envs", *BATCHES)
+    with Manager() as manager, ProcessPoolExecutor(2) as pool:
+        for processes in (1, 2):
+            barrier = manager.Barrier(processes)
+            total_rates = []
+            for batch in BATCHES:
+                jobs = []
+                for core in range(processes):
+                    jobs.append(pool.submit(rate_beside_others, batch, core, barrier))
+                total_rates.append(sum(job.result() for job in jobs))
+            print_row(processes, *total_rates)
+
+
+def rate_alone(batch: str, envs: int) -> float:
+    steps = STEPS if envs <= HUGE_BATCH else STEPS_OF_A_HUGE_BATCH
+    (rate,) = best_rates(stepping.batched(BATCHES[batch](envs), steps))
+    return rate
+
+
+def rate_beside_others(batch: str, core: int, barrier: Barrier) -> float:
+    """One process's steps a second of wall time, from when all the processes are ready."""
+    pin_to_core(core)
+    loop = stepping.batched(BATCHES[batch](USUAL_ENVS), STEPS)
+    barrier.wait()
+
+    started = time.perf_counter()
+    steps = 0
+    for _ in range(LOOPS_SIDE_BY_SIDE):
+        steps += loop()
+    return steps / (time.perf_counter() - started)
+
+
+def beside_peers() -> None:
+    """Each of our envs, beside the nearest thing in a well-known library."""
+
+    def tic_tac_toe() -> Loop:
+        return stepping.aec("classic/tictactoe-v3")
+
+    def cart_pole() -> Loop:
+        return stepping.single("CartPole-v1")
+
+    def cart_poles() -> Loop:
+        return stepping.batched(gymnasium.make_vec("CartPole-v1", USUAL_ENVS))
+
+    def pgx() -> Loop:
+        return stepping.pgx_tic_tac_toe(USUAL_ENVS)
+
+    print_headings("Work", "Steps a second", "Peer", "Its steps a second", "Ratio")
+    compare("pencil AEC env", stepping.aec(PENCIL), "PettingZoo tictactoe", tic_tac_toe)
+    compare("solitaire, `gymnasium.make`", stepping.single(SOLITAIRE), "CartPole-v1", cart_pole)
+    compare_batch("solitaire vector env", "CartPole-v1's vector env", cart_poles)
+    compare_batch("pencil vector env", "CartPole-v1's vector env", cart_poles)
+    compare_batch("pencil self-play batch", "Pgx tic_tac_toe", pgx)
+
+
+def compare_batch(batch: str, peer: str, make_theirs: Callable[[], Loop]) -> None:
+    ours = stepping.batched(BATCHES[batch](USUAL_ENVS))
+    compare(f"{batch}, {USUAL_ENVS:,} envs", ours, peer, make_theirs)
+
+
+def compare(work: str, ours: Loop, peer: str, make_theirs: Callable[[], Loop]) -> None:
+    """Print a row with our rate and the peer's, or with ours alone if the peer is missing."""
+    try:
+        theirs = make_theirs()
+    except (ImportError, DependencyNotInstalled, FailedToImport):
+        (our_rate,) = best_rates(ours)
+        print_row(work, our_rate, peer, "not installed", "")
+        return
+    our_rate, their_rate = best_rates(ours, theirs)
+    print_row(work, our_rate, peer, their_rate, f"{our_rate / their_rate:.1f}")
+
+
+def forward_model() -> None:
+    """The cost of `Game.step` for each state, in steps of the AEC env.
+
+    The targets are 5 for one state, and a twentieth for each state of 1,024.
+    """
+    print_headings(
+        "`Game.step`", "States", "Steps a second", "Cost of one, in steps of the AEC env"
     )
-
-
-def heading(*titles):
-    print()
-    row(*titles)
-    row(*["---"] * len(titles))
-
-
-def beside_peers():
-    def cart_poles():
-        return stepping.batched(gymnasium.make_vec("CartPole-v1", 1024))
-
-    def batch(name):
-        return f"{name}, 1,024 envs", stepping.batched(BATCHES[name](1024))
-
-    heading("Work", "Steps a second", "Peer", "Its steps a second", "Ratio")
-    for work, ours, peer, make_theirs in [
-        (
-            "pencil AEC env",
-            stepping.aec(PENCIL),
-            "PettingZoo tictactoe",
-            lambda: stepping.aec("classic/tictactoe-v3"),
-        ),
-        (
-            "solitaire, `gymnasium.make`",
-            stepping.single(SOLITAIRE),
-            "CartPole-v1",
-            lambda: stepping.single("CartPole-v1"),
-        ),
-        (*batch("solitaire vector env"), "CartPole-v1's vector env", cart_poles),
-        (*batch("pencil vector env"), "CartPole-v1's vector env", cart_poles),
-        (
-            *batch("pencil self-play batch"),
-            "Pgx tic_tac_toe",
-            lambda: stepping.pgx_tic_tac_toe(1024),
-        ),
-    ]:
-        try:
-            our_rate, their_rate = rates(ours, make_theirs())
-            row(work, our_rate, peer, their_rate, f"{our_rate / their_rate:.1f}")
-        except (ImportError, DependencyNotInstalled, FailedToImport):
-            row(work, rates(ours)[0], peer, "not installed", "")
-
-
-def forward_model():
-    """The targets are 5 AEC steps for one state, and a twentieth of one for each state of 1,024."""
-    heading("`Game.step`", "States", "Steps a second", "Cost of one, in steps of the AEC env")
-    aec = stepping.aec(PENCIL)
+    aec_loop = stepping.aec(PENCIL)
     for name in ("pencil", "solitaire"):
-        for count in (1, 1024):
-            ours, theirs = rates(stepping.forward_model(make_game(name), count), aec, repeats=20)
-            row(name, f"{count:,}", ours, f"{theirs / ours:.3f}")
+        for count in (1, USUAL_ENVS):
+            loop = stepping.forward_model(make_game(name), count)
+            rate, aec_rate = best_rates(loop, aec_loop, repeats=20)
+            print_row(name, f"{count:,}", rate, f"{aec_rate / rate:.3f}")
 
 
-def solitaire_options():
-    heading("Solitaire vector env, 1,024 envs", "Steps a second", "Share of the default's")
-    options = {
+def solitaire_options() -> None:
+    """What short starts and the compact encoding cost."""
+    print_headings(
+        f"Solitaire vector env, {USUAL_ENVS:,} envs", "Steps a second", "Share of the default's"
+    )
+    options_by_title = {
         "default": {},
         "`cards=18`": {"cards": 18},
         '`encoding="compact"`': {"encoding": "compact"},
     }
-    found = rates(
-        *(
-            stepping.batched(gymnasium.make_vec(SOLITAIRE, 1024, **each))
-            for each in options.values()
-        ),
-        repeats=10,
+    loops = []
+    for options in options_by_title.values():
+        loops.append(stepping.batched(gymnasium.make_vec(SOLITAIRE, USUAL_ENVS, **options)))
+
+    rates = best_rates(*loops, repeats=10)
+    default_rate = rates[0]
+    for title, rate in zip(options_by_title, rates, strict=True):
+        print_row(title, rate, f"{rate / default_rate:.2f}")
+
+
+def start_up() -> None:
+    """How long a user waits for a first answer."""
+    blackhole = ["-m", "blackhole_rl"]
+    first_step = (
+        "import blackhole_rl, gymnasium\n"
+        f"env = gymnasium.make('{SOLITAIRE}')\n"
+        "env.reset()\n"
+        "env.step(0)\n"
     )
-    for title, rate in zip(options, found, strict=True):
-        row(title, rate, f"{rate / found[0]:.2f}")
-
-
-def batch_rate(name, envs, core=0, barrier=None):
-    pin(core)
-    loop = stepping.batched(BATCHES[name](envs), steps=200 if envs <= 4096 else 42)
-    if barrier is None:
-        return rates(loop)[0]
-    barrier.wait()
-    return rates(lambda: sum(loop() for _ in range(100)), repeats=1, clock=time.perf_counter)[0]
-
-
-def scaling():
-    heading("Envs", *BATCHES)
-    for envs in (1, 16, 256, 1024, 4096, 65_536):
-        row(f"{envs:,}", *(batch_rate(name, envs) for name in BATCHES))
-    heading("Processes, each with 1,024 envs", *BATCHES)
-    with Manager() as manager, ProcessPoolExecutor(2) as pool:
-        for count in (1, 2):
-            barrier = manager.Barrier(count)
-            runs = (
-                [pool.submit(batch_rate, name, 1024, core, barrier) for core in range(count)]
-                for name in BATCHES
-            )
-            row(count, *(sum(run.result() for run in together) for together in runs))
-
-
-def start_up():
-    first_step = f"import blackhole_rl, gymnasium; env = gymnasium.make('{SOLITAIRE}'); env.reset(); env.step(0)"
-    heading("From a new process, kernels cached", "Seconds")
-    for title, arguments in {
-        "`blackhole --help`": ["-m", "blackhole_rl", "--help"],
+    arguments_by_title = {
+        "`blackhole --help`": [*blackhole, "--help"],
         "an env's first step": ["-c", first_step],
-        "`blackhole solve solitaire --deal 2`": [
-            "-m",
-            "blackhole_rl",
-            "solve",
-            "solitaire",
-            "--deal",
-            "2",
-        ],
-    }.items():
-        command = [sys.executable, *arguments]
-        (rate,) = rates(
-            lambda command=command: bool(subprocess.run(command, check=True, capture_output=True)),
-            repeats=5,
-            clock=time.perf_counter,
-        )
-        row(title, f"{1 / rate:.2f}")
+        "`blackhole solve solitaire --deal 2`": [*blackhole, "solve", "solitaire", "--deal", "2"],
+    }
+    print_headings("From a new process, kernels cached", "Seconds")
+    for title, arguments in arguments_by_title.items():
+        seconds = min(time_python(arguments) for _ in range(5))
+        print_row(title, f"{seconds:.2f}")
 
 
-def ppo():
-    import ppo_speed
+def time_python(arguments: list[str]) -> float:
+    started = time.perf_counter()
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    return time.perf_counter() - started
 
-    heading("PPO", "Steps a second", "On `DummyVecEnv`", "Ratio", "Time in our envs")
-    for title, models in ppo_speed.pairs():
-        ours, theirs = rates(*map(ppo_speed.learning, models), repeats=3)
-        row(title, ours, theirs, f"{ours / theirs:.1f}", f"{ppo_speed.env_share(models[0]):.0%}")
+
+def ppo() -> None:
+    """What our batched envs save in a whole training loop."""
+    import ppo_speed  # here, since it imports torch, which the other tables do without
+
+    print_headings("PPO", "Steps a second", "On `DummyVecEnv`", "Ratio", "Time in our envs")
+    for pair in ppo_speed.pairs():
+        ours = ppo_speed.learning(pair.on_our_envs)
+        dummy = ppo_speed.learning(pair.on_dummy_envs)
+        our_rate, dummy_rate = best_rates(ours, dummy, repeats=3)
+        ratio = our_rate / dummy_rate
+        env_share = ppo_speed.env_share(pair.on_our_envs)
+        print_row(pair.title, our_rate, dummy_rate, f"{ratio:.1f}", f"{env_share:.0%}")
+
+
+# Timing and printing.
+
+
+def best_rates(*loops: Loop, repeats: int = 60) -> list[float]:
+    """Each loop's best steps a second of CPU time. They take turns, to meet the same load."""
+    best = [0.0] * len(loops)
+    for _ in range(repeats):
+        for index, loop in enumerate(loops):
+            started = time.process_time()
+            steps = loop()
+            seconds = time.process_time() - started
+            best[index] = max(best[index], steps / seconds)
+    return best
+
+
+def pin_to_core(place: int) -> None:
+    """Keep this process on one of the cores that the program started with, if the system can."""
+    if not hasattr(os, "sched_getaffinity"):
+        return
+    # The list is kept in the environment, since a child would see only its parent's one core.
+    allowed = " ".join(str(core) for core in os.sched_getaffinity(0))
+    cores = os.environ.setdefault("BENCHMARK_CORES", allowed).split()
+    if cores:
+        core = int(cores[place % len(cores)])
+        os.sched_setaffinity(0, {core})
+
+
+def print_headings(*titles: str) -> None:
+    rule = ["---"] * len(titles)
+    print()
+    print_row(*titles)
+    print_row(*rule)
+
+
+def print_row(*cells: str | int | float) -> None:
+    """Print a row as soon as it is measured. A float is a rate, and is rounded."""
+    texts = []
+    for cell in cells:
+        if isinstance(cell, float):
+            texts.append(f"{cell:,.0f}")
+        else:
+            texts.append(str(cell))
+    print("| " + " | ".join(texts) + " |", flush=True)
 
 
 if __name__ == "__main__":
-    pin(0)
-    # Scaling comes first, since it forks, which the peers' threads would not survive.
-    for table in (scaling, beside_peers, forward_model, solitaire_options, start_up, ppo):
-        if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            table()
+    main()
