@@ -1,74 +1,57 @@
-// Playing cards, drawn in SVG. A card is two letters, such as "TC"; "??" is face down.
-
-import { svg } from "./dom.js";
+// What playing cards and their fans are called.
+// A card is two letters, its rank and then its suit, such as "TC" for the 10 of clubs.
+// A pasted board may leave its suits unknown.
 
 export const RANKS = "A23456789TJQK";
+export const FACE_DOWN = "??";
+
 const RANK_WORDS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 const SUIT_WORDS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const SUIT_SYMBOLS = { C: "♣", D: "♦", H: "♥", S: "♠" };
+const RED_SUITS = ["D", "H"];
+const FAN_NAMES = "abcdefghijklmnopq";
 
-const pairs = (...heights) => heights.flatMap((height) => [[-1, height], [1, height]]);
-const PIPS = {
-  2: [[0, -1], [0, 1]],
-  3: [[0, -1], [0, 0], [0, 1]],
-  4: pairs(-1, 1),
-  5: [...pairs(-1, 1), [0, 0]],
-  6: pairs(-1, 0, 1),
-  7: [...pairs(-1, 0, 1), [0, -0.5]],
-  8: [...pairs(-1, 0, 1), [0, -0.5], [0, 0.5]],
-  9: [...pairs(-1, -1 / 3, 1 / 3, 1), [0, 0]],
-  T: [...pairs(-1, -1 / 3, 1 / 3, 1), [0, -2 / 3], [0, 2 / 3]],
-};
-const CROWNS = {
-  J: "M-9-15v-7q9-12 18 0v7z",
-  Q: "M-9-15l-3-12 6 5 2-8 4 6 4-6 2 8 6-5-3 12z",
-  K: "M-10-15l-2-14 7 7 5-9 5 9 7-7-2 14z",
-};
-
-export const rankWord = (rank) => RANK_WORDS[rank] ?? rank;
-
-export const cardLabel = ([rank, suit]) => (rank === "T" ? "10" : rank) + (SUIT_SYMBOLS[suit] ?? "");
-
-export function cardName([rank, suit]) {
-  if (rank === "?") return "a face-down card";
-  return suit in SUIT_WORDS ? `${rankWord(rank)} of ${SUIT_WORDS[suit]}` : rankWord(rank);
+/** Whether this is the letter of one of the four suits. */
+export function isKnownSuit(suit) {
+  return suit in SUIT_WORDS;
 }
 
-const pip = (suit, x, y, scale) =>
-  suit in SUIT_WORDS && svg("use", { href: `#suit-${suit}`, transform: `translate(${x} ${y}) scale(${scale})` });
-
-function back() {
-  const lattice = [-30, -15, 0, 15, 30].flatMap((y) => [-18, -6, 6, 18].map((x) => pip("D", x, y, 0.62)));
-  return [svg("rect", { class: "back", x: -33, y: -48, width: 66, height: 96, rx: 4 }), svg("g", { class: "lattice" }, lattice)];
+/** Whether a card is a heart or a diamond. */
+export function isRed(card) {
+  const suit = card[1];
+  return RED_SUITS.includes(suit);
 }
 
-function face([rank, suit]) {
-  const squeeze = rank === "T" ? { textLength: 20, lengthAdjust: "spacingAndGlyphs" } : {};
-  const corner = (turn) =>
-    svg(
-      "g",
-      { transform: `rotate(${turn})`, class: turn ? "far corner" : "corner" },
-      svg("text", { x: -26, y: -32, ...squeeze }, rank === "T" ? "10" : rank),
-      pip(suit, -27, -23, 0.44),
-    );
-  let middle = [pip(suit, 0, 0, 1.7)];
-  if (rank in PIPS) middle = PIPS[rank].map(([x, y]) => pip(suit, 9.5 * x, 28 * y, y > 0 ? -0.6 : 0.6));
-  if (rank in CROWNS) {
-    middle = [
-      svg("rect", { class: "court", x: -15, y: -36, width: 30, height: 72, rx: 3 }),
-      svg("path", { class: "crown", d: CROWNS[rank] }),
-      svg("text", { y: 8 }, rank),
-      pip(suit, 0, 23, 0.75),
-    ];
+/** A rank as it is printed on a card: "7", "10" or "Q". */
+export function rankLabel(rank) {
+  return rank === "T" ? "10" : rank;
+}
+
+/** A rank as it is spoken: "7", "10" or "queen". */
+export function rankWord(rank) {
+  return RANK_WORDS[rank] ?? rank;
+}
+
+/** A card in short: "10♣". */
+export function cardLabel(card) {
+  const [rank, suit] = card;
+  const symbol = SUIT_SYMBOLS[suit] ?? "";
+  return rankLabel(rank) + symbol;
+}
+
+/** A card in words: "queen of hearts". */
+export function cardName(card) {
+  if (card === FACE_DOWN) {
+    return "a face-down card";
   }
-  // Small cards show one large suit in place of the pips.
-  return [corner(0), corner(180), svg("g", { class: "pips" }, middle), svg("g", { class: "emblem" }, pip(suit, 8, 22, 2))];
+  const [rank, suit] = card;
+  if (!isKnownSuit(suit)) {
+    return rankWord(rank);
+  }
+  return `${rankWord(rank)} of ${SUIT_WORDS[suit]}`;
 }
 
-export const drawCard = (card, attributes = {}) =>
-  svg(
-    "svg",
-    { class: "HD".includes(card[1]) ? "card red" : "card", viewBox: "-38 -53 76 106", "aria-hidden": true, ...attributes },
-    svg("rect", { class: "paper", x: -37.5, y: -52.5, width: 75, height: 105, rx: 7 }),
-    card === "??" ? back() : face(card),
-  );
+/** The letter of the fan with this index. */
+export function fanName(fan) {
+  return FAN_NAMES[fan];
+}

@@ -1,121 +1,230 @@
-// The coach's panel in play: tips, and hints that ask before they tell. `marks` is what it points at on the board.
+// The coach's panel in play: tips, and hints that ask before they tell.
+// play/coach/base.py describes the server's hints and verdicts.
 
 import { ask } from "./api.js";
-import { find, findAll, html, setClasses } from "./dom.js";
-import { report } from "./notices.js";
+import { find, findAll, html } from "./dom.js";
+import { isAbort, report } from "./notices.js";
 import { aimOf, tipsFor } from "./tips.js";
 
-const SUMS = "The two little numbers in a circle are each player's sum, if that circle became the hole.";
-const AFTERWARDS = "A review shows where the game turned, and lets you try again from there.";
-const MOST_NAMED = 3;
+const ABOUT_SUMS =
+  "The two little numbers in a circle are each player's sum, if that circle became the hole.";
+const AFTER_A_WIN = "Every card is in the hole. Well played!";
+const AFTER_THE_END = "A review shows where the game turned, and lets you try again from there.";
+const HOW_TO_ANSWER =
+  "Pick your answer on the board: it won't count as a move. Or press “Show me”.";
+const HOW_TO_GO_ON = "Have a think, then press “Show me”.";
 
-export const line = (text, kind = "") => html("p", { class: kind }, text);
-const badge = (proved) => html("span", { class: proved ? "badge proved" : "badge" }, proved ? "Proved" : "Estimate");
-const nameOf = (move) => findAll("#board button")[move].dataset.name;
+const MOVES_PER_TIP = 4;
+const MOST_ROWS_WITH_SUMS = 6; // a larger board's circles may be too small to show them
+const MOST_ANSWERS_NAMED = 3;
 
+/** A paragraph of the coach's, with these CSS classes. */
+export function paragraph(text, classes = "") {
+  return html("p", { class: classes }, text);
+}
+
+/** The coach of a game that is played or watched, and the base of the other coaches. */
 export class Coach {
-  marks = {};
-  #hint = null; // {..., stage: "asked", "answered" or "shown"}
-  #turn = 0; // counts what has been said, so that a slow reply never talks over a later one
+  marks = {}; // what it points at on the board: see marks.js
+  verdict = null; // in a puzzle, "solved" or "failed" once the position on show has been judged
+  #hint = null; // the server's hint for this position
+  #hintStage = null; // "asked", then perhaps "answered", then "shown"
+  #timesSpoken = 0; // so that a slow reply never talks over a later one
+  #placeWord;
+  #redraw;
 
-  /** `place` is what a move names; `lobby` opens other games. */
-  constructor(game, { place, redraw, lobby, options }) {
-    Object.assign(this, { game, place, redraw, lobby, options });
+  /**
+   * @param {Game} game
+   * @param {object} helpers
+   * @param {Lobby} helpers.lobby - Opens other games.
+   * @param {string} helpers.placeWord - What a move names: "circle" or "fan".
+   * @param {Function} helpers.redraw - Draws the screen, and so the marks.
+   */
+  constructor(game, { lobby, placeWord, redraw }) {
+    this.game = game;
+    this.lobby = lobby;
+    this.#placeWord = placeWord;
+    this.#redraw = redraw;
   }
 
-  /** The switch silences the coach only in ordinary play. */
+  /** Whether the coach speaks. The switch silences only this coach, and not its variants. */
   get isOn() {
     return find("#coach-on").checked;
   }
 
+  /** Whether a choice on the board would be the answer to a question, and not a move. */
   get isAsking() {
-    return this.#hint?.stage === "asked" && this.#hint.answers.length > 0;
+    return this.#hintStage === "asked" && this.#hint.answers.length > 0;
   }
 
-  /** The words on the hint button, and whether it can be pressed. */
-  get hintButton() {
-    return [this.#hint && this.#hint.stage !== "shown" ? "Show me" : "Hint", this.isOn && this.game.canPlay];
+  /** The words on the hint button. */
+  get hintLabel() {
+    const hasMoveToShow = this.#hintStage === "asked" || this.#hintStage === "answered";
+    return hasMoveToShow ? "Show me" : "Hint";
   }
 
-  /** Forget what was said about another position. */
+  /** Whether the hint button can be pressed. */
+  get canHint() {
+    return this.isOn && this.game.canPlay;
+  }
+
+  /** Drop any request of the coach's own. This one has none: its requests end with the game's. */
+  close() {}
+
+  /** Forget what was said about another position, and speak of this one. */
   reset() {
-    this.#hint = null;
-    if (this.isOn) this.greet();
-    else this.say([]);
-  }
-
-  /** What is said of a position before the player asks. */
-  greet() {
-    const { base, ready, view, count } = this.game;
-    const [tips, round] = [tipsFor(base), Math.floor(count / 4)];
-    if (ready && view.over) this.say([line(view.won ? "Every card is in the hole. Well played!" : AFTERWARDS)]);
-    else if (round) this.say([line(tips[(round - 1) % tips.length], "tip")]);
-    else this.say([line(aimOf(base)), base.rules.rows <= 6 && line(SUMS, "muted")]);
-  }
-
-  say(parts, marks = {}) {
-    const [panel, next] = [find("#advice"), html("div", {}, parts)];
-    if (panel.textContent !== next.textContent || find("button", next)) {
-      const hadFocus = panel.contains(document.activeElement);
-      panel.replaceChildren(next);
-      panel.scrollTop = 0;
-      if (hadFocus) panel.focus();
+    this.#forgetHint();
+    if (this.isOn) {
+      this.greet();
+    } else {
+      this.say([]);
     }
-    this.#turn += 1;
-    this.marks = marks;
-    this.redraw();
   }
 
-  /** Ask the server about the position on show, and pass the reply to `then` unless the player has moved on. */
-  async consult(route, waiting, then) {
-    this.#hint = null;
-    this.say([line(waiting, "muted working")]);
-    const turn = this.#turn;
+  /** Say what is said of a position before the player asks: the aim, a tip, or a last word. */
+  greet() {
+    const { base, view, ply, isOver } = this.game;
+    if (isOver) {
+      this.say([paragraph(view.won ? AFTER_A_WIN : AFTER_THE_END)]);
+      return;
+    }
+
+    if (ply < MOVES_PER_TIP) {
+      const parts = [paragraph(aimOf(base))];
+      if (base.game === "pencil" && base.rules.rows <= MOST_ROWS_WITH_SUMS) {
+        parts.push(paragraph(ABOUT_SUMS, "muted"));
+      }
+      this.say(parts);
+      return;
+    }
+
+    const tips = tipsFor(base);
+    const tipsGiven = Math.floor(ply / MOVES_PER_TIP) - 1; // the aim had the first turn
+    this.say([paragraph(tips[tipsGiven % tips.length], "tip")]);
+  }
+
+  /** Fill the panel with these elements, put these marks on the board, and redraw the screen. */
+  say(parts, marks = {}) {
+    const panel = find("#advice");
+    const speech = html("div", {}, parts);
+
+    // Screen readers would repeat the same words. But an old button would do the old thing.
+    const hasNewWords = panel.textContent !== speech.textContent;
+    const hasButton = find("button", speech) !== null;
+    if (hasNewWords || hasButton) {
+      const hadFocus = panel.contains(document.activeElement);
+      panel.replaceChildren(speech);
+      panel.scrollTop = 0;
+      if (hadFocus) {
+        panel.focus();
+      }
+    }
+
+    this.#timesSpoken += 1;
+    this.marks = marks;
+    this.#redraw();
+  }
+
+  /**
+   * Ask the server about the position on show.
+   *
+   * @param {string} route
+   * @param {string} waitingText - What to say meanwhile.
+   * @param {Function} onReply - Given the reply, unless the player has moved on.
+   */
+  async consult(route, waitingText, onReply) {
+    this.#forgetHint();
+    this.say([paragraph(waitingText, "muted working")]);
+    const timesSpokenBefore = this.#timesSpoken;
     try {
       const reply = await ask(route, { record: this.game.record }, this.game.signal);
-      if (turn === this.#turn) then(reply);
+      if (this.#timesSpoken === timesSpokenBefore) {
+        onReply(reply);
+      }
     } catch (error) {
-      report(error);
-      if (error.name !== "AbortError") this.say([]);
+      if (!isAbort(error)) {
+        report(error);
+        this.say([]);
+      }
     }
   }
 
-  hint() {
+  /** Act on the hint button. The first press asks a question, and the second shows the move. */
+  async hint() {
     if (this.#hint) {
-      const { move, reason, outlook, proved } = this.#hint;
-      this.#hint.stage = "shown";
-      const advice = html("p", {}, html("b", { class: "lead" }, `Try ${this.place} ${nameOf(move)}. `), reason);
-      const certainty = html("p", { class: "muted" }, badge(proved), outlook.replace(/^Proved: /, " "));
-      return this.say([advice, certainty], { best: move });
+      this.#showMove();
+    } else {
+      await this.consult("hint", "Thinking…", (hint) => this.#askQuestion(hint));
     }
-    return this.consult("hint", "Thinking…", (hint) => {
-      this.#hint = { ...hint, stage: "asked" };
-      const how = this.isAsking ? "Pick your answer on the board: it won't count as a move. Or press" : "Have a think, then press";
-      this.say([line(hint.question, "lead"), line(`${how} “Show me”.`, "muted")]);
-    });
   }
 
+  /** Judge the circle or fan that the player has picked in answer to the hint's question. */
   answer(choice) {
-    const { answers, follow_up: followUp } = this.#hint;
-    this.#hint.stage = "answered";
-    const right = answers.includes(choice);
-    const where = answers.length > MOST_NAMED ? "any of those that are ringed" : answers.map(nameOf).join(" or ");
-    const verdict = right ? "Yes, well spotted!" : `Not quite. Look at ${where}.`;
-    this.say([line(verdict, "lead"), line(`${followUp} Make your move, or press “Show me”.`)], { answers: right ? [choice] : answers });
+    const { answers } = this.#hint;
+    const nextStep = paragraph(`${this.#hint.follow_up} Make your move, or press “Show me”.`);
+    this.#hintStage = "answered";
+
+    if (answers.includes(choice)) {
+      this.say([paragraph("Yes, well spotted!", "lead"), nextStep], { answers: [choice] });
+    } else {
+      const correction = `Not quite. Look at ${nameAnswers(answers)}.`;
+      this.say([paragraph(correction, "lead"), nextStep], { answers });
+    }
   }
 
-  winnable() {
-    return this.consult("winnable", "Checking every way to go on…", ({ text, last_winnable: keep }) => {
-      const back = () => this.lobby.tryFrom(keep);
-      const lost = keep !== null && keep < this.game.count;
-      this.say([line(text, "lead"), lost && html("button", { class: "primary", click: back }, "Go back to the last winnable position")]);
+  /** Say whether a solitaire can still be won, and if it once could, offer to go back there. */
+  checkWinnable() {
+    return this.consult("winnable", "Checking every way to go on…", (reply) => {
+      const parts = [paragraph(reply.text, "lead")];
+      const lastWinnablePly = reply.last_winnable;
+      if (lastWinnablePly !== null && lastWinnablePly < this.game.ply) {
+        const goBack = () => this.lobby.tryFrom(lastWinnablePly);
+        const label = "Go back to the last winnable position";
+        parts.push(html("button", { class: "primary", click: goBack }, label));
+      }
+      this.say(parts);
     });
+  }
+
+  #forgetHint() {
+    this.#hint = null;
+    this.#hintStage = null;
+  }
+
+  #askQuestion(hint) {
+    this.#hint = hint;
+    this.#hintStage = "asked";
+    const instruction = this.isAsking ? HOW_TO_ANSWER : HOW_TO_GO_ON;
+    this.say([paragraph(hint.question, "lead"), paragraph(instruction, "muted")]);
+  }
+
+  #showMove() {
+    const { move, reason, outlook, proved } = this.#hint;
+    this.#hintStage = "shown";
+
+    const suggestion = html("b", { class: "lead" }, `Try ${this.#placeWord} ${nameOf(move)}. `);
+    const advice = html("p", {}, suggestion, reason);
+    const shortOutlook = outlook.replace(/^Proved: /, " "); // the badge says so already
+    const certainty = html("p", { class: "muted" }, badge(proved), shortOutlook);
+    this.say([advice, certainty], { best: move });
   }
 }
 
-/** Put the coach's marks on a board's button, and give the words for a screen reader. */
-export function applyMarks(button, index, { best, answers = [], slips = [] }) {
-  const marks = { best: best === index, answer: answers.includes(index), slip: slips.includes(index) };
-  setClasses(button, marks);
-  return (marks.best ? ", the coach's choice" : "") + (marks.slip ? ", a mistake" : "");
+function badge(isProved) {
+  if (isProved) {
+    return html("span", { class: "badge proved" }, "Proved");
+  }
+  return html("span", { class: "badge" }, "Estimate");
+}
+
+/** The letter of the circle or fan that a move names. */
+function nameOf(move) {
+  return findAll("#board button")[move].dataset.name;
+}
+
+function nameAnswers(answers) {
+  if (answers.length > MOST_ANSWERS_NAMED) {
+    return "any of those that are ringed";
+  }
+  return answers.map(nameOf).join(" or ");
 }

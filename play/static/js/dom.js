@@ -1,55 +1,75 @@
-// Building elements. Strings always become text, never markup.
+// Finding, building and changing elements. Strings always become text, never markup.
 
-const DOUBLE_TAP_MS = 400;
+const SVG_NAMESPACE = "http://www.w3.org/2000/svg";
 
-export const find = (selector, within = document) => within.querySelector(selector);
-export const findAll = (selector, within = document) => [...within.querySelectorAll(selector)];
-export const prefersStill = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+/** The first element that matches a CSS selector, or null. */
+export function find(selector, within = document) {
+  return within.querySelector(selector);
+}
 
-function fill(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name, value);
-    else if (name.startsWith("--")) element.style.setProperty(name, value);
-    else element.setAttribute(name, value);
-  }
-  element.append(...children.flat().filter((child) => child || child === 0));
+/** An array of the elements that match a CSS selector. */
+export function findAll(selector, within = document) {
+  return [...within.querySelectorAll(selector)];
+}
+
+/**
+ * Build an HTML element.
+ *
+ * @param {string} tag
+ * @param {object} attributes - A function becomes a listener for the event of that name, and a
+ *   name such as `--x` becomes a CSS variable.
+ * @param {...*} children - Elements, strings, numbers, or arrays of those. A null is left out.
+ */
+export function html(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  setAttributes(element, attributes);
+  appendChildren(element, children);
   return element;
 }
 
-/** An attribute that is a function becomes a listener, and one named `--x` a CSS variable. */
-export const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-export const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+/** Build an SVG element, from the same arguments as `html`. */
+export function svg(tag, attributes = {}, ...children) {
+  const element = document.createElementNS(SVG_NAMESPACE, tag);
+  setAttributes(element, attributes);
+  appendChildren(element, children);
+  return element;
+}
 
-/** Screen readers repeat a live region whenever it is written, so write only changes. */
+function setAttributes(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") {
+      element.addEventListener(name, value);
+    } else if (name.startsWith("--")) {
+      element.style.setProperty(name, value);
+    } else {
+      element.setAttribute(name, value);
+    }
+  }
+}
+
+function appendChildren(element, children) {
+  for (const child of children.flat()) {
+    if (child || child === 0) {
+      element.append(child);
+    }
+  }
+}
+
+/** Set an element's text if it differs. Screen readers repeat a live region at every write. */
 export function setText(element, text) {
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== text) {
+    element.textContent = text;
+  }
 }
 
-/** Set an element's classes from an object of flags. */
+/** Add or remove each class that `flags` names, as its value is true or false. */
 export function setClasses(element, flags) {
-  for (const [name, on] of Object.entries(flags)) element.classList.toggle(name, Boolean(on));
+  for (const [name, isOn] of Object.entries(flags)) {
+    element.classList.toggle(name, Boolean(isOn));
+  }
 }
 
-/** Swallow the second half of a double click or tap within `area`, after a first half that called the function returned. */
-export function guardDoubles(area) {
-  let [byFinger, click, acted] = [false, null, null];
-  area.addEventListener("pointerdown", (event) => (byFinger = event.pointerType !== "mouse"), true);
-  const check = (event) => {
-    click = { button: event.target.closest("button"), time: event.timeStamp };
-    const soon = acted && click.button === acted.button && click.time - acted.time < DOUBLE_TAP_MS;
-    if (event.detail && (byFinger ? soon : acted && event.detail > 1)) event.stopPropagation();
-    else acted = null;
-  };
-  area.addEventListener("click", check, true);
-  return () => (acted = click);
-}
-
-export function celebrate(stage) {
-  if (prefersStill()) return;
-  const sparks = Array.from({ length: 44 }, (_, index) =>
-    html("i", { "--turn": `${index * 137.5}deg`, "--reach": `${25 + Math.random() * 25}vmin` }),
-  );
-  const burst = html("div", { class: "burst", "aria-hidden": true, animationend: () => burst.remove() }, sparks);
-  stage.append(burst);
+/** Whether the player has asked their system for less animation. */
+export function prefersReducedMotion() {
+  return matchMedia("(prefers-reduced-motion: reduce)").matches;
 }

@@ -1,38 +1,77 @@
-// One game on the screen: its moves, undo and redo, and the bots' turns.
+// One game in progress: its moves, undo and redo, and the bots' turns. It draws nothing.
+//
+// The page knows no rules. Every change of position goes through `Game.seek`, which saves the game
+// and asks the server for a view of it. A ply is a position's number: the moves made before it.
 
 import { ask, wait } from "./api.js";
-import { notify, report } from "./notices.js";
+import { clearNotice, report } from "./notices.js";
 import { PERSON } from "./players.js";
 import { Slot } from "./store.js";
 
+export const UNDO = -1;
+export const REDO = 1;
+
 const BOT_PACE_MS = 550; // slow enough for a child to see whose turn it was
 
+/** A line of moves, and a place in it. */
 export class Game {
-  view = null;
-  ready = false; // whether `view` shows the current moves
-  paused = false;
+  view = null; // the server's last view of the game (play/replies.py)
+  ready = false; // whether `view` shows the current position
+  paused = false; // whether the bots must wait
   #requests = new AbortController();
+  #onChange;
 
   /**
-   * `seats` are people or bots. `mode` is "play", "puzzle", "watch" or "review"; the last two have no `slot` to save to.
-   * A puzzle stops for the coach's verdict after `judgedAt` moves, if that is given.
+   * Hold a game. Nothing happens until the first `seek`.
+   *
+   * @param {object} contents - What the game is.
+   * @param {object} contents.record - The rules, the start and the moves made (docs/formats.md).
+   * @param {string[]} contents.players - Each seat's id.
+   * @param {number[]} [contents.undone] - The moves that Redo would make.
+   * @param {number} [contents.puzzle] - A puzzle's grade.
+   * @param {object} how - How it is played.
+   * @param {object[]} how.seats - See players.js.
+   * @param {"play"|"puzzle"|"watch"|"review"} how.mode
+   * @param {?Slot} how.slot - Where it is saved. Null when watching or reviewing.
+   * @param {?number} how.judgedAt - The ply at which a puzzle stops for the coach's verdict.
+   * @param {Function} onChange - Called whenever there is something new to show.
    */
   constructor({ record, players, undone = [], puzzle }, { seats, mode, slot, judgedAt }, onChange) {
-    Object.assign(this, { base: record, players, puzzle, seats, mode, slot, judgedAt, onChange });
-    this.line = [...record.moves, ...undone];
-    this.count = record.moves.length;
-    this.first = record.opening ?? 0; // earlier moves were set, and cannot be taken back
+    this.base = record; // the record as it was opened: its moves are not kept up to date
+    this.players = players;
+    this.puzzle = puzzle;
+    this.seats = seats;
+    this.mode = mode;
+    this.slot = slot;
+    this.judgedAt = judgedAt;
+    this.#onChange = onChange;
+
+    this.line = [...record.moves, ...undone]; // every move, made or undone
+    this.ply = record.moves.length; // how many of those are made
+    this.firstPly = record.opening ?? 0; // earlier moves were set, and cannot be taken back
   }
 
+  /** "pencil" or "solitaire". */
   get kind() {
     return this.base.game;
   }
 
+  /** The record of the game up to the current position. */
   get record() {
-    return { ...this.base, moves: this.line.slice(0, this.count), players: this.players, puzzle: this.puzzle };
+    return {
+      ...this.base,
+      moves: this.line.slice(0, this.ply),
+      players: this.players,
+      puzzle: this.puzzle,
+    };
   }
 
-  /** Aborted as soon as the position changes. */
+  /** The moves that have been taken back, and can be made again. */
+  get undone() {
+    return this.line.slice(this.ply);
+  }
+
+  /** A signal that is aborted as soon as the position changes. */
   get signal() {
     return this.#requests.signal;
   }
@@ -41,70 +80,145 @@ export class Game {
     return this.seats.some((seat) => seat.id === PERSON);
   }
 
+  /** Whether the current position is known to be the end. */
+  get isOver() {
+    return this.ready && this.view.over;
+  }
+
+  /** Whether a person may make a move now. */
   get canPlay() {
-    return this.mode !== "review" && this.ready && !this.view.over && this.isPersons(this.count);
+    if (this.mode === "review" || !this.ready) {
+      return false;
+    }
+    return !this.view.over && this.isPersonsTurn(this.ply);
   }
 
-  /** A move that has been made, but that the server has not yet drawn. */
-  get pending() {
-    return !this.ready && this.view?.record.moves.length === this.count - 1 ? this.line[this.count - 1] : null;
-  }
-
-  isPersons(ply) {
-    return this.seats[ply % this.seats.length].id === PERSON;
-  }
-
-  /** Where undo (-1) or redo (1) leads: in play, the nearest turn of a person's. Null if there is nowhere to go. */
-  target(direction) {
-    const anyTurn = this.mode === "review" || !this.hasPerson;
-    for (let ply = this.count + direction; ply >= this.first && ply <= this.line.length; ply += direction) {
-      if (anyTurn || this.isPersons(ply) || ply === this.line.length) return ply;
+  /** The move that has been made but is not yet in `view`, or null. */
+  get pendingMove() {
+    const isViewOneBehind = this.view?.record.moves.length === this.ply - 1;
+    if (!this.ready && isViewOneBehind) {
+      return this.line[this.ply - 1];
     }
     return null;
   }
 
+  isPersonsTurn(ply) {
+    return this.#moverAt(ply).id === PERSON;
+  }
+
+  /**
+   * The ply that UNDO or REDO leads to, or null if there is nowhere to go.
+   *
+   * In play they pass over a bot's turn, since the bot would at once move again.
+   */
+  stepTarget(direction) {
+    const stopsAtEveryPly = this.mode === "review" || !this.hasPerson;
+    const lastPly = this.line.length;
+
+    let ply = this.ply + direction;
+    while (this.firstPly <= ply && ply <= lastPly) {
+      if (stopsAtEveryPly || this.isPersonsTurn(ply) || ply === lastPly) {
+        return ply;
+      }
+      ply += direction;
+    }
+    return null;
+  }
+
+  /** Take one step of UNDO or REDO, if there is one to take. */
   step(direction) {
-    const target = this.target(direction);
-    if (target !== null) this.seek(target, !this.hasPerson || target === this.judgedAt);
+    const target = this.stepTarget(direction);
+    if (target !== null) {
+      this.seek(target, { paused: !this.hasPerson || target === this.judgedAt });
+    }
   }
 
+  /** Make a move, in place of any that were undone. */
   play(move) {
-    if (this.slot?.sealed) this.slot = new Slot();
-    this.line = [...this.line.slice(0, this.count), move];
-    this.seek(this.line.length, this.line.length === this.judgedAt);
+    if (this.slot?.sealed) {
+      this.slot = new Slot(); // the sealed game stays as it is, and this line becomes a new one
+    }
+    this.line = [...this.line.slice(0, this.ply), move];
+    const nextPly = this.line.length;
+    this.seek(nextPly, { paused: nextPly === this.judgedAt });
   }
 
+  /** Drop every request about the current position. */
   stop() {
     this.#requests.abort();
   }
 
-  async seek(count, paused = false) {
+  /** Go to a position: save it, fetch its view, and let a bot move there unless `paused`. */
+  async seek(ply, { paused = false } = {}) {
     this.stop();
     this.#requests = new AbortController();
-    if (this.view && (this.paused || this.isPersons(this.count))) notify(""); // the player has moved on
-    Object.assign(this, { count, paused: paused || this.mode === "review", ready: false });
-    const { record, signal } = this;
-    const save = (extra) => this.slot?.save({ ...record, undone: this.line.slice(count), ...extra });
-    save();
-    this.onChange();
+    const signal = this.signal;
+
+    // A notice ends when the player moves on, but outlasts a bot's move.
+    const wasWaitingForPlayer = this.paused || this.isPersonsTurn(this.ply);
+    if (this.view && wasWaitingForPlayer) {
+      clearNotice();
+    }
+
+    this.ply = ply;
+    this.paused = paused || this.mode === "review";
+    this.ready = false;
+    this.#save();
+    this.#onChange();
+
     try {
-      // A review turns the cards up, since the coach judges with them in view.
-      const rules = this.mode === "review" && record.rules.hidden ? { ...record.rules, hidden: false } : record.rules;
-      this.view = await ask("view", { record: { ...record, rules } }, signal);
+      this.view = await ask("view", { record: this.#recordToShow() }, signal);
       this.ready = true;
-      const { over, winner, cards_left } = this.view;
-      if (!this.slot?.taken) save({ over, ending: over ? { winner, cards_left } : undefined });
-      if (over && this.mode === "play") this.slot.sealed = true;
-      this.onChange();
-      if (over || this.paused || this.isPersons(count)) return;
-      const agent = this.seats[count % this.seats.length].id;
-      const [reply] = await Promise.all([ask("bot", { record, agent }, signal), wait(BOT_PACE_MS)]);
-      if (!signal.aborted) this.play(reply.move);
+      this.#saveOutcome();
+      this.#onChange();
+
+      if (!this.view.over && !this.paused && !this.isPersonsTurn(ply)) {
+        await this.#playBotsMove(signal);
+      }
     } catch (error) {
-      if (signal.aborted) return;
+      if (signal.aborted) {
+        return;
+      }
       report(error);
       this.paused = true;
-      this.onChange();
+      this.#onChange();
+    }
+  }
+
+  #moverAt(ply) {
+    return this.seats[ply % this.seats.length];
+  }
+
+  /** The record to draw. A review turns the cards up, since the coach judges with them in view. */
+  #recordToShow() {
+    const record = this.record;
+    if (this.mode === "review" && record.rules.hidden) {
+      return { ...record, rules: { ...record.rules, hidden: false } };
+    }
+    return record;
+  }
+
+  #save(extraFields = {}) {
+    this.slot?.save({ ...this.record, undone: this.undone, ...extraFields });
+  }
+
+  /** Save whether the game is over, and how it ended, which only the view can tell. */
+  #saveOutcome() {
+    const { over, winner, cards_left } = this.view;
+    if (!this.slot?.changedElsewhere) {
+      const ending = over ? { winner, cards_left } : undefined;
+      this.#save({ over, ending });
+    }
+    if (over && this.mode === "play") {
+      this.slot.sealed = true;
+    }
+  }
+
+  async #playBotsMove(signal) {
+    const request = { record: this.record, agent: this.#moverAt(this.ply).id };
+    const [reply] = await Promise.all([ask("bot", request, signal), wait(BOT_PACE_MS)]);
+    if (!signal.aborted) {
+      this.play(reply.move);
     }
   }
 }

@@ -1,104 +1,81 @@
-// Wiring the buttons and keys to the game on the screen.
+// Where the page starts: it opens a game, and wires up the controls.
+//
+// To follow a move, read on in this order:
+//   lobby.js                  chooses which game is on the screen
+//   screen.js                 joins that game to a table and a coach
+//   game.js                   holds the moves, asks the server (api.js), and saves (store.js)
+//   pencil.js, solitaire.js   the tables, which draw the server's view and take the player's choice
+//   coach.js                  gives tips and hints; puzzle.js and review.js are its variants
 
 import { ask, onStall } from "./api.js";
-import { find, findAll, guardDoubles, html } from "./dom.js";
-import { steer } from "./keys.js";
-import { showLibrary } from "./library.js";
+import { wireButtons } from "./buttons.js";
+import { find, findAll } from "./dom.js";
+import { handleKey } from "./keys.js";
 import { Lobby } from "./lobby.js";
-import { notify, report, showStall } from "./notices.js";
-import { setUpPencil, setUpPuzzle, setUpSolitaire, setUpWatching } from "./setup.js";
-import { clearLink, download, hasLink, readFile, readLink, shareLink } from "./sharing.js";
-import { remember, setting } from "./store.js";
-import { tipsFor } from "./tips.js";
+import { clearNotice, report, showStall } from "./notices.js";
+import { clearLink, hasLink, readFile, readLink } from "./sharing.js";
+import { readSetting, saveSetting } from "./storage.js";
+
+const COACH_SETTING = "coach";
 
 onStall(showStall);
 const lobby = new Lobby(await ask("options"));
 
-const ACTIONS = {
-  "to-pencil": () => lobby.goTo("pencil"),
-  "to-solitaire": () => lobby.goTo("solitaire"),
-  "show-puzzles": () => setUpPuzzle(lobby),
-  "show-rules": showRules,
-  "show-games": () => showLibrary(lobby.options, lobby.ownGame.slot.id, (saved) => lobby.open(saved, true).catch(report)),
-  "open-file": () => find("#file").click(),
-  new: () => (lobby.game.kind === "pencil" ? setUpPencil : setUpSolitaire)(lobby),
-  again: () => lobby.restart(),
-  restart: () => lobby.restart(),
-  swap: () => lobby.restart(lobby.game.players.toReversed()),
-  "new-deal": () => lobby.newDeal(),
-  "next-puzzle": () => lobby.startPuzzle(lobby.game.kind, lobby.game.puzzle),
-  "retry-puzzle": () => lobby.game.seek(lobby.game.first),
-  undo: () => lobby.game.step(-1),
-  redo: () => lobby.game.step(1),
-  pause: () => lobby.game.seek(lobby.game.count, !lobby.game.paused),
-  recount: () => lobby.screen.table.count(),
-  hint: () => lobby.screen.coach.hint(),
-  winnable: () => lobby.screen.coach.winnable(),
-  review: () => lobby.review(),
-  retry: () => lobby.tryFrom(lobby.game.count),
-  watch: () => setUpWatching(lobby),
-  leave: () => lobby.leave(),
-  share: () => shareLink(lobby.game.record),
-  download: () => download(lobby.game.record),
-};
-const REPEATABLE = ["undo", "redo"]; // the others often put a different button under the pointer
-
-function showRules() {
-  find("#tips").replaceChildren(...tipsFor(lobby.game.base).map((tip) => html("li", {}, tip)));
-  find("#rules").showModal();
+// These need no game, and the coach reads its switch as soon as there is one.
+find("#coach-on").checked = readSetting(COACH_SETTING) !== false;
+find("#notice button").onclick = clearNotice;
+for (const button of findAll("[data-close]")) {
+  button.onclick = () => button.closest("dialog").close();
 }
 
-/** Open the link in the address, if there is one. If it will not open, the last game is shown, and then the cause. */
-async function followLink() {
-  let failure;
+await openFromAddress();
+
+// These act on the game on the screen.
+wireButtons(lobby);
+find("#coach-on").onchange = switchCoach;
+find("#file").onchange = openChosenFile;
+addEventListener("hashchange", openFromAddress);
+addEventListener("keydown", (event) => handleKey(event, lobby.screen?.table?.buttons ?? []));
+
+/** Open the link in the address, if there is one that works, and otherwise the last game. */
+async function openFromAddress() {
+  let failure = null;
   try {
-    if (hasLink()) await lobby.open(readLink());
+    if (hasLink()) {
+      await lobby.openShared(readLink());
+    }
   } catch (error) {
     failure = error;
   }
   clearLink();
-  if (!lobby.screen) await lobby.goTo().catch(report);
-  if (failure) report(failure);
+
+  if (!lobby.screen) {
+    await lobby.goTo().catch(report);
+  }
+  // Last, since a new screen clears any notice.
+  if (failure) {
+    report(failure);
+  }
 }
 
-function onKey(event) {
-  if (find("dialog[open]") || event.altKey) return;
-  const key = event.key.toLowerCase();
-  const command = event.ctrlKey || event.metaKey;
-  const id = command ? { z: event.shiftKey ? "redo" : "undo", y: "redo" }[key] : key === "?" && "hint";
-  if (id) find(`#${id}`).click();
-  if (id || (!command && steer(lobby.screen.table?.buttons ?? [], event.key))) event.preventDefault();
-}
-
-find("#coach-on").checked = setting("coach") !== false;
-find("#notice button").onclick = () => notify("");
-for (const button of findAll("[data-close]")) button.onclick = () => button.closest("dialog").close();
-
-await followLink();
-
-const noteAction = guardDoubles(find("aside"));
-for (const [id, action] of Object.entries(ACTIONS)) {
-  const button = find(`#${id}`);
-  button.onclick = async () => {
-    if (button.getAttribute("aria-disabled") === "true") return;
-    if (!REPEATABLE.includes(id)) noteAction();
-    button.closest(":popover-open")?.hidePopover();
-    try {
-      await action();
-    } catch (error) {
-      report(error);
-    }
-  };
-}
-find("#coach-on").onchange = ({ target }) => {
-  remember("coach", target.checked);
+function switchCoach(event) {
+  saveSetting(COACH_SETTING, event.target.checked);
   lobby.screen.coach.reset();
-};
-find("#file").onchange = ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
+}
+
+async function openChosenFile(event) {
+  const input = event.target;
+  const file = input.files[0];
+  input.value = ""; // or choosing the same file again would not count as a change
   find("#games").close();
-  if (file) readFile(file).then((game) => lobby.open(game)).catch(report);
-};
-addEventListener("hashchange", followLink);
-addEventListener("keydown", onKey);
+  if (!file) {
+    return;
+  }
+
+  try {
+    const record = await readFile(file);
+    await lobby.openShared(record);
+  } catch (error) {
+    report(error);
+  }
+}

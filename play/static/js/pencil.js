@@ -1,207 +1,228 @@
-// The pencil game's table: the triangle, the players' panels, and the count round the hole.
+// The pencil game's table: the triangle, pointing and choosing in it, and the count round the hole.
+//
+// The table works out a scene, which pencil-circle.js and pencil-words.js then show:
+//   pointed      the circle that the player points at, or null
+//   tapped       the circle that a finger has tapped once, or null
+//   scored       the hole's neighbours that have been counted so far, in order
+//   isCounting   whether that count is still going on
 
 import { wait } from "./api.js";
-import { applyMarks } from "./coach.js";
-import { celebrate, find, html, prefersStill, setClasses, setText, svg } from "./dom.js";
+import { celebrate } from "./celebrate.js";
+import { html, prefersReducedMotion, svg } from "./dom.js";
+import { isFromKeyboard } from "./double-clicks.js";
 import { report } from "./notices.js";
-import { whose } from "./players.js";
+import { drawCircle } from "./pencil-circle.js";
+import { announceLastMove, drawWords } from "./pencil-words.js";
+import { PERSON } from "./players.js";
+import { boardHeight, circleCentre } from "./triangle.js";
 
-const ROW_HEIGHT = Math.sqrt(3) / 2;
-const OPENING_MS = 1400;
-const COUNTING_MS = 900;
+const HOLE_OPENING_MS = 1400;
+const COUNTING_MS = 900; // for each neighbour
+const ALL = Infinity; // the number of neighbours counted, when no count is going on
 
+/** Draws a pencil game. screen.js says what a table must have. */
 export class PencilTable {
   static label = "The circles";
-  static place = "circle";
+  static placeWord = "circle";
+
+  #game;
+  #coach;
+  #choose;
+  #redraw;
+  #links; // {ends, path} for each pair of circles that touch
+  #shownView = null;
   #pointed = null;
   #tapped = null; // a finger cannot hover, so its first tap points and its second writes
-  #counted = Infinity; // how many of the hole's neighbours have been counted
-  #counts = 0; // so that a count which was skipped cannot run on into the next
-  #shown = null;
+  #neighboursCounted = ALL;
+  #latestCount = 0; // numbers the counts, so that one which was skipped cannot run on into the next
 
-  constructor(game, coach, choose, redraw) {
-    Object.assign(this, { game, coach, choose, redraw });
+  /** `choose` is given each circle that the player picks, and `redraw` draws the whole screen. */
+  constructor(game, coach, { choose, redraw }) {
+    this.#game = game;
+    this.#coach = coach;
+    this.#choose = choose;
+    this.#redraw = redraw;
+
     const { circles } = game.view;
     const { rows } = game.base.rules;
-    const height = 1 + (rows - 1) * ROW_HEIGHT;
-    const centres = circles.map(({ row, place }) => [rows / 2 + place - row / 2, 0.5 + row * ROW_HEIGHT]);
-    this.links = circles.flatMap(({ neighbours }, from) =>
-      neighbours
-        .filter((to) => to > from)
-        .map((to) => ({ ends: [from, to], path: svg("path", { d: `M${centres[from]}L${centres[to]}` }) })),
-    );
-    this.buttons = circles.map(({ name }, index) =>
-      this.#button(index, { "data-name": name, "--x": centres[index][0], "--y": centres[index][1] }),
-    );
-    const lines = svg("svg", { viewBox: `0 0 ${rows} ${height}`, "aria-hidden": true }, this.links.map(({ path }) => path));
-    this.element = html("div", { class: "triangle", "--rows": rows, "--height": height }, lines, this.buttons);
-  }
+    const height = boardHeight(rows);
+    const centres = circles.map((circle) => circleCentre(rows, circle.row, circle.place));
 
-  get isCounting() {
-    return this.game.view.over && this.#counted !== Infinity;
-  }
+    this.#links = makeLinks(circles, centres);
+    const paths = this.#links.map((link) => link.path);
+    const lines = svg("svg", { viewBox: `0 0 ${rows} ${height}`, "aria-hidden": true }, paths);
 
-  #button(index, attributes) {
-    let byFinger = false;
-    const point = (at) => {
-      this.#pointed = at;
-      if (at !== this.#tapped) this.#tapped = null;
-      this.redraw();
-    };
-    const button = html("button", {
-      ...attributes,
-      pointerenter: (event) => event.pointerType === "mouse" && point(index),
-      pointerleave: (event) => event.pointerType === "mouse" && point(null),
-      pointerdown: (event) => (byFinger = event.pointerType !== "mouse"),
-      focus: () => button.matches(":focus-visible") && point(index),
-      blur: () => this.#pointed === index && point(null),
-      click: (event) => {
-        const empty = this.game.view.circles[index].owner === null;
-        if (this.isCounting) this.#counted = Infinity;
-        else if (byFinger && event.detail && this.#tapped !== index && !this.coach.isAsking) this.#tapped = index;
-        else if (empty && this.game.canPlay) {
-          point(null);
-          return this.choose(index);
-        }
-        point(index);
-      },
+    this.buttons = circles.map((circle, index) => {
+      return this.#makeButton(index, circle.name, centres[index]);
     });
-    return button;
+    const attributes = { class: "triangle", "--rows": rows, "--height": height };
+    this.element = html("div", attributes, lines, this.buttons);
+  }
+
+  /** Whether the hole's neighbours are being counted one by one. */
+  get isCounting() {
+    return this.#game.view.over && this.#neighboursCounted !== ALL;
+  }
+
+  /** Bring the table up to date. If the game has just ended, begin the count. */
+  draw() {
+    const { view, paused } = this.#game;
+    if (view !== this.#shownView) {
+      const wasInPlay = this.#shownView !== null && !this.#shownView.over;
+      this.#shownView = view;
+      this.#neighboursCounted = ALL;
+      announceLastMove(this.#game);
+
+      if (wasInPlay && view.over && !paused && !prefersReducedMotion()) {
+        this.countRoundHole(); // which draws
+        return;
+      }
+    }
+
+    const scene = this.#scene();
+    for (const [index, button] of this.buttons.entries()) {
+      drawCircle(button, index, this.#game, this.#coach, scene);
+    }
+    this.#drawLinks(scene);
+    this.element.classList.toggle("ended", view.over);
+    drawWords(this.#game, this.#coach, scene);
   }
 
   /** Open the hole, and count its neighbours one by one from the top. */
-  async count() {
-    const { view, signal } = this.game;
-    const steps = view.circles[view.hole].neighbours.length;
-    const count = ++this.#counts;
+  async countRoundHole() {
+    const { view, signal } = this.#game;
+    const { neighbours } = view.circles[view.hole];
+    this.#latestCount += 1;
+    const thisCount = this.#latestCount;
     this.#pointed = null;
+    this.#neighboursCounted = 0;
+
     try {
-      for (this.#counted = 0; this.#counted <= steps; this.#counted += 1) {
-        this.redraw();
-        await wait(this.#counted ? COUNTING_MS : OPENING_MS, signal);
-        if (count !== this.#counts) return;
+      // A click on the board sets the number to ALL, and so ends this loop.
+      while (this.#neighboursCounted <= neighbours.length) {
+        this.#redraw();
+        const pauseMs = this.#neighboursCounted === 0 ? HOLE_OPENING_MS : COUNTING_MS;
+        await wait(pauseMs, signal);
+        if (thisCount !== this.#latestCount) {
+          return;
+        }
+        this.#neighboursCounted += 1;
       }
-      this.#counted = Infinity;
-      this.redraw();
-      if (view.winner !== null && (this.game.isPersons(view.winner) || !this.game.hasPerson)) celebrate(find("#stage"));
+
+      this.#neighboursCounted = ALL;
+      this.#redraw();
+      if (deservesSparks(this.#game, view.winner)) {
+        celebrate();
+      }
     } catch (error) {
       report(error);
     }
   }
 
-  draw(coached) {
-    const { view } = this.game;
-    if (view !== this.#shown) {
-      const before = this.#shown;
-      this.#shown = view;
-      this.#counted = Infinity;
-      this.#speak();
-      if (view.over && before && !before.over && !this.game.paused && !prefersStill()) return void this.count();
-    }
-    const scored = view.over ? view.circles[view.hole].neighbours.slice(0, this.#counted) : [];
-    const pointed = view.over ? null : this.#pointed;
-    view.circles.forEach((circle, index) => this.#drawCircle(circle, index, pointed, scored, coached));
-    for (const { ends, path } of this.links) {
-      path.classList.toggle("near", ends.includes(pointed));
-      path.classList.toggle("scored", ends.includes(view.hole) && ends.some((end) => scored.includes(end)));
-    }
-    this.element.classList.toggle("ended", view.over);
-    find("#seats").replaceChildren(...[0, 1].map((seat) => this.#panel(seat, scored)));
-    setText(find("#status"), this.#status(scored));
-    setText(find("#caption"), this.#caption(pointed, coached));
-  }
-
-  #drawCircle({ name, owner, number, sums, neighbours }, index, pointed, scored, coached) {
-    const { view, seats, canPlay, pending } = this.game;
-    const button = this.buttons[index];
-    const [filled, hole] = [owner !== null, index === view.hole];
-    const ghost = index === pending || (!filled && index === pointed && canPlay && !this.coach.isAsking);
-    const summed = coached && !filled && !hole && sums[0] + sums[1] > 0;
-    const classes = {
-      circle: true,
-      hole,
-      last: !view.over && index === view.record.moves.at(-1),
-      near: neighbours.includes(pointed),
-      pointed: index === pointed,
-      scored: scored.includes(index),
-      counting: this.isCounting && index === scored.at(-1),
-      open: !filled && canPlay,
+  #scene() {
+    const { view } = this.#game;
+    const holesNeighbours = view.over ? view.circles[view.hole].neighbours : [];
+    return {
+      pointed: view.over ? null : this.#pointed,
+      tapped: this.#tapped,
+      scored: holesNeighbours.slice(0, this.#neighboursCounted),
+      isCounting: this.isCounting,
     };
-    setClasses(button, classes);
-
-    // Rebuild only on a change, or its animation would restart and a click in progress be lost.
-    const look = JSON.stringify([owner, number, hole, ghost && [view.mover, view.next_number], summed && sums]);
-    if (button.dataset.look !== look) {
-      button.dataset.look = look;
-      const chips = summed && sums.map((sum, seat) => html("span", { class: `sum seat-${seat}` }, sum));
-      let face = html("span", { class: "blank" }, html("span", { class: "letter" }, name), chips && html("span", { class: "sums" }, chips));
-      if (hole) face = html("span", { class: "vortex" });
-      else if (filled) face = html("span", { class: `piece seat-${owner}` }, number);
-      else if (ghost) face = html("span", { class: `piece ghost seat-${view.mover}` }, view.next_number);
-      button.replaceChildren(face, ...(filled ? [html("span", { class: "tag" }, name)] : []));
-    }
-
-    let state = hole ? "the black hole" : "empty";
-    if (filled) state = `${number}, written by ${seats[owner].name}`;
-    else if (summed) state += `, sums: ${seats[0].name} ${sums[0]}, ${seats[1].name} ${sums[1]}`;
-    const marked = applyMarks(button, index, this.coach.marks);
-    const touches = neighbours.map((other) => view.circles[other].name).join(", ");
-    button.setAttribute("aria-label", `Circle ${name}: ${state}${marked}. Touches ${touches}`);
-    button.setAttribute("aria-disabled", !classes.open);
   }
 
-  #panel(seat, scored) {
-    const { view, seats } = this.game;
-    let value = Math.floor((view.record.moves.length + 1 - seat) / 2) + 1;
-    let note = seat === view.mover ? "to write now" : "to write next";
-    let lit = seat === view.mover;
-    if (view.over) {
-      const terms = scored.map((at) => view.circles[at]).filter(({ owner }) => owner === seat).map(({ number }) => number);
-      value = terms.reduce((sum, term) => sum + term, 0);
-      note = terms.join(" + ") || (this.isCounting ? "nothing yet" : "nothing lost");
-      lit = seat === (this.isCounting ? view.circles[scored.at(-1)]?.owner : view.winner);
-    } else if (value > view.circles.length / 2) [value, note] = ["✓", "all written"];
-    return html(
-      "div",
-      { class: `seat side-${seat}${lit ? " lit" : ""}` },
-      html("span", { class: `piece seat-${seat}` }, value),
-      html("span", { class: "who" }, html("b", {}, seats[seat].name), html("small", {}, note)),
-    );
+  #drawLinks({ pointed, scored }) {
+    const { hole } = this.#game.view;
+    for (const { ends, path } of this.#links) {
+      const isScored = ends.includes(hole) && ends.some((end) => scored.includes(end));
+      path.classList.toggle("near", ends.includes(pointed));
+      path.classList.toggle("scored", isScored);
+    }
   }
 
-  #status(scored) {
-    const { view, seats, paused } = this.game;
-    if (!view.over) {
-      const [{ name }, number] = [seats[view.mover], view.next_number];
-      if (this.game.mode === "review") return `${whose(seats[view.mover])} turn to write ${number}`;
-      if (view.record.moves.length === this.game.judgedAt && paused) return `Your answer: circle ${view.circles[view.record.moves.at(-1)].name}`;
-      if (this.game.isPersons(view.mover)) return `${whose(seats[view.mover])} turn: write ${number}`;
-      return paused ? `Paused: ${name} writes ${number} next` : `${name} is placing ${number}…`;
+  /** A circle's button, which a mouse, a finger or the keyboard can point at and press. */
+  #makeButton(index, name, centre) {
+    const button = html("button", { "data-name": name, "--x": centre.x, "--y": centre.y });
+    let wasPressedByFinger = false;
+
+    button.addEventListener("pointerenter", (event) => {
+      if (event.pointerType === "mouse") {
+        this.#pointAt(index);
+      }
+    });
+    button.addEventListener("pointerleave", (event) => {
+      if (event.pointerType === "mouse") {
+        this.#pointAt(null);
+      }
+    });
+    button.addEventListener("focus", () => {
+      // Only the keyboard's focus points. A click or a tap gives the focus too.
+      if (button.matches(":focus-visible")) {
+        this.#pointAt(index);
+      }
+    });
+    button.addEventListener("blur", () => {
+      if (this.#pointed === index) {
+        this.#pointAt(null);
+      }
+    });
+    button.addEventListener("pointerdown", (event) => {
+      wasPressedByFinger = event.pointerType !== "mouse";
+    });
+    button.addEventListener("click", (event) => {
+      const isTap = wasPressedByFinger && !isFromKeyboard(event);
+      this.#press(index, isTap);
+    });
+    return button;
+  }
+
+  /** Point at a circle, or with null at none. */
+  #pointAt(index) {
+    this.#pointed = index;
+    if (index !== this.#tapped) {
+      this.#tapped = null;
     }
+    this.#redraw();
+  }
+
+  #press(index, isTap) {
+    const isEmpty = this.#game.view.circles[index].owner === null;
+    // An answer to the coach does no harm, so one tap is enough for it.
+    const needsSecondTap = isTap && this.#tapped !== index && !this.#coach.isAsking;
+
     if (this.isCounting) {
-      const last = view.circles[scored.at(-1)];
-      if (!last) return "The black hole opens…";
-      return `It swallows ${seats[last.owner].you ? "your" : `${seats[last.owner].name}'s`} ${last.number}`;
+      this.#neighboursCounted = ALL; // skip to the result
+      this.#pointAt(index);
+    } else if (needsSecondTap) {
+      this.#tapped = index;
+      this.#pointAt(index);
+    } else if (isEmpty && this.#game.canPlay) {
+      this.#pointAt(null);
+      this.#choose(index);
+    } else {
+      this.#pointAt(index);
     }
-    const { sums } = view.circles[view.hole];
-    if (view.winner === null) return `A draw: ${sums[0]} each`;
-    const { name, you } = seats[view.winner];
-    return `${name} ${you ? "win" : "wins"}! ${sums[view.winner]} is less than ${sums[1 - view.winner]}`;
   }
+}
 
-  #caption(pointed, coached) {
-    const { view, seats, canPlay } = this.game;
-    if (view.over) return this.isCounting ? "Counting round the hole, from the top." : "The lower sum wins.";
-    if (pointed === null) return "Point at a circle to see its neighbours.";
-    const { name, owner, neighbours, sums } = view.circles[pointed];
-    const again = owner === null && canPlay && this.#tapped === pointed ? " Tap again to write." : "";
-    if (owner !== null || !coached) return `Circle ${name} touches ${neighbours.length} circles.${again}`;
-    return `If ${name} is the hole: ${seats[0].name} ${sums[0]}, ${seats[1].name} ${sums[1]}.${again}`;
+/** A line between each pair of circles that touch, with the indices of its ends. */
+function makeLinks(circles, centres) {
+  const links = [];
+  for (const [from, circle] of circles.entries()) {
+    const laterNeighbours = circle.neighbours.filter((to) => to > from); // so each pair comes once
+    for (const to of laterNeighbours) {
+      const start = centres[from];
+      const end = centres[to];
+      const path = svg("path", { d: `M${start.x},${start.y}L${end.x},${end.y}` });
+      links.push({ ends: [from, to], path });
+    }
   }
+  return links;
+}
 
-  #speak() {
-    const { view, seats } = this.game;
-    const last = view.circles[view.record.moves.at(-1)];
-    setText(find("#spoken"), last ? `${seats[last.owner].name} wrote ${last.number} in ${last.name}.` : "");
+/** Whether there is a winner to cheer. A bot that has beaten a person is not one. */
+function deservesSparks(game, winner) {
+  if (winner === null) {
+    return false;
   }
+  return game.seats[winner].id === PERSON || !game.hasPerson;
 }

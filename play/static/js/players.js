@@ -1,55 +1,78 @@
-// Who can play, and what to call them and their games.
+// Who can play, and what to call them.
+//
+// A game's `players` are ids, as they are stored: PERSON, or a bot's id.
+// Its `seats` are objects that describe those players on this server:
+//   id, name   the id to ask the server for, and what to call the player
+//   you        true for a person who has no other person to play against
+//   replaces   on a stand-in, the name of the missing bot whose seat it takes
+// `options` is always the server's reply from /api/options.
 
 export const PERSON = "person";
-const COLOURS = ["Blue", "Orange"];
+export const DEFAULT_BOT = "heuristic";
 
-export const botsFor = (options, kind, rules) =>
-  options[kind].bots.filter((bot) =>
-    bot.rules.some((offered) => Object.keys(offered).every((name) => offered[name] === rules[name])),
-  );
+const SEAT_COLOURS = ["Blue", "Orange"];
 
-/** The seats that a file or link names, if they make sense. */
-export function playersOf(kind, players) {
-  if (kind === "solitaire") return [PERSON];
-  const valid = Array.isArray(players) && players.length === 2 && players.every((id) => typeof id === "string");
-  return valid ? players : [PERSON, PERSON];
+/** The bots that can play a kind of game under these rules. */
+export function botsFor(options, kind, rules) {
+  function fitsRules(offeredRules) {
+    return Object.entries(offeredRules).every(([name, value]) => rules[name] === value);
+  }
+  return options[kind].bots.filter((bot) => bot.rules.some(fitsRules));
 }
 
-/** A bot that this server does not offer gets a stand-in, whose `replaces` names it. The saved game keeps the name. */
-export function seatsFor(options, { game, rules }, players) {
-  const bots = botsFor(options, game, rules);
+/** The strongest built-in bot for a record's game. */
+export function strongestBot(options, record) {
+  const bots = botsFor(options, record.game, record.rules);
+  const builtIn = bots.filter((bot) => !bot.alias); // only a guest has an alias
+  return builtIn.at(-1); // they come easiest first
+}
+
+/** The players that a file or a link names, if they make sense, and otherwise people. */
+export function checkedPlayers(kind, players) {
+  if (kind === "solitaire") {
+    return [PERSON];
+  }
+  const isPair = Array.isArray(players) && players.length === 2;
+  if (isPair && players.every((id) => typeof id === "string")) {
+    return players;
+  }
+  return [PERSON, PERSON];
+}
+
+/** A seat for each of a record's players. Two of a kind are told apart by their colours. */
+export function seatsFor(options, record, players) {
+  const bots = botsFor(options, record.game, record.rules);
+  const areTwins = players[0] === players[1];
+
   return players.map((id, seat) => {
-    const twins = players[0] === players[1];
-    if (id === PERSON) return { id, name: twins ? COLOURS[seat] : "You", you: !twins };
-    // Early games knew a guest only by its place among the --agent options, so a match by alias is no more than a guess.
-    const standIn = bots.find((each) => each.alias === id) ?? bots.find((each) => each.id === "heuristic");
-    const bot = bots.find((each) => each.id === id) ?? { ...standIn, replaces: id.replace(/^guest:/, "") };
-    return twins ? { ...bot, name: `${COLOURS[seat]} ${bot.name}` } : bot;
+    if (id === PERSON) {
+      const name = areTwins ? SEAT_COLOURS[seat] : "You";
+      return { id, name, you: !areTwins };
+    }
+    const bot = bots.find((each) => each.id === id) ?? standInFor(id, bots);
+    if (areTwins) {
+      return { ...bot, name: `${SEAT_COLOURS[seat]} ${bot.name}` };
+    }
+    return bot;
   });
 }
 
-/** The built-in bots come easiest first. */
-export const strongestBot = (options, { game, rules }) => botsFor(options, game, rules).findLast((bot) => !bot.alias);
-
-export const whose = ({ name, you }) => (you ? "Your" : `${name}'s`);
-
-export function describe(options, { game, rules, start, puzzle }, seats) {
-  const grade = Object.keys(options[game].puzzles.grades)[puzzle - 1];
-  if (grade) return `${grade} ${game} puzzle`;
-  if (game === "pencil") {
-    const [first, second] = seats.map((seat) => seat.replaces ?? seat.name);
-    return `${first} against ${seats[1].you ? "you" : second}, ${rules.rows} rows`;
-  }
-  const parts = [start?.deal ? `Deal ${start.deal}` : "Your own board", rules.hidden && "hidden cards", !rules.wrap && "no wrap"];
-  return parts.filter(Boolean).join(", ");
+/** A bot to take the seat of one that this server does not offer. The saved game keeps the id. */
+function standInFor(missingId, bots) {
+  // Early games knew a guest only by its place among the --agent options, which is now its alias.
+  // So a match by alias is no more than a guess, and still counts as a stand-in.
+  const byAlias = bots.find((bot) => bot.alias === missingId);
+  const standIn = byAlias ?? bots.find((bot) => bot.id === DEFAULT_BOT);
+  return { ...standIn, replaces: missingId.replace(/^guest:/, "") };
 }
 
-/** Who is next in a saved game, or how it ended. */
-export function standing({ game, moves, ending }, seats) {
-  const count = `${moves.length} ${moves.length === 1 ? "move" : "moves"}`;
-  if (game === "solitaire") return ending ? (ending.cards_left ? `Stuck with ${ending.cards_left} left` : "Won") : count;
-  const name = (seat) => seats[seat].replaces ?? seats[seat].name;
-  if (ending) return ending.winner === null ? "A draw" : `${name(ending.winner)} won`;
-  const next = moves.length % 2;
-  return `${count}, ${seats[next].you ? "your" : `${name(next)}'s`} turn`;
+/** A seat's possessive, to begin a sentence: "Your" or "Blue's". */
+export function whose(seat) {
+  return seat.you ? "Your" : `${seat.name}'s`;
+}
+
+/** "You win!" or "Blue wins!" */
+export function winnerSentence(seat) {
+  const verb = seat.you ? "win" : "wins";
+  return `${seat.name} ${verb}!`;
 }

@@ -1,94 +1,112 @@
-// The coach in a review: the whole game as a strip of results, to step through. It looks at a copy of the game.
+// The coach in a review: it speaks of each position as the player steps through a copy of a game.
+// play/coach/base.py describes the server's `Review`. A moment is one of its mistakes or remarks.
 
 import { ask } from "./api.js";
-import { Coach, line } from "./coach.js";
-import { find, html } from "./dom.js";
+import { Coach, paragraph } from "./coach.js";
+import { html } from "./dom.js";
 import { report } from "./notices.js";
 import { whose } from "./players.js";
+import { drawStrip, isPraise, pointStripAt } from "./strip.js";
 
-const FOR_SECOND_SEAT = { win: "loss", loss: "win" };
-const HEIGHTS = { win: 1, draw: 0.6, loss: 0.25, unknown: 0.1 };
+const HOW_TO_SEE_MOMENTS = "Press “Key move” to see the moves that mattered.";
 
-export class Reviewer extends Coach {
+/** A coach that is always on, and whose hint button goes from one key move to the next. */
+export class ReviewCoach extends Coach {
   #review = null;
-  #moments = []; // mistakes and remarks, in the order of play
+  #moments = []; // in the order of play
   #requests = new AbortController(); // not the game's, since stepping must not cancel the review
 
+  /** Ask for the review at once. The arguments are those of `Coach`. */
   constructor(game, helpers) {
     super(game, helpers);
-    ask("review", { record: game.record }, this.#requests.signal).then((review) => this.#begin(review), report);
+    const request = ask("review", { record: game.record }, this.#requests.signal);
+    request.then((review) => this.#begin(review), report);
   }
 
   get isOn() {
     return true;
   }
 
-  get hintButton() {
-    return ["Key move", this.#moments.length > 0];
+  get hintLabel() {
+    return "Key move";
+  }
+
+  get canHint() {
+    return this.#moments.length > 0;
   }
 
   close() {
     this.#requests.abort();
   }
 
-  /** Go to the next move that the coach has something to say about. */
+  /** Go to the next move that the coach has something to say about, or round to the first. */
   hint() {
-    this.game.seek((this.#moments.find(({ ply }) => ply > this.game.count) ?? this.#moments[0]).ply);
+    const later = this.#moments.find((moment) => moment.ply > this.game.ply);
+    const next = later ?? this.#moments[0];
+    this.game.seek(next.ply);
   }
 
+  /** Speak of the position on show, and point at it on the strip. */
   greet() {
-    if (!this.#review) return this.say([line("Going through every move…", "muted working")]);
-    const { count, first, line: moves } = this.game;
-    const { summary, steps } = this.#review;
-    const [step, here] = [steps[count - first], this.#moments.find(({ ply }) => ply === count)];
-    const slider = find("#strip input");
-    slider.value = count;
-    slider.setAttribute("aria-valuetext", `After ${count} of ${moves.length} moves. ${step.text}`);
-    [...find("#strip .bars").children].forEach((bar, index) => bar.classList.toggle("here", first + index === count));
-    if (count === moves.length) {
-      const pointer = this.#moments.length > 0 && line("Press “Key move” to see the moves that mattered.", "muted for-phones");
-      return this.say([line(summary), pointer, ...this.#moments.map((moment) => this.#item(moment))]);
+    if (!this.#review) {
+      this.say([paragraph("Going through every move…", "muted working")]);
+      return;
     }
-    if (!here) return this.say([line(step.text)]);
-    const marks = here.better === null ? { best: here.move } : { best: here.better, slips: [here.move] };
-    this.say([line(this.#named(here), "lead"), this.game.isPersons(count) && line(here.why, "muted")], marks);
+
+    const { ply, firstPly, line } = this.game;
+    const step = this.#review.steps[ply - firstPly];
+    const moment = this.#moments.find((each) => each.ply === ply);
+    pointStripAt(this.game, step);
+
+    if (ply === line.length) {
+      this.#sumUp();
+    } else if (moment) {
+      this.#explain(moment);
+    } else {
+      this.say([paragraph(step.text)]);
+    }
   }
 
   #begin(review) {
-    const { first, line: moves, seats } = this.game;
     this.#review = review;
-    this.#moments = [...review.mistakes, ...review.remarks].sort((one, other) => one.ply - other.ply);
-    const viewer = seats[1]?.you ? 1 : 0;
-    const { cards: most } = review.steps[0];
-    const bar = ({ result, cards }, index) => {
-      const seen = (viewer && FOR_SECOND_SEAT[result]) || result;
-      const moment = this.#moments.find(({ ply }) => ply === first + index);
-      const sign = moment && (moment.better === null ? "★" : "?");
-      const look = most ? { class: "cards", "--size": (cards ?? 0) / most } : { class: seen, "--size": HEIGHTS[seen] };
-      return html("i", look, sign && html("b", {}, sign));
-    };
-    const legend = most
-      ? [html("span", { class: "cards" }, "the most cards that the game could still come to")]
-      : [`For ${seats[viewer].you ? "you" : seats[viewer].name}:`, ...this.#legend(review.steps)];
-    find("#strip .bars").replaceChildren(...review.steps.map(bar));
-    find("#strip .legend").replaceChildren(...legend);
-    Object.assign(find("#strip input"), { min: first, max: moves.length, oninput: ({ target }) => this.game.seek(Number(target.value)) });
-    find("#strip").hidden = false;
+    this.#moments = [...review.mistakes, ...review.remarks];
+    this.#moments.sort((one, other) => one.ply - other.ply);
+    drawStrip(this.game, review.steps, this.#moments);
     this.reset();
   }
 
-  #legend(steps) {
-    const unknown = steps.some(({ result }) => result === "unknown");
-    const words = { win: "won", draw: this.game.seats.length > 1 && "drawn", loss: "lost", unknown: unknown && "not known" };
-    return Object.entries(words).flatMap(([result, word]) => (word ? [html("span", { class: result }, word)] : []));
+  /** Give the review's summary, and a button for each moment. */
+  #sumUp() {
+    const parts = [paragraph(this.#review.summary)];
+    if (this.#moments.length > 0) {
+      parts.push(paragraph(HOW_TO_SEE_MOMENTS, "muted for-phones")); // which hide the buttons
+    }
+    for (const moment of this.#moments) {
+      const classes = isPraise(moment) ? "moment good" : "moment mistake";
+      const goThere = () => this.game.seek(moment.ply);
+      parts.push(html("button", { class: classes, click: goThere }, this.#textOf(moment)));
+    }
+    this.say(parts);
   }
 
-  #named({ text, seat }) {
-    return text.replace(/^(First|Second) player's/, () => whose(this.game.seats[seat]));
+  #explain(moment) {
+    const parts = [paragraph(this.#textOf(moment), "lead")];
+    // The reason is addressed to whoever made the move, so it would not suit a bot's.
+    if (this.game.isPersonsTurn(moment.ply)) {
+      parts.push(paragraph(moment.why, "muted"));
+    }
+
+    if (isPraise(moment)) {
+      this.say(parts, { best: moment.move });
+    } else {
+      this.say(parts, { best: moment.better, slips: [moment.move] });
+    }
   }
 
-  #item(moment) {
-    const kind = moment.better === null ? "moment good" : "moment mistake";
-    return html("button", { class: kind, click: () => this.game.seek(moment.ply) }, this.#named(moment));
+  /** A moment's text, with the player's name in place of the server's "First player's". */
+  #textOf(moment) {
+    const seat = this.game.seats[moment.seat];
+    // Given by a function, so that a "$" in a name is not taken for a pattern.
+    return moment.text.replace(/^(First|Second) player's/, () => whose(seat));
   }
 }

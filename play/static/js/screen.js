@@ -1,111 +1,227 @@
 // Showing one game: its table, its coach, and the buttons that suit the moment.
+//
+// Changes flow one way. The game tells the coach, the coach speaks, and the screen is drawn.
+//
+// A table draws one kind of game. Its class has:
+//   static label, placeWord   what to call the whole board, and the thing that a move names
+//   element, buttons          the board, and a button for each move, in the moves' order
+//   isCounting                whether it is still showing how the game was scored
+//   draw()                    bring it up to date with the game's view and the coach's marks
 
 import { Coach } from "./coach.js";
-import { find, findAll, guardDoubles, setText } from "./dom.js";
-import { Game } from "./game.js";
+import { find, setText } from "./dom.js";
+import { DoubleClickGuard } from "./double-clicks.js";
+import { Game, REDO, UNDO } from "./game.js";
 import { makeOneTabStop } from "./keys.js";
-import { notify } from "./notices.js";
+import { clearNotice, notify } from "./notices.js";
 import { PencilTable } from "./pencil.js";
-import { describe, seatsFor } from "./players.js";
+import { seatsFor } from "./players.js";
 import { PuzzleCoach } from "./puzzle.js";
-import { Reviewer } from "./review.js";
+import { ReviewCoach } from "./review.js";
 import { SolitaireTable } from "./solitaire.js";
+import { titleOf } from "./summaries.js";
 
-const TABLES = { pencil: PencilTable, solitaire: SolitaireTable };
-const COACHES = { play: Coach, watch: Coach, puzzle: PuzzleCoach, review: Reviewer };
-const noteAction = guardDoubles(find("#board"));
+const TABLE_FOR_KIND = {
+  pencil: PencilTable,
+  solitaire: SolitaireTable,
+};
+const COACH_FOR_MODE = {
+  play: Coach,
+  watch: Coach,
+  puzzle: PuzzleCoach,
+  review: ReviewCoach,
+};
 
+const boardGuard = new DoubleClickGuard(find("#board"));
+
+/** One game on the page. The lobby makes a new screen for each game that it shows. */
 export class Screen {
-  table = null;
-  #closed = false;
+  table = null; // laid once the server's first view has come
+  #isClosed = false;
 
-  /** `saved` holds a record and its players, and perhaps undone moves and a puzzle's grade. */
-  constructor(options, lobby, saved, { mode = saved.puzzle ? "puzzle" : "play", slot = null, paused = false }) {
-    const { record, players } = saved;
+  /**
+   * Put a game on the page, and set it going.
+   *
+   * @param {Lobby} lobby
+   * @param {object} contents - A record and its players, as `Game` takes them.
+   * @param {object} how
+   * @param {string} [how.mode] - "watch" or "review". Without it, the game is played or solved.
+   * @param {Slot} [how.slot] - Where to save the game.
+   * @param {boolean} [how.paused] - Whether the bots wait to be told to go on.
+   */
+  constructor(lobby, contents, { mode = usualMode(contents), slot = null, paused = false }) {
+    const { options } = lobby;
+    const { record, players } = contents;
     const seats = seatsFor(options, record, players);
-    const { moves } = options[record.game].puzzles;
-    const judgedAt = mode === "puzzle" && moves ? (record.opening ?? 0) + moves : null;
-    this.game = new Game(saved, { seats, mode, slot, judgedAt }, () => this.coach.reset());
-    const helpers = { place: TABLES[record.game].place, redraw: () => this.draw(), lobby, options };
-    this.coach = new COACHES[mode](this.game, helpers);
+    const judgedAt = mode === "puzzle" ? plyOfVerdict(options, record) : null;
 
-    const standIn = mode !== "review" && seats.find((seat) => seat.replaces);
-    notify(standIn ? `This server has no bot “${standIn.replaces}” for this board, so ${standIn.name} plays in its place.` : "");
-    Object.assign(document.body.dataset, { game: record.game, mode, wrap: record.rules.wrap });
-    for (const kind in TABLES) find(`#to-${kind}`).setAttribute("aria-current", kind === record.game);
+    this.game = new Game(contents, { seats, mode, slot, judgedAt }, () => this.coach.reset());
+    const CoachClass = COACH_FOR_MODE[mode];
+    this.coach = new CoachClass(this.game, {
+      lobby,
+      placeWord: TABLE_FOR_KIND[record.game].placeWord,
+      redraw: () => this.draw(),
+    });
+
+    const standIn = mode === "review" ? null : seats.find((seat) => seat.replaces);
+    if (standIn) {
+      notify(
+        `This server has no bot “${standIn.replaces}” for this board, ` +
+          `so ${standIn.name} plays in its place.`,
+      );
+    } else {
+      clearNotice();
+    }
+    this.#preparePage(options);
+
+    // A stand-in waits for "Go on", so that opening a game never lets another bot move in it.
+    const awaitsVerdict = this.game.ply === judgedAt;
+    this.game.seek(this.game.ply, { paused: paused || Boolean(standIn) || awaitsVerdict });
+  }
+
+  /** Stop the game and its coach, so that another screen can have the page. */
+  close() {
+    this.#isClosed = true;
+    this.game.stop();
+    this.coach.close();
+  }
+
+  /** Bring the board and the buttons up to date. */
+  draw() {
+    if (this.#isClosed) {
+      return;
+    }
+    const { game } = this;
+    find("main").setAttribute("aria-busy", !game.ready);
+    this.#drawTools();
+
+    if (game.view && !this.table) {
+      this.#layTable();
+    }
+    this.table?.draw();
+
+    // While a view is on its way, the buttons stay as they were, and so do not flicker.
+    if (game.ready || game.paused) {
+      this.#drawActions();
+    }
+  }
+
+  /** Clear away the last game, and set the parts of the page that stay the same during this one. */
+  #preparePage(options) {
+    const { kind, mode, record, seats } = this.game;
+
+    // The style sheets go by these.
+    document.body.dataset.game = kind;
+    document.body.dataset.mode = mode;
+    document.body.dataset.wrap = record.rules.wrap;
+
+    find("#to-pencil").setAttribute("aria-current", kind === "pencil");
+    find("#to-solitaire").setAttribute("aria-current", kind === "solitaire");
     setText(find("#undo span"), mode === "review" ? "Back" : "Undo");
     setText(find("#redo span"), mode === "review" ? "Next" : "Redo");
     find("#strip").hidden = true;
     find("#board").replaceChildren();
-    find("#about").textContent = describe(options, this.game.record, seats);
-    // A stand-in waits for "Go on", so that opening a game never lets another bot move in it.
-    this.game.seek(this.game.count, paused || Boolean(standIn) || this.game.count === judgedAt);
-  }
-
-  close() {
-    this.#closed = true;
-    this.game.stop();
-    this.coach.close?.();
-  }
-
-  #choose(move) {
-    noteAction();
-    if (this.coach.isAsking) this.coach.answer(move);
-    else this.game.play(move);
-  }
-
-  draw() {
-    if (this.#closed) return;
-    const { game, coach } = this;
-    find("main").setAttribute("aria-busy", !game.ready);
-    const [hintLabel, canHint] = coach.hintButton;
-    setText(find("#hint span"), hintLabel);
-    // Not `disabled`, which would throw the keyboard's focus away.
-    const enabled = { undo: game.target(-1) !== null, redo: game.target(1) !== null, hint: canHint };
-    for (const [id, on] of Object.entries(enabled)) find(`#${id}`).setAttribute("aria-disabled", !on);
-    if (game.view && !this.table) this.#layTable();
-    this.table?.draw(coach.isOn);
-    if (game.ready || game.paused) this.#offerActions();
+    find("#about").textContent = titleOf(options, record, seats);
   }
 
   #layTable() {
-    const Table = TABLES[this.game.kind];
-    this.table = new Table(this.game, this.coach, (move) => this.#choose(move), () => this.draw());
+    const TableClass = TABLE_FOR_KIND[this.game.kind];
+    this.table = new TableClass(this.game, this.coach, {
+      choose: (move) => this.#choose(move),
+      redraw: () => this.draw(),
+    });
     makeOneTabStop(this.table.buttons);
-    find("#board").setAttribute("aria-label", Table.label);
+    find("#board").setAttribute("aria-label", TableClass.label);
     find("#board").replaceChildren(this.table.element);
   }
 
-  #focusBoard() {
-    find("#board [tabindex='0']")?.focus({ preventScroll: true });
+  /** Take a choice on the board as the answer to the coach's question, or else as a move. */
+  #choose(move) {
+    boardGuard.noteAction();
+    if (this.coach.isAsking) {
+      this.coach.answer(move);
+    } else {
+      this.game.play(move);
+    }
   }
 
-  #offerActions() {
+  #drawTools() {
     const { game, coach } = this;
-    const { mode, view, ready, paused } = game;
-    const [solitaire, playing] = [game.kind === "solitaire", mode === "play"];
-    const done = ready && view.over && !this.table.isCounting;
-    const open = solitaire && (done || !game.base.rules.hidden); // nothing face down can be given away
-    const waiting = mode !== "review" && (!ready || (!view.over && !game.isPersons(game.count)));
-    const offered = {
-      review: done && (playing || mode === "watch"),
-      again: done && playing,
-      swap: done && playing && !solitaire && game.players[0] !== game.players[1],
-      "new-deal": done && playing && solitaire,
-      "next-puzzle": coach.solved === true,
-      "retry-puzzle": coach.solved === false,
-      retry: mode === "review" && ready && !view.over,
-      pause: waiting && (paused || !game.hasPerson),
-      leave: mode === "watch" || mode === "review",
-      winnable: playing && coach.isOn && open && !done,
-      recount: done && !solitaire,
-      restart: playing && game.line.length > game.first,
-      watch: open && playing,
-    };
-    const focused = document.activeElement;
-    for (const button of findAll(".actions button")) button.hidden = offered[button.id] === false;
-    if (focused?.hidden) this.#focusBoard();
-    setText(find("#pause"), !paused ? "Pause" : mode === "puzzle" ? "Play it out" : "Go on");
-    setText(find("#winnable"), game.base.rules.wrap ? "Can this still be won?" : "How many can I still play?");
+    setText(find("#hint span"), coach.hintLabel);
+    setEnabled(find("#undo"), game.stepTarget(UNDO) !== null);
+    setEnabled(find("#redo"), game.stepTarget(REDO) !== null);
+    setEnabled(find("#hint"), coach.canHint);
   }
+
+  #drawActions() {
+    const focused = document.activeElement;
+    for (const [id, isOffered] of Object.entries(this.#offeredActions())) {
+      find(`#${id}`).hidden = !isOffered;
+    }
+    if (focused?.hidden) {
+      // The focused button has just gone, and the keyboard needs somewhere to be.
+      find("#board [tabindex='0']")?.focus({ preventScroll: true });
+    }
+
+    const canBeWon = this.game.base.rules.wrap;
+    setText(find("#pause"), pauseLabel(this.game));
+    setText(find("#winnable"), canBeWon ? "Can this still be won?" : "How many can I still play?");
+  }
+
+  /** Whether each button that comes and goes suits the moment, by its id. */
+  #offeredActions() {
+    const { game, coach } = this;
+    const isPencil = game.kind === "pencil";
+    const isSolitaire = game.kind === "solitaire";
+    const isPlaying = game.mode === "play";
+    const isWatching = game.mode === "watch";
+    const isReviewing = game.mode === "review";
+
+    const isDone = game.isOver && !this.table.isCounting;
+    const isWaiting = !isReviewing && !game.isOver && !game.canPlay; // for a bot, or for a view
+    const playersDiffer = game.players[0] !== game.players[1];
+    // A bot's play, or the solver's verdict, would give away cards that are face down.
+    const hasNoSecrets = isDone || !game.base.rules.hidden;
+
+    return {
+      review: isDone && (isPlaying || isWatching),
+      again: isDone && isPlaying,
+      swap: isDone && isPlaying && isPencil && playersDiffer,
+      "new-deal": isDone && isPlaying && isSolitaire,
+      "next-puzzle": coach.verdict === "solved",
+      "retry-puzzle": coach.verdict === "failed",
+      retry: isReviewing && game.ready && !game.isOver,
+      pause: isWaiting && (game.paused || !game.hasPerson),
+      leave: isWatching || isReviewing,
+      winnable: isPlaying && isSolitaire && hasNoSecrets && coach.isOn && !isDone,
+      recount: isDone && isPencil,
+      restart: isPlaying && game.line.length > game.firstPly,
+      watch: isPlaying && isSolitaire && hasNoSecrets,
+    };
+  }
+}
+
+function usualMode(contents) {
+  return contents.puzzle ? "puzzle" : "play";
+}
+
+/** The ply at which a puzzle is judged, or null if that waits for the end of the game. */
+function plyOfVerdict(options, record) {
+  const movesToFind = options[record.game].puzzles.moves;
+  if (!movesToFind) {
+    return null;
+  }
+  return (record.opening ?? 0) + movesToFind;
+}
+
+function pauseLabel(game) {
+  if (!game.paused) {
+    return "Pause";
+  }
+  return game.mode === "puzzle" ? "Play it out" : "Go on";
+}
+
+/** Mark a button as usable or not. `disabled` would throw the keyboard's focus away. */
+function setEnabled(button, isEnabled) {
+  button.setAttribute("aria-disabled", !isEnabled);
 }

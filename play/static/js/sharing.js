@@ -1,48 +1,80 @@
-// A record as a link or a file. A link carries it after the #, which browsers do not send to servers.
+// A record as a link or a file.
+// A link carries the record after the #, which browsers do not send to servers.
 
 import { find, html } from "./dom.js";
 
-const MARKER = "#game=";
-const MOST_BYTES = 2 ** 17;
+const LINK_MARKER = "#game=";
+const MOST_FILE_BYTES = 128 * 1024; // the server takes no longer a request
 
-export const hasLink = () => location.hash.startsWith(MARKER);
+/** Whether the page's address carries a game. */
+export function hasLink() {
+  return location.hash.startsWith(LINK_MARKER);
+}
 
+/** The JSON that the page's address carries. It is not yet known to be a record. */
 export function readLink() {
+  const code = location.hash.slice(LINK_MARKER.length);
   try {
-    const bytes = atob(location.hash.slice(MARKER.length).replaceAll("-", "+").replaceAll("_", "/"));
-    return JSON.parse(new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0))));
+    return JSON.parse(fromBase64Url(code));
   } catch {
     throw new Error("That link is damaged: perhaps only part of it was copied.");
   }
 }
 
-export const clearLink = () => history.replaceState(null, "", location.pathname);
+/** Take the link out of the address, so that a reload shows the game as it then stands. */
+export function clearLink() {
+  history.replaceState(null, "", location.pathname);
+}
 
+/** Show a link to a record in a dialog, and copy it if the browser allows. */
 export async function shareLink(record) {
-  const bytes = String.fromCharCode(...new TextEncoder().encode(JSON.stringify(record)));
-  const code = btoa(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
-  const [field, label] = [find("#link input"), find("#link span")];
-  field.value = location.origin + location.pathname + MARKER + code;
+  const field = find("#link input");
+  const label = find("#link span");
+  const code = toBase64Url(JSON.stringify(record));
+  field.value = location.origin + location.pathname + LINK_MARKER + code;
   label.textContent = "Copy this link. It opens the game as it stands now.";
   find("#link").showModal();
   field.select();
-  // Browsers may refuse the clipboard; the link is then left selected.
-  await navigator.clipboard?.writeText(field.value).then(
-    () => (label.textContent = "Copied. It opens the game as it stands now."),
-    () => {},
-  );
+
+  try {
+    await navigator.clipboard.writeText(field.value);
+    label.textContent = "Copied. It opens the game as it stands now.";
+  } catch {
+    // The browser has no clipboard for this page, or refuses it. The link is left selected.
+  }
 }
 
-export function download(record) {
-  const href = `data:application/json,${encodeURIComponent(`${JSON.stringify(record)}\n`)}`;
-  html("a", { href, download: `black-hole-${record.game}.json` }).click();
+/** Have the browser save a record as a JSON file. */
+export function downloadFile(record) {
+  const text = `${JSON.stringify(record)}\n`;
+  const link = html("a", {
+    href: `data:application/json,${encodeURIComponent(text)}`,
+    download: `black-hole-${record.game}.json`,
+  });
+  link.click();
 }
 
+/** The JSON in a file that the player has chosen. It is not yet known to be a record. */
 export async function readFile(file) {
-  if (file.size > MOST_BYTES) throw new Error(`${file.name} is too large to be a saved game.`);
+  if (file.size > MOST_FILE_BYTES) {
+    throw new Error(`${file.name} is too large to be a saved game.`);
+  }
   try {
     return JSON.parse(await file.text());
   } catch {
     throw new Error(`${file.name} is not a saved game: it does not hold JSON.`);
   }
+}
+
+/** Encode text as UTF-8 in the URL-safe form of Base64, without padding. */
+function toBase64Url(text) {
+  const bytes = new TextEncoder().encode(text);
+  const base64 = btoa(String.fromCharCode(...bytes)); // btoa takes a character for each byte
+  return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+}
+
+function fromBase64Url(code) {
+  const base64 = code.replaceAll("-", "+").replaceAll("_", "/");
+  const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  return new TextDecoder().decode(bytes);
 }

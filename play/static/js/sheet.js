@@ -1,36 +1,71 @@
-// Blank boards for playing on paper.
+// Blank boards for playing on paper. This is the script of sheet.html.
 
 import { ask, onStall } from "./api.js";
 import { find, html, svg } from "./dom.js";
+import { RADIUS, USUAL_ROWS, boardHeight, circleCentre, highestNumber } from "./triangle.js";
 
-const ROW_HEIGHT = Math.sqrt(3) / 2;
+const MOST_ROWS_OF_SMALL_BOARD = 6;
+const SMALL_BOARDS_PER_PAGE = 6;
+const LARGE_BOARDS_PER_PAGE = 2;
+const MARGIN = 0.05; // round a board, so that the outer circles' strokes are not cut off
 
-function blankBoard(rows) {
-  const circles = Array.from({ length: rows }, (_, row) =>
-    Array.from({ length: row + 1 }, (_, place) =>
-      svg("circle", { cx: rows / 2 + place - row / 2, cy: 0.5 + row * ROW_HEIGHT, r: 0.5 }),
-    ),
-  ).flat();
-  const viewBox = `-0.05 -0.05 ${rows + 0.1} ${1.1 + (rows - 1) * ROW_HEIGHT}`;
-  const numbers = Array.from({ length: Math.floor(circles.length / 2) }, (_, index) => html("span", {}, index + 1));
-  const tally = (kind) =>
-    html("p", { class: kind }, html("i", {}, "Name"), html("b", {}, numbers.map((each) => each.cloneNode(true))), html("i", {}, "Sum"));
-  return html(
-    "figure",
-    {},
-    svg("svg", { viewBox, role: "img", "aria-label": `A blank board of ${rows} rows` }, circles),
-    html("figcaption", {}, tally("first"), tally("second")),
-  );
-}
+const rowsMenu = find("select");
 
-function draw(rows) {
-  find("main").classList.toggle("large", rows > 6);
-  find("main").replaceChildren(...Array.from({ length: rows > 6 ? 2 : 6 }, () => blankBoard(rows)));
-}
-
-draw(6);
-onStall((stalled) => (find("#offline").hidden = !stalled));
+drawPage(USUAL_ROWS);
+onStall((isStalled) => {
+  find("#offline").hidden = !isStalled;
+});
 find("button").onclick = () => print();
-find("select").onchange = ({ target }) => draw(Number(target.value));
-const { pencil } = await ask("options");
-find("select").replaceChildren(...pencil.rows.map((rows) => new Option(rows, rows, false, rows === 6)));
+rowsMenu.onchange = () => drawPage(Number(rowsMenu.value));
+
+const options = await ask("options");
+rowsMenu.replaceChildren(...options.pencil.rows.map(drawMenuItem));
+
+function drawMenuItem(rows) {
+  const item = new Option(rows, rows);
+  item.selected = rows === USUAL_ROWS;
+  return item;
+}
+
+/** Fill the page with as many boards of this size as fit. */
+function drawPage(rows) {
+  const isLarge = rows > MOST_ROWS_OF_SMALL_BOARD;
+  const count = isLarge ? LARGE_BOARDS_PER_PAGE : SMALL_BOARDS_PER_PAGE;
+  const figures = Array.from({ length: count }, () => drawFigure(rows));
+  find("main").classList.toggle("large", isLarge);
+  find("main").replaceChildren(...figures);
+}
+
+/** A blank board, over a line for each player. */
+function drawFigure(rows) {
+  const caption = html("figcaption", {}, drawTally(rows, "first"), drawTally(rows, "second"));
+  return html("figure", {}, drawBoard(rows), caption);
+}
+
+function drawBoard(rows) {
+  const circles = [];
+  for (let row = 0; row < rows; row += 1) {
+    for (let place = 0; place <= row; place += 1) {
+      const centre = circleCentre(rows, row, place);
+      circles.push(svg("circle", { cx: centre.x, cy: centre.y, r: RADIUS }));
+    }
+  }
+
+  const width = rows + 2 * MARGIN;
+  const height = boardHeight(rows) + 2 * MARGIN;
+  const attributes = {
+    viewBox: `${-MARGIN} ${-MARGIN} ${width} ${height}`,
+    role: "img",
+    "aria-label": `A blank board of ${rows} rows`,
+  };
+  return svg("svg", attributes, circles);
+}
+
+/** A player's line: a blank for the name, the numbers to cross off, and a blank for the sum. */
+function drawTally(rows, seatClass) {
+  const numbers = html("b");
+  for (let number = 1; number <= highestNumber(rows); number += 1) {
+    numbers.append(html("span", {}, number));
+  }
+  return html("p", { class: seatClass }, html("i", {}, "Name"), numbers, html("i", {}, "Sum"));
+}
