@@ -2,35 +2,49 @@
 
 python benchmarks/bench_openings.py evaluation/benchmark/openings.json
 
-They are random, held out of training, unlike under the symmetries, and in each some move is worse than another.
+They are random, held out of training, and unlike under the symmetries. In each, some move is worse
+than another.
 """
 
-import json
 import sys
 
 import numpy as np
 
 from blackhole_rl.agents import action_values
-from blackhole_rl.core.files import stamp, write_file
-from blackhole_rl.envs import Position, make_game
-from blackhole_rl.envs.common import place_name
+from blackhole_rl.envs import Position
+from blackhole_rl.evaluation.pencil import suite
 from blackhole_rl.evaluation.pencil.holdout import held_out
 
-PLACED, EACH, SEED = (4, 5), 200, 1_000_000_009
-LETTERS = {1: "W", 0: "D", -1: "L"}
+GAME = suite.VARIANT
+NUMBERS_PLACED = (4, 5)
+POSITIONS_OF_EACH = 200
+SEED = 1_000_000_009
 
-game, rng, seen, rows = make_game("pencil"), np.random.default_rng(SEED), set(), []
-for count, placed in enumerate(PLACED, 1):
-    while len(rows) < count * EACH:
-        position = Position(rng.permutation(game.actions)[:placed])
+
+def find_rows(placed: int, rng: np.random.Generator) -> list[suite.Row]:
+    """The positions that have this many numbers placed."""
+    rows: list[suite.Row] = []
+    seen = set()
+    while len(rows) < POSITIONS_OF_EACH:
+        position = Position(rng.permutation(GAME.actions)[:placed])
         states = position.state()[None]
-        if held_out(states, game.rows)[0] and (key := game.key(states)[0]) not in seen:
-            seen.add(key)
-            results = "".join(
-                LETTERS.get(value, ".") for value in action_values(game, states)[0].tolist()
-            )
-            if len(set(results) - {"."}) > 1:
-                rows.append((" ".join(map(place_name, position.moves)), results))
-write_file(
-    sys.argv[1], json.dumps(stamp("suite", 1) | {"positions": rows}).replace("], ", "],\n") + "\n"
-)
+        key = GAME.key(states)[0]
+        if key in seen or not held_out(states, GAME.rows)[0]:
+            continue
+        seen.add(key)
+        row = suite.case_row(states[0], action_values(GAME, states)[0].tolist())
+        if row is not None:
+            rows.append(row)
+    return rows
+
+
+def main() -> None:
+    rng = np.random.default_rng(SEED)
+    rows = []
+    for placed in NUMBERS_PLACED:
+        rows += find_rows(placed, rng)
+    suite.write_cases(sys.argv[1], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -186,7 +186,7 @@ def train(
 
 def _read_own_settings(assignments: list[str], taken: set[str]) -> dict[str, object]:
     """The values of `--set NAME=VALUE`, which may not stand in for a flag that is `taken`."""
-    settings = {}
+    settings: dict[str, object] = {}
     for assignment in assignments:
         name, _, value = assignment.partition("=")
         if name in taken or name == "progress" or not value:

@@ -1,4 +1,7 @@
-"""Other people's agents: finding them, adapting them, and asking them for moves whatever they do.
+"""Agents under a clock, here or in a process of their own, whose troubles stay their own.
 
-An agent's own process imports `host`, `guard`, `adapters` and `importing`, so those import nothing heavy.
+An `Entry` names an agent. An `Entrant` holds it to the rules of a contest, and reaches it through
+a `Player`, which turns whatever the agent returns or raises into a typed reply.
+
+An agent's own process runs `host`, so that module and what it imports load nothing heavy.
 """

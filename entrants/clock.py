@@ -5,33 +5,45 @@ import threading
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import Any
+
+from ..core.checks import number
+
+_SHORTEST_MOVE_TIME = 0.001
+_LONGEST_MOVE_TIME = 10**6
+
+
+def check_move_time(seconds: object) -> float | None:
+    """A user's limit on each move, where None means no limit."""
+    if seconds is None:
+        return None
+    return number("move_time", seconds, _SHORTEST_MOVE_TIME, _LONGEST_MOVE_TIME)
 
 
 class _Clock(threading.local):
-    """Pauses may nest. Each thread has a clock of its own."""
+    """Wall time that can be paused. Pauses may nest, and each thread has a clock of its own."""
 
-    on_change: Callable[[bool], None] | None = None  # told whether the clock is now paused
-    _depth = 0
-    _paused_at = _lost = 0.0
+    def __init__(self) -> None:
+        self.on_change: Callable[[bool], None] | None = None  # told whether it is now paused
+        self._pauses = 0
+        self._paused_at = 0.0
+        self._seconds_paused = 0.0
 
     def now(self) -> float:
-        return time.perf_counter() - self._lost
+        return time.perf_counter() - self._seconds_paused
 
     def pause(self) -> None:
-        self._depth += 1
-        if self._depth == 1:
+        self._pauses += 1
+        if self._pauses == 1:
             self._paused_at = time.perf_counter()
             if self.on_change:
                 self.on_change(True)
 
     def resume(self) -> None:
-        self._depth, ending = (
-            max(self._depth - 1, 0),
-            self._depth == 1,
-        )  # it may have begun before we listened
-        if ending:
-            self._lost += time.perf_counter() - self._paused_at
+        if self._pauses == 0:  # a compilation began before we listened
+            return
+        self._pauses -= 1
+        if self._pauses == 0:
+            self._seconds_paused += time.perf_counter() - self._paused_at
             if self.on_change:
                 self.on_change(False)
 
@@ -40,20 +52,24 @@ clock = _Clock()
 
 
 def pause_for_numba() -> None:
-    """From now on, pause while Numba compiles or loads a kernel. Does nothing until something has imported Numba."""
-    if hasattr(sys.modules.get("numba.core.event"), "register"):
-        _listen()
+    """From now on, pause the clock while Numba compiles or loads a kernel.
+
+    This does nothing until something has imported Numba, which an agent's process may never need.
+    """
+    numba_events = sys.modules.get("numba.core.event")
+    if hasattr(numba_events, "register"):  # which it lacks while it is being imported
+        _listen_to_numba()
 
 
-@cache
-def _listen() -> None:
-    event: Any = sys.modules["numba.core.event"]
+@cache  # so that it listens once
+def _listen_to_numba() -> None:
+    numba_events = sys.modules["numba.core.event"]
 
-    class Pauser(event.Listener):  # type: ignore[misc]
-        def on_start(self, started: Any) -> None:
+    class Pauser(numba_events.Listener):  # type: ignore[name-defined, misc]
+        def on_start(self, event: object) -> None:
             clock.pause()
 
-        def on_end(self, ended: Any) -> None:
+        def on_end(self, event: object) -> None:
             clock.resume()
 
-    event.register("numba:compiler_lock", Pauser())
+    numba_events.register("numba:compiler_lock", Pauser())

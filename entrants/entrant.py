@@ -1,278 +1,325 @@
-"""An agent under the rules of a contest. Whatever goes wrong in it forfeits its own game, and nothing else."""
+"""An agent under the rules of a contest. What goes wrong in it forfeits its own game, and no more."""
 
 import logging
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, Literal, NotRequired, TypedDict, cast
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..agents.loading import build
-from ..core.arrays import Array
-from ..core.checks import InputError, brief, number, printable
+from ..core.arrays import Actions, Mask, Masks, Observations
+from ..core.checks import InputError, brief, printable
 from ..core.importing import digest
 from ..envs.common import place_name
 from ..envs.game import Game
 from .entries import Entry
-from .guard import Guard, Reply
-from .process import SECONDS_TO_LOAD, AgentProcess
+from .player import LocalPlayer, Player
+from .process import ProcessPlayer
+from .replies import Done, Fault, Move
+from .retirement import Retirement
 
-MOST_FAILURES_IN_A_ROW, MOST_FAILURES = (
-    5,
-    20,
-)  # timeouts and crashes since `prepare`, at which an agent is retired
-_SLOW_MOVE, _SLOW_BATCH = 2.0, 10.0  # seconds, after which an agent with no time limit is named
+NO_ACTION = -1  # in place of the move of an agent at fault
+SEED_LIMIT = 2**32  # NumPy's global generator takes seeds below this
 
 _log = logging.getLogger("blackhole_rl")
 
 
-class Fault(TypedDict):
-    kind: Literal["illegal", "error", "timeout", "crash"]
-    message: str
-    traceback: NotRequired[str]
-    seat: NotRequired[int]
+class Choices(NamedTuple):
+    """An entrant's answers to a batch of positions."""
+
+    actions: Actions  # a legal one for each position, or NO_ACTION
+    faults: dict[int, Fault]  # for each position that has NO_ACTION, by its index
 
 
-class ChangedError(InputError):
-    """An agent's files are no longer those that it was first loaded from."""
+@dataclass
+class Usage:
+    """How much an agent has been asked, and how long it has thought."""
 
+    seconds: float = 0.0
+    moves: int = 0
+    unproved_moves: int = 0
 
-def check_move_time(seconds: Any) -> float | None:
-    return None if seconds is None else number("move_time", seconds, 0.001, 10**6)
+    @staticmethod
+    def from_record(record: Mapping[str, float]) -> "Usage":
+        """Read a chunk's record, in which a count of zero may be left out."""
+        return Usage(
+            seconds=record.get("seconds", 0.0),
+            moves=int(record.get("moves", 0)),
+            unproved_moves=int(record.get("unproved_moves", 0)),
+        )
+
+    def add(self, other: "Usage") -> None:
+        self.seconds += other.seconds
+        self.moves += other.moves
+        self.unproved_moves += other.unproved_moves
+
+    @property
+    def seconds_per_move(self) -> float:
+        return self.seconds / max(self.moves, 1)
 
 
 class Entrant:
-    """An agent named by file or module runs in a process of its own, and any other in this one.
+    """Asks an agent for moves, checks them, and starts the agent again after a breakdown.
 
-    Call `prepare` first, and `close` at the end. One thread may use it at a time, though another may close it.
+    Call `prepare` first, and `close` at the end. One thread may use it at a time, though another
+    may close it.
+
+    Args:
+        game: the standard game, which the agent is shown.
+        entry: the agent. One named by file or module runs in a process of its own.
+        move_time: seconds for each move, or None for no limit.
+        retires: whether too many timeouts and crashes make it forfeit everything after.
     """
 
-    stateful = False  # it has `start_game`, so it must be given one game at a time
-    retired: Fault | None = None  # why it now forfeits every game at once
-    _seeds: tuple[int, int] | None = None
-    _seed = _failures = _in_a_row = 0
-    _can_batch = _batches = False  # whether it has `act_batch`, and whether that is still tried
-    _warn_after = _SLOW_MOVE  # seconds, for the call in progress
-    _unseeded: Fault | None = None  # how `reseed` failed
-    _unstarted: Fault | None = None  # how `start_game` failed
+    # These belong to one chunk of work, so `prepare` resets them.
+    usage: Usage
+    retired: Fault | None  # why it now forfeits every game at once
+    _seeds: tuple[int, int] | None  # as last given to `reseed`
+    _reseed_fault: Fault | None
+    _start_fault: Fault | None
 
     def __init__(
         self, game: Game, entry: Entry, move_time: float | None = None, retires: bool = True
     ) -> None:
-        self.game, self.entry, self.move_time = game, entry, check_move_time(move_time)
+        self.game = game
+        self.entry = entry
+        self.stateful = False  # it has `start_game`, so it must be given one game at a time
+        self._move_time = move_time
         self._retires = retires
-        self._guard: Guard | AgentProcess | None = None
-        self._usage: Counter[str] = Counter()
-        self._said: set[str] = set()
+        self._player: Player | None = None  # None while the agent is not running
+        self._takes_batches = False
+        self._topics_warned_of: set[str] = set()
+        self._forget(seed=0)
 
     def prepare(self, seed: int = 0) -> Fault | None:
-        """Load the agent if need be, and forget its failures. Returns the fault, if it cannot be loaded."""
-        self._seed, self._failures, self._in_a_row, self._usage = seed, 0, 0, Counter()
-        self._seeds = self._unseeded = self._unstarted = None
-        self.retired, self._batches = self._load(), True
+        """Make the agent as new, and forget its faults. Returns why, if it cannot be loaded."""
+        self._forget(seed)
+        self.retired = self._load()
         return self.retired
 
-    def retire(self, fault: Fault) -> None:
-        self.retired = fault
-        self.close()
-
     def reseed(self, seed: int, global_seed: int) -> None:
-        """Seed the agent and, in a process of its own, the global generators. If that fails, so do the games after."""
-        self._seeds, self._unseeded = (seed, global_seed), None
-        if self._guard:  # or else it is seeded when it starts again
-            self._unseeded = self._command("reseed", *self._seeds)
+        """Seed the agent and, in a process of its own, the global generators.
+
+        If that fails, so does every game until it is seeded again.
+        """
+        self._seeds = (seed, global_seed)
+        self._reseed_fault = None
+        if self._player:  # or else it is seeded when it starts again
+            self._reseed_fault = self._note_result(self._player.reseed(seed, global_seed))
 
     def start_game(self) -> None:
-        """Tell a `stateful` agent of a new game. If that fails, so does the game."""
-        self._unstarted = None
-        if self.stateful and not self._blocking_fault():
-            self._unstarted = self._command("start_game", None)
+        """Tell a stateful agent of a new game. If that fails, so does the game."""
+        self._start_fault = None
+        if self.stateful:
+            player = self._ready_player()
+            if not isinstance(player, Fault):
+                self._start_fault = self._note_result(player.start_game())
 
-    def choose(self, observations: Array, masks: Array) -> tuple[Array, dict[int, Fault]]:
-        """An action for each position [positions], which is -1 for those at fault, and the faults by position."""
-        unproved, answers = self._unproved_moves(), list[Any]()
-        if self._can_batch and self._batches and not self._blocking_fault():
-            (reply,) = self._ask("act_batch", [[observations], [masks]], len(masks))
-            if reply.failure or len(reply.value) != len(
-                masks
-            ):  # ask one by one, to find the games at fault
-                if reply.failure in ("timeout", "crash"):
-                    self._batches = (
-                        False  # for the rest of the chunk, since each try costs a restart
-                    )
-                    self._say_once(
-                        "batch",
-                        f"failed on a batch ({reply.message}), and is asked one move at a time",
-                    )
+    def choose(self, observations: Observations, masks: Masks) -> Choices:
+        """The agent's legal move in each position, or else its fault."""
+        replies = self._ask_as_batch(observations, masks)
+        if replies is None:
+            replies = self._ask_one_by_one(observations, masks)
+        self.usage.moves += len(masks)
+
+        actions = []
+        faults = {}
+        for index, reply in enumerate(replies):
+            if isinstance(reply, Fault):
+                action = NO_ACTION
+                faults[index] = reply
             else:
-                answers = reply.value
-        while len(answers) < len(masks):
-            if fault := self._blocking_fault():
-                answers += [fault] * (len(masks) - len(answers))
-            else:
-                replies = self._ask("act", [observations[len(answers) :], masks[len(answers) :]])
-                answers += [
-                    self._fault(reply) if reply.failure else reply.value for reply in replies
-                ]
-        self._usage.update(
-            moves=len(masks), unproved_moves=max(self._unproved_moves() - unproved, 0)
-        )
+                action = self._legal_action(reply, masks[index])
+                if action == NO_ACTION:
+                    faults[index] = Fault("illegal", f"illegal move {brief(reply.choice)}")
+            actions.append(action)
+        return Choices(np.array(actions, np.int64), faults)
 
-        actions, faults = np.full(len(masks), -1), dict[int, Fault]()
-        for index, answer in enumerate(answers):
-            action = self._read(answer, masks[index]) if type(answer) is not int else answer
-            if 0 <= action < masks.shape[1] and masks[index, action]:
-                actions[index] = action
-            elif isinstance(answer, dict):
-                faults[index] = cast(Fault, answer)
-            else:
-                shown = answer[0] if isinstance(answer, list) else brief(answer)
-                faults[index] = {"kind": "illegal", "message": f"illegal move {shown}"}
-        return actions, faults
-
-    @property
-    def seconds(self) -> float:
-        """Of thinking, since `take_usage`."""
-        return self._usage["seconds"]
-
-    def take_usage(self) -> dict[str, float]:
-        """Seconds, moves and unproved moves since the last call."""
-        usage, self._usage = self._usage, Counter()
-        return dict(usage)
+    def retire(self, reason: Fault) -> None:
+        """Stop the agent. It forfeits every game at once, until it is prepared again."""
+        self.retired = reason
+        self.close()
 
     def close(self) -> None:
-        guard, self._guard = self._guard, None
-        if guard:
-            guard.close()
+        """Stop the agent. Unless it is retired, it starts again when it is next asked."""
+        player = self._player
+        self._player = None
+        if player:
+            player.close()
+
+    # Starting the agent.
+
+    def _forget(self, seed: int) -> None:
+        """Reset all that belongs to one chunk of work."""
+        self.usage = Usage()
+        self.retired = None
+        self._retirement = Retirement()
+        self._load_seed = seed
+        self._seeds = None
+        self._reseed_fault = None
+        self._start_fault = None
+        self._batch_broke_down = False
 
     def _load(self) -> Fault | None:
-        entry = self.entry
-        if not entry.code:
-            self._guard = Guard(lambda seed: build(self.game, entry.spec, seed, entry.network))
-        elif not self._guard:
-            self._guard = AgentProcess(*entry.code, self.game.describe(), self._name_if_slow)
-        self._warn_after = SECONDS_TO_LOAD / 2
-        (reply,) = self._guard.calls(
-            "load", [[self._seed]], self.move_time and SECONDS_TO_LOAD + self.move_time
-        )
-        loaded = reply.value or {}
-        sources = loaded.get("sources") or {
-            path: digest(path) for path in entry.sources or entry.files()
-        }
-        if entry.sources is not None and sources != entry.sources:
-            changed = next(
-                path
-                for path in entry.sources | sources
-                if entry.sources.get(path) != sources.get(path)
-            )
+        player = self._player or self._new_player()
+        self._player = player
+        reply = player.load(self._load_seed)
+
+        if isinstance(reply, Fault):
             self.close()
-            raise ChangedError(
-                f"{changed} has changed since {entry.name} was loaded: put it back, or start again"
-            )
-        if reply.failure:
-            self.close()
-            return _as_fault(reply)
-        entry.sources, self.stateful, self._can_batch = (
-            sources,
-            loaded["stateful"],
-            loaded["batches"],
-        )
+            self._check_unchanged(self._hash_files())
+            return reply
+        sources = reply.sources or self._hash_files()
+        self._check_unchanged(sources)
+        self.entry.sources = sources
+        self.stateful = reply.stateful
+        self._takes_batches = reply.takes_batches
         return None
 
-    def _blocking_fault(self) -> Fault | None:
-        """Why it cannot be asked for a move, even after being started again."""
-        if not (self._guard or self.retired or self._unseeded):
-            self.retired = self._load()
-            if (
-                self._seeds and not self.retired
-            ):  # other seeds, or one that fails by chance would fail again alike
-                self._unseeded = self._command(
-                    "reseed", *((seed + self._failures) % 2**32 for seed in self._seeds)
-                )
-        return self.retired or self._unseeded or self._unstarted
+    def _new_player(self) -> Player:
+        entry = self.entry
+        if entry.code is None:
+            return LocalPlayer(
+                lambda seed: build(self.game, entry.spec, seed, entry.network), self._move_time
+            )
+        place, name = entry.code
+        return ProcessPlayer(place, name, self.game.describe(), self._move_time, self._warn_slow)
 
-    def _command(self, method: str, *arguments: Any) -> Fault | None:
-        """A call that is not a move, and is given as long as loading is."""
-        assert self._guard
-        self._warn_after, seconds = (
-            SECONDS_TO_LOAD / 2,
-            self.move_time and SECONDS_TO_LOAD + self.move_time,
-        )
-        (reply,) = self._guard.calls(method, [[argument] for argument in arguments], seconds)
-        return self._fault(reply) if reply.failure else None
+    def _hash_files(self) -> dict[str, str]:
+        paths = self.entry.sources or self.entry.files()
+        return {path: digest(path) for path in paths}
 
-    def _ask(self, method: str, columns: Sequence[Any], moves: int = 1) -> list[Reply]:
-        """Replies to calls that each make this many moves. The first timeout or crash ends them."""
-        assert self._guard
-        self._warn_after, seconds, replies = (
-            min(_SLOW_MOVE * moves, _SLOW_BATCH),
-            self.move_time,
-            [],
+    def _check_unchanged(self, sources: dict[str, str]) -> None:
+        """Refuse to go on with other code or weights than the agent was first loaded from."""
+        first_sources = self.entry.sources
+        if first_sources is None or sources == first_sources:
+            return
+        self.close()
+        paths = first_sources | sources
+        changed = [path for path in paths if first_sources.get(path) != sources.get(path)]
+        raise InputError(
+            f"{changed[0]} has changed since {self.entry.name} was loaded: "
+            "put it back, or start again"
         )
-        for reply in self._guard.calls(method, columns, seconds and seconds * moves):
-            self._usage["seconds"] += reply.seconds  # type: ignore[assignment]
-            if seconds and reply.seconds > seconds * moves and not reply.failure:
-                reply = Reply(None, reply.seconds, "timeout", f"no answer within {seconds:g} s")
-            if not reply.failure:
-                self._in_a_row = 0
-            replies.append(reply)
-            if reply.failure in ("timeout", "crash"):
-                if self.entry.code:
-                    self.close()
-                break
+
+    def _ready_player(self) -> Player | Fault:
+        """The player, started again if need be, or else why the agent cannot be asked."""
+        if self._player is None and self.retired is None and self._reseed_fault is None:
+            self._restart()
+        fault = self.retired or self._reseed_fault or self._start_fault
+        return fault or self._player or Fault("crash", "it was stopped")
+
+    def _restart(self) -> None:
+        self.retired = self._load()
+        if self._player and self._seeds:
+            # With the same seeds, an agent that broke down by chance would do so again.
+            seeds = [(seed + self._retirement.breakdowns) % SEED_LIMIT for seed in self._seeds]
+            self._reseed_fault = self._note_result(self._player.reseed(*seeds))
+
+    # Asking it for moves.
+
+    def _ask_as_batch(self, observations: Observations, masks: Masks) -> list[Move | Fault] | None:
+        """A reply for each position from one call, or None if they must be asked one by one."""
+        if not self._takes_batches or self._batch_broke_down:
+            return None
+        player = self._ready_player()
+        if isinstance(player, Fault):
+            return None
+
+        before = _usage_so_far(player)
+        reply = player.act_batch(observations, masks)
+        self._count_usage(player, before)
+
+        if not isinstance(reply, Fault):
+            self._retirement.note_answer()
+            return reply.moves if len(reply.moves) == len(masks) else None
+        if reply.is_breakdown:
+            self._batch_broke_down = True  # for the rest of the chunk, as each try costs a restart
+            self._warn_once(
+                "batch", f"failed on a batch ({reply.message}), and is asked one move at a time"
+            )
+            self._stop_own_process()
+        return None
+
+    def _ask_one_by_one(self, observations: Observations, masks: Masks) -> list[Move | Fault]:
+        replies: list[Move | Fault] = []
+        # A breakdown ends the player's replies, so each turn of this loop goes on after one.
+        while len(replies) < len(masks):
+            answered = len(replies)
+            player = self._ready_player()
+            if isinstance(player, Fault):
+                return replies + [player] * (len(masks) - answered)
+
+            before = _usage_so_far(player)
+            replies += player.act_each(observations[answered:], masks[answered:])
+            self._count_usage(player, before)
+
+            for reply in replies[answered:]:
+                if isinstance(reply, Move) or reply.kind == "illegal":
+                    self._retirement.note_answer()
+                else:
+                    self._note_fault(reply)
         return replies
 
-    def _fault(self, reply: Reply) -> Fault:
-        fault = _as_fault(reply)
-        if self.entry.code:
-            self._say_once(
-                fault["kind"], f"forfeits by {fault['kind']}: {fault['message']}\n{reply.traceback}"
-            )
-        if fault["kind"] != "error":
-            self._failures, self._in_a_row = self._failures + 1, self._in_a_row + 1
-            if self._retires and (
-                self._failures >= MOST_FAILURES or self._in_a_row >= MOST_FAILURES_IN_A_ROW
-            ):
-                self.retire(
-                    {
-                        "kind": fault["kind"],
-                        "message": f"retired after {self._failures} timeouts or crashes",
-                    }
-                )
-            elif self.entry.code:
-                self.close()
-        return fault
+    def _count_usage(self, player: Player, before: Usage) -> None:
+        self.usage.seconds += player.seconds - before.seconds
+        self.usage.unproved_moves += max(player.unproved_moves - before.unproved_moves, 0)
 
-    def _read(self, answer: Any, mask: Array) -> int:
-        """The action that a letter names. A pass has no letter, so any text will do where it is the only move."""
-        if not isinstance(answer, str):
-            return -1
+    def _legal_action(self, move: Move, mask: Mask) -> int:
+        """The action that a move names, if the mask allows it, or else NO_ACTION."""
+        action = move.choice
+        if isinstance(action, str):
+            action = self._action_of_letter(action, mask)
+        if 0 <= action < len(mask) and mask[action]:
+            return action
+        return NO_ACTION
+
+    def _action_of_letter(self, letter: str, mask: Mask) -> int:
+        """A pass has no letter, so where it is the only move, any text names it."""
+        first_legal = int(mask.argmax())
+        if self._parse(place_name(first_legal)) == NO_ACTION:
+            return first_legal
+        return self._parse(letter)
+
+    def _parse(self, letter: str) -> int:
         try:
-            self.game.parse_move(place_name(only := int(mask.argmax())))
-        except ValueError:
-            return only
-        with suppress(ValueError):
-            return self.game.parse_move(answer)
-        return -1
+            return self.game.parse_move(letter)
+        except InputError:
+            return NO_ACTION
 
-    def _unproved_moves(self) -> int:
-        return getattr(getattr(self._guard, "agent", None), "unproved_moves", 0)
+    # Dealing with its faults.
 
-    def _name_if_slow(self, seconds: float) -> None:
-        if self.move_time is None and seconds > self._warn_after:
-            self._say_once(
-                "slow", f"has taken over {self._warn_after:g} s to answer; --move-time sets a limit"
-            )
+    def _note_result(self, reply: Done | Fault) -> Fault | None:
+        if isinstance(reply, Done):
+            return None
+        self._note_fault(reply)
+        return reply
 
-    def _say_once(self, topic: str, text: str) -> None:
-        if topic not in self._said:
-            self._said.add(topic)
-            _log.warning(
-                "%s %s", printable(self.entry.name), "\n".join(map(printable, text.splitlines()))
-            )
+    def _note_fault(self, fault: Fault) -> None:
+        if self.entry.code:
+            text = f"forfeits by {fault.kind}: {fault.message}\n{fault.traceback}"
+            self._warn_once(fault.kind, text)
+        if fault.is_breakdown:
+            self._stop_own_process()
+            reason = self._retirement.note_breakdown(fault)
+            if reason and self._retires:
+                self.retire(reason)
+
+    def _stop_own_process(self) -> None:
+        """After a breakdown a process is started afresh. An agent in ours goes on as it is."""
+        if self.entry.code:
+            self.close()
+
+    def _warn_slow(self, seconds: float) -> None:
+        self._warn_once("slow", f"has taken over {seconds:g} s to answer; --move-time sets a limit")
+
+    def _warn_once(self, topic: str, text: str) -> None:
+        if topic not in self._topics_warned_of:
+            self._topics_warned_of.add(topic)
+            lines = [printable(line) for line in text.splitlines()]
+            _log.warning("%s %s", printable(self.entry.name), "\n".join(lines))
 
 
-def _as_fault(reply: Reply) -> Fault:
-    fault = cast(Fault, {"kind": reply.failure, "message": reply.message})
-    return (fault | {"traceback": reply.traceback}) if reply.traceback else fault
+def _usage_so_far(player: Player) -> Usage:
+    return Usage(seconds=player.seconds, unproved_moves=player.unproved_moves)

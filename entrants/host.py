@@ -1,139 +1,167 @@
-"""What runs in an agent's own process. Requests come pickled on standard input, and replies leave as lines of JSON."""
+"""What runs in an agent's own process. `process` is the other end.
 
-import ast
+Requests come pickled on standard input, and replies leave as lines on standard output.
+"""
+
 import builtins
 import copy
 import faulthandler
-import json
 import os
 import pickle
 import signal
 import sys
-import sysconfig
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..agents.adapters import adapt, is_factory, takes_seed
 from ..core.global_rngs import seed_globals
-from ..core.importing import digest, find_in, import_place
+from ..core.importing import find_in, import_place
 from .clock import clock, pause_for_numba
-from .guard import Guard
+from .player import LocalPlayer
+from .replies import ClockChange, Done, Fault, Loaded, Reply, to_line
+from .sources import hash_sources
 
-_INSTALLED = tuple(sysconfig.get_path(part) for part in ("stdlib", "purelib", "platlib"))
+if TYPE_CHECKING:  # the envs would bring in Numba
+    from ..envs.game import Description
+
+_STDIN = 0
+_STDOUT = 1
+_STDERR = 2
 
 
-class _HostGuard(Guard):
-    """The agent's file is imported once, and the global generators here are the agent's alone."""
+class _HostedPlayer(LocalPlayer):
+    """A player with a process to itself, so that the global generators are the agent's alone."""
 
     shares_process = False
 
-    def __init__(self, place: str, name: str, description: dict[str, Any]) -> None:
-        super().__init__(self._make_agent)
-        self._place, self._name, self._description = place, name, description
-        self._found: Any = None
-        self._pristine: Any = None
+    def __init__(
+        self, place: str, name: str, description: "Description", move_time: float | None
+    ) -> None:
+        super().__init__(self._new_agent, move_time)
+        self._place = place
+        self._name = name
+        self._description = description
+        self._named: Any = None  # the function, object, class or factory, once it is imported
+        self._sources: dict[str, str] = {}
+        self._original: object = None  # an agent as its class made it
 
-    def load(self, seed: int) -> dict[str, Any]:
+    def load(self, seed: int) -> Loaded | Fault:
         seed_globals(0)
-        if self._found is None:
-            module = import_place(self._place)
-            self._sources, self._found = _sources(module), find_in(module, self._place, self._name)
-        return super().load(seed) | {"sources": self._sources}
+        reply = super().load(seed)
+        if isinstance(reply, Loaded):
+            reply.sources = self._sources
+        return reply
 
-    def reseed(self, seed: int, global_seed: int) -> None:
+    def reseed(self, seed: int, global_seed: int) -> Done | Fault:
         seed_globals(global_seed)
-        super().reseed(seed, global_seed)
+        return super().reseed(seed, global_seed)
 
-    def _make_agent(self, seed: int) -> Any:
-        """A class or factory may be slow, so it is called once if every chunk can still meet the agent as new."""
-        agent = (
-            adapt(self._found, self._description, seed)
-            if self._pristine is None
-            else self._pristine
-        )
-        is_closure = getattr(
-            getattr(agent, "function", None), "__closure__", None
-        )  # whose state no copy would reset
-        if (
-            is_factory(self._found, self._description)
-            and not takes_seed(self._found)
-            and not is_closure
-        ):
-            with suppress(Exception):  # one that cannot be copied is made again each time
-                fresh = agent if hasattr(agent, "reseed") else copy.deepcopy(agent)
-                self._pristine = agent
-                return fresh
-        return agent
+    def _new_agent(self, seed: int) -> object:
+        """The agent as new. A class may be slow to call, so where a copy will do it is called once."""
+        if self._named is None:
+            module = import_place(self._place)
+            self._sources = hash_sources(module)
+            self._named = find_in(module, self._place, self._name)
+
+        agent = self._original
+        if agent is None:
+            agent = adapt(self._named, self._description, seed)
+        if not self._can_be_reused(agent):
+            return agent
+
+        if hasattr(agent, "reseed"):  # which makes it as new, and spares a large model the copy
+            self._original = agent
+            return agent
+        try:
+            duplicate = copy.deepcopy(agent)
+        except Exception:  # users' objects fail in their own ways, and are then made each time
+            return agent
+        self._original = agent
+        return duplicate
+
+    def _can_be_reused(self, agent: object) -> bool:
+        if not is_factory(self._named, self._description) or takes_seed(self._named):
+            return False
+        # A copy would share a closure's state.
+        function = getattr(agent, "function", None)
+        return not getattr(function, "__closure__", None)
 
 
 def main() -> None:
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # whatever the agent, its libraries or its children print
-    sys.stdout, sys.dont_write_bytecode = sys.stderr, True
-    faulthandler.enable(replies, all_threads=False)
-    if os.name == "posix":
-        faulthandler.register(
-            signal.SIGTERM, replies, all_threads=False, chain=True
-        )  # to show where it hung
-    send = partial(_send, os.fdopen(replies, "w"))
-    clock.on_change, builtins.__import__ = send, _off_the_clock(builtins.__import__)
+    """Answer the caller's requests, until it closes our input."""
+    requests, replies = _take_standard_streams()
+    _dump_stack_on_death(replies)
+    sys.dont_write_bytecode = True
 
-    place, name, description = pickle.load(requests)
-    folder = Path(place).resolve().parent if place.endswith(".py") else Path.cwd()
-    inherited = (
-        len(sys.argv) - 1
-    )  # the caller's import path, which the start-up command put at the end
-    sys.path.insert(len(sys.path) - inherited, str(folder))
-    del sys.argv[1:]
-    guard = _HostGuard(place, name, description)
+    place, name, description, move_time = pickle.load(requests)
+    _allow_imports_beside(place)
+    player = _HostedPlayer(place, name, description, move_time)
+
+    def send(message: Reply | ClockChange) -> None:
+        replies.write(to_line(message, player.seconds))
+        replies.flush()
+
+    clock.on_change = lambda paused: send(ClockChange(paused))
+    _take_imports_off_the_clock()
+
     with suppress(EOFError, BrokenPipeError):
         while True:
-            for reply in guard.calls(*pickle.load(requests)):
+            method, *arguments = pickle.load(requests)
+            for reply in _answer(player, method, arguments):
                 send(reply)
 
 
-def _send(replies: Any, message: Any) -> None:
-    replies.write(json.dumps(message) + "\n")
-    replies.flush()
+def _answer(player: _HostedPlayer, method: str, arguments: list[Any]) -> Iterator[Reply]:
+    """Each move is sent as it is made, so that the caller can tell which one hung."""
+    if method == "act_each":
+        yield from player.act_each(*arguments)
+    else:
+        yield getattr(player, method)(*arguments)
 
 
-def _off_the_clock(import_function: Callable[..., Any]) -> Callable[..., Any]:
+def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
+    """Keep the two pipes for ourselves.
+
+    The agent, its libraries and its children then read nothing, and print to standard error.
+    """
+    requests = os.fdopen(os.dup(_STDIN), "rb")
+    replies = os.fdopen(os.dup(_STDOUT), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), _STDIN)
+    os.dup2(_STDERR, _STDOUT)
+    sys.stdout = sys.stderr
+    return requests, replies
+
+
+def _dump_stack_on_death(replies: BinaryIO) -> None:
+    """Tell the caller where the agent crashed, or where it hung when it was ended."""
+    faulthandler.enable(replies, all_threads=False)
+    if os.name == "posix":
+        faulthandler.register(signal.SIGTERM, replies, all_threads=False, chain=True)
+
+
+def _allow_imports_beside(place: str) -> None:
+    """Put the agent's folder after the installed packages, and before the caller's import path."""
+    folder = Path(place).resolve().parent if place.endswith(".py") else Path.cwd()
+    callers_entries = len(sys.argv) - 1  # which the start-up command put at the end
+    sys.path.insert(len(sys.path) - callers_entries, str(folder))
+    del sys.argv[1:]
+
+
+def _take_imports_off_the_clock() -> None:
     """An agent may put off its imports until its first move."""
+    plain_import = builtins.__import__
 
-    def importing(name: str, *arguments: Any, **options: Any) -> Any:
+    def paused_import(name: str, *arguments: Any, **options: Any) -> ModuleType:
         if name in sys.modules:
-            return import_function(name, *arguments, **options)
+            return plain_import(name, *arguments, **options)
         clock.pause()
         try:
-            return import_function(name, *arguments, **options)
+            return plain_import(name, *arguments, **options)
         finally:
             clock.resume()
             pause_for_numba()
 
-    return importing
-
-
-def _sources(module: Any) -> dict[str, str]:
-    """A hash of the agent's file, and then of each module beside it that it imports, however late or indirectly."""
-    own = Path(module.__file__).resolve()
-    root, found = own.parents[module.__name__.count(".") + (own.stem == "__init__")], [own]
-    for file in () if str(own).startswith(_INSTALLED) else found:
-        for name in sorted(_imported_names(file, module.__name__) - {"blackhole_rl"}):
-            neighbours = [*root.glob(f"{name}.py"), *sorted(root.glob(f"{name}/**/*.py"))]
-            found += [path for path in neighbours if path not in found]
-    return {str(path): digest(path) for path in found}
-
-
-def _imported_names(file: Path, own_name: str) -> set[str]:
-    names = {own_name}
-    with suppress(SyntaxError, ValueError):  # an unused file of a package may be broken
-        for node in ast.walk(ast.parse(file.read_bytes())):
-            if isinstance(node, ast.Import):
-                names |= {alias.name for alias in node.names}
-            elif isinstance(node, ast.ImportFrom) and node.module:
-                names.add(node.module)
-    return {name.partition(".")[0] for name in names}
+    builtins.__import__ = paused_import

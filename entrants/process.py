@@ -1,6 +1,5 @@
-"""An agent in a process of its own, as its caller sees it: a `Guard` that can also time out, or die."""
+"""An agent in a process of its own, as its caller sees it. `host` is the other end."""
 
-import json
 import os
 import pickle
 import queue
@@ -10,59 +9,142 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import NamedTuple, cast
 
+from ..core.arrays import Masks, Observations
 from ..envs.game import Description
-from .guard import LONGEST_TRACEBACK, Reply
+from .player import LONGEST_TRACEBACK
+from .replies import (
+    LINE_START,
+    Batch,
+    ClockChange,
+    Done,
+    Fault,
+    FaultKind,
+    Loaded,
+    Move,
+    Reply,
+    from_line,
+)
 
-SECONDS_TO_LOAD = 60.0  # under a time limit: for loading, and for each pause to import or compile
-_SECONDS_TO_ARRIVE = 0.25  # for a reply, after its time is up
-_SECONDS_TO_EXIT, _SECONDS_BETWEEN_CHECKS = 1.0, 0.2
+# Under a time limit, this much more is allowed for loading, and for a pause to import or compile.
+_SECONDS_TO_LOAD = 60.0
+_SECONDS_TO_ARRIVE = 0.25  # for a reply that was sent just in time
+_SECONDS_TO_EXIT = 1.0
+_SECONDS_BETWEEN_CHECKS = 0.2
+
+# With no time limit, an agent that takes longer than this is named.
+_SLOW_MOVE = 2.0
+_SLOW_BATCH = 10.0
+_SLOW_LOAD = 30.0
+
+_READ_SIZE = 1 << 16
+
+# The caller's import path comes as arguments, so that the agent's process finds this package.
 _HOST = f"import sys; sys.path += sys.argv[1:]; from {__package__}.host import main; main()"
-# When our end of its input closes, however we end, this kills the agent and its children: even one stuck in C.
+
+# A shell that waits for our end of its input to close, as it does however we end. It then kills the
+# agent's process group, which stops its children too, and even an agent that is stuck in C.
 _REAPER = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
 
 
-class AgentProcess:
-    """`on_wait` is told, now and then, for how many seconds the reply now due has been awaited."""
+class _Patience(NamedTuple):
+    """How many seconds a reply may take, and how many count as slow where there is no limit."""
+
+    limit: float | None
+    slow: float
+
+
+class _Stopwatch:
+    """How long the reply now due has been awaited, apart from the pauses that have ended."""
+
+    def __init__(self) -> None:
+        self.paused = False
+        self._counted = 0.0
+        self._changed_at = time.monotonic()
+
+    def change(self, paused: bool) -> None:
+        if not self.paused:
+            self._counted += self.since_change()
+        self.paused = paused
+        self._changed_at = time.monotonic()
+
+    def since_change(self) -> float:
+        return time.monotonic() - self._changed_at
+
+    def seconds(self) -> float:
+        return self._counted + self.since_change()
+
+
+class ProcessPlayer:
+    """A `Player` in a process of its own, which a timeout or a crash ends.
+
+    Args:
+        place: the file or module that holds the agent.
+        name: what the agent is called there.
+        description: the game that it is to play.
+        move_time: seconds for each move, or None for no limit.
+        on_slow: with no limit, it is called with the seconds that a slow reply has passed.
+    """
+
+    unproved_moves = 0  # only `perfect` counts them, and it runs in the caller's process
 
     def __init__(
-        self, place: str, name: str, description: Description, on_wait: Callable[[float], None]
+        self,
+        place: str,
+        name: str,
+        description: Description,
+        move_time: float | None,
+        on_slow: Callable[[float], None],
     ) -> None:
-        import_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100 (links are to stay as they are)
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _HOST, *import_path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={"PYTHONHASHSEED": "0", **os.environ},
-            start_new_session=True,
-        )
-        self._reaper, self._closing = None, threading.Lock()
-        if os.name == "posix":
-            command = ["/bin/sh", "-c", _REAPER, str(self._process.pid)]
-            self._reaper = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
-        self._on_wait, self._lines, self._dump = on_wait, deque[bytes](), list[bytes]()
-        self._arrivals = queue.SimpleQueue[list[bytes]]()
-        self._reader = threading.Thread(target=self._read, daemon=True)
-        self._reader.start()
-        self._send((place, name, description))
+        self.seconds = 0.0
+        self._move_time = move_time
+        self._on_slow = on_slow
 
-    def calls(
-        self, method: str, columns: Sequence[Sequence[Any]], seconds: float | None = None
-    ) -> Iterator[Reply]:
-        """As `Guard.calls`, but a timeout or a crash is the last reply, and the end of the process."""
-        self._send((method, columns))
-        for _ in columns[0]:
-            yield (reply := self._receive(seconds))
-            if reply.failure in ("timeout", "crash"):
+        self._process = _start_host()
+        self._reaper = _start_reaper(self._process.pid)
+        self._closing = threading.Lock()
+
+        self._arrivals: queue.SimpleQueue[list[bytes]] = queue.SimpleQueue()
+        self._unread_lines: deque[bytes] = deque()
+        self._stack_dump: list[bytes] = []  # what faulthandler wrote, as the process died
+        self._reader = threading.Thread(target=self._read_lines, daemon=True)
+        self._reader.start()
+
+        self._send((place, name, description, move_time))
+
+    def load(self, seed: int) -> Loaded | Fault:
+        self._send(("load", seed))
+        return cast(Loaded | Fault, self._receive(self._patience_to_load()))
+
+    def reseed(self, seed: int, global_seed: int) -> Done | Fault:
+        self._send(("reseed", seed, global_seed))
+        return cast(Done | Fault, self._receive(self._patience_to_load()))
+
+    def start_game(self) -> Done | Fault:
+        self._send(("start_game",))
+        return cast(Done | Fault, self._receive(self._patience_to_load()))
+
+    def act_each(self, observations: Observations, masks: Masks) -> Iterator[Move | Fault]:
+        self._send(("act_each", observations, masks))
+        patience = self._patience_for_moves(1)
+        for _ in range(len(masks)):
+            reply = cast("Move | Fault", self._receive(patience))
+            yield reply
+            if isinstance(reply, Fault) and reply.is_breakdown:
                 return
+
+    def act_batch(self, observations: Observations, masks: Masks) -> Batch | Fault:
+        self._send(("act_batch", observations, masks))
+        return cast(Batch | Fault, self._receive(self._patience_for_moves(len(masks))))
 
     def close(self) -> None:
         """Give the agent a moment to close its files, then end it and whatever it started."""
+        assert self._process.stdin
         with suppress(OSError, subprocess.TimeoutExpired):
-            assert self._process.stdin
             self._process.stdin.close()
             self._process.wait(_SECONDS_TO_EXIT)
         with self._closing:
@@ -71,77 +153,114 @@ class AgentProcess:
         self._process.kill()
         self._process.wait()
 
-    def _send(self, request: Any) -> None:
+    def _patience_to_load(self) -> _Patience:
+        if self._move_time is None:
+            return _Patience(None, _SLOW_LOAD)
+        return _Patience(_SECONDS_TO_LOAD + self._move_time, _SLOW_LOAD)
+
+    def _patience_for_moves(self, moves: int) -> _Patience:
+        slow = min(_SLOW_MOVE * moves, _SLOW_BATCH)
+        if self._move_time is None:
+            return _Patience(None, slow)
+        return _Patience(self._move_time * moves, slow)
+
+    def _send(self, request: tuple[object, ...]) -> None:
         assert self._process.stdin
-        with suppress(OSError, ValueError):  # it has died, which `_receive` will find
+        # If it has died or been closed, `_receive` will find that.
+        with suppress(OSError, ValueError):
             self._process.stdin.write(pickle.dumps(request))
             self._process.stdin.flush()
 
-    def _read(self) -> None:
-        """Pass on whole lines, as many as have come: that is far cheaper than one at a time."""
+    def _read_lines(self) -> None:
+        """In a thread, pass on all the whole lines that have come: far cheaper than one by one."""
         assert self._process.stdout
-        rest = b""
-        with self._process.stdout as replies:
-            while data := os.read(replies.fileno(), 1 << 16):
-                *lines, rest = (rest + data).split(b"\n")
+        unfinished = b""
+        with self._process.stdout as pipe:
+            while data := os.read(pipe.fileno(), _READ_SIZE):
+                *lines, unfinished = (unfinished + data).split(b"\n")
                 self._arrivals.put(lines)
 
-    def _receive(self, seconds: float | None) -> Reply:
-        started = since = time.monotonic()
-        spent, paused = 0.0, False
+    def _receive(self, patience: _Patience) -> Reply:
+        """Wait for the next reply, or else for the process to die or to run out of time."""
+        stopwatch = _Stopwatch()
         while True:
-            while self._lines:
-                line = self._lines.popleft()
-                if line.startswith(b"["):
-                    return Reply(*json.loads(line))
-                if line in (b"true", b"false"):  # the agent's clock has paused, or goes on
-                    spent += 0 if paused else time.monotonic() - since
-                    paused, since = line == b"true", time.monotonic()
-                else:
-                    self._dump.append(line)
-            try:
-                self._lines.extend(self._arrivals.get(timeout=_SECONDS_BETWEEN_CHECKS))
-            except queue.Empty:
-                if self._process.poll() is not None and self._arrivals.empty():
-                    return self._ended(
-                        "crash", _cause(self._process.returncode), spent + time.monotonic() - since
-                    )
-                if not paused or time.monotonic() - since > SECONDS_TO_LOAD:
-                    self._on_wait(spent + time.monotonic() - since)
-            late = seconds is not None and spent + time.monotonic() - since > seconds + (
-                SECONDS_TO_LOAD if paused else _SECONDS_TO_ARRIVE
-            )
-            if (
-                late
-                and not any(line.startswith(b"[") for line in self._lines)
-                and self._arrivals.empty()
-            ):
-                self._process.terminate()
-                return self._ended(
-                    "timeout", f"no answer within {seconds:g} s", time.monotonic() - started
-                )
+            reply = self._next_reply(stopwatch)
+            if reply is not None:
+                return reply
 
-    def _ended(self, kind: str, message: str, seconds: float) -> Reply:
+            if _is_overdue(stopwatch, patience.limit) and self._arrivals.empty():
+                self._process.terminate()  # at which it dumps its stack, to show where it hung
+                return self._end("timeout", f"no answer within {patience.limit:g} s", stopwatch)
+
+            try:
+                self._unread_lines.extend(self._arrivals.get(timeout=_SECONDS_BETWEEN_CHECKS))
+            except queue.Empty:
+                status = self._process.poll()
+                if status is not None and self._arrivals.empty():
+                    return self._end("crash", _cause_of_death(status), stopwatch)
+                if patience.limit is None and _is_slow(stopwatch, patience.slow):
+                    self._on_slow(patience.slow)
+
+    def _next_reply(self, stopwatch: _Stopwatch) -> Reply | None:
+        """Read the lines that have arrived, as far as the first reply."""
+        while self._unread_lines:
+            line = self._unread_lines.popleft()
+            if not line.startswith(LINE_START):
+                self._stack_dump.append(line)
+                continue
+            message, self.seconds = from_line(line)
+            if not isinstance(message, ClockChange):
+                return message
+            stopwatch.change(message.paused)
+        return None
+
+    def _end(self, kind: FaultKind, message: str, stopwatch: _Stopwatch) -> Fault:
+        """End the process, and give a fault with whatever it said of where it was."""
+        self.seconds += stopwatch.seconds()
         self.close()
         self._reader.join(_SECONDS_TO_EXIT)
         while not self._arrivals.empty():
-            self._dump += self._arrivals.get()
-        ours = (
-            b"[",
-            b"true",
-            b"false",
-            b'  File "<',
-            f'  File "{os.path.dirname(__file__)}'.encode(),
-        )
-        trace = b"\n".join(line for line in self._dump if line and not line.startswith(ours))
-        return Reply(
-            None, seconds, kind, message, trace.decode(errors="replace")[:LONGEST_TRACEBACK]
-        )
+            self._stack_dump += self._arrivals.get()
+
+        our_frames = f'  File "{Path(__file__).parent}'.encode()
+        not_the_agents = (LINE_START, b'  File "<', our_frames)
+        lines = [line for line in self._stack_dump if line and not line.startswith(not_the_agents)]
+        trace = b"\n".join(lines).decode(errors="replace")
+        return Fault(kind, message, trace[:LONGEST_TRACEBACK])
 
 
-def _cause(status: int) -> str:
-    return (
-        f"its process exited with status {status}"
-        if status >= 0
-        else f"its process died: {signal.strsignal(-status)}"
+def _start_host() -> subprocess.Popen[bytes]:
+    import_path = [os.path.abspath(entry) for entry in sys.path]  # noqa: PTH100 (links stay links)
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _HOST, *import_path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        env={"PYTHONHASHSEED": "0", **os.environ},  # so that the order of a set repeats
+        start_new_session=True,
     )
+
+
+def _start_reaper(process_group: int) -> subprocess.Popen[bytes] | None:
+    if os.name != "posix":
+        return None
+    command = ["/bin/sh", "-c", _REAPER, str(process_group)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+
+
+def _is_overdue(stopwatch: _Stopwatch, limit: float | None) -> bool:
+    if limit is None:
+        return False
+    grace = _SECONDS_TO_LOAD if stopwatch.paused else _SECONDS_TO_ARRIVE
+    return stopwatch.seconds() > limit + grace
+
+
+def _is_slow(stopwatch: _Stopwatch, slow: float) -> bool:
+    if stopwatch.paused and stopwatch.since_change() <= _SECONDS_TO_LOAD:
+        return False
+    return stopwatch.seconds() > slow
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"its process exited with status {status}"
+    return f"its process died: {signal.strsignal(-status)}"

@@ -1,64 +1,98 @@
-"""Agents playing games in chunks, of which `evaluate`, `tournament` and `bench` are views."""
+"""Agents at work on one job, chunk by chunk. `evaluate`, `tournament` and `bench` are contests."""
 
 import logging
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import asdict, dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import NotRequired, Self, TypedDict, TypeVar
 
-from ..agents.adapters import portable
-from ..core.checks import InputError, flag, printable, whole_number
-from ..core.jobs import Fits, Workers, run_chunks
-from ..core.progress import Progress
-from ..entrants.entrant import Entrant, check_move_time
+from ..core.checks import InputError, UserCodeError, flag, printable, whole_number
+from ..core.chunks import Version1Check
+from ..core.files import PathLike
+from ..core.jobs import job_folder, run_chunks
+from ..core.workers import Workers
+from ..entrants.clock import check_move_time
+from ..entrants.entrant import Entrant, Usage
 from ..entrants.entries import Entry
+from ..entrants.identity import identities
+from ..entrants.replies import Fault, FaultRecord
 from ..envs.game import Game
 from .lineup import Lineup
-from .referee import Match, Referee
-from .results import Played, Round
-from .runner import play_games
 
-Work = Callable[
-    [Lineup, Any], dict[str, Any]
-]  # gives a chunk's result, with any `usage`, and those `retired`
+_log = logging.getLogger("blackhole_rl")
+
+
+@dataclass
+class Options:
+    """How a contest is run.
+
+    Args:
+        workers: who does the work.
+        move_time: seconds for each move, or None for no limit.
+        keep_going: whether an agent that cannot be loaded forfeits, in place of stopping the job.
+    """
+
+    workers: Workers = field(default_factory=Workers)
+    move_time: float | None = None
+    keep_going: bool = False
+
+    def __post_init__(self) -> None:
+        self.keep_going = flag("keep_going", self.keep_going)
+        self.move_time = check_move_time(self.move_time)
+
+
+class ChunkResult(TypedDict):
+    """What the result of any chunk says about the agents. Each kind of work adds its own fields."""
+
+    usage: NotRequired[list[dict[str, float]]]  # each agent's `Usage`, if the work is timed
+    retired: NotRequired[list[tuple[int, FaultRecord]]]  # agents that forfeit from here on
+
+
+Result = TypeVar("Result", bound=ChunkResult)
+
+
+def usage_of(entrants: Sequence[Entrant]) -> list[dict[str, float]]:
+    """A chunk's `usage` field."""
+    return [asdict(entrant.usage) for entrant in entrants]
+
+
+def retired_among(entrants: Mapping[int, Entrant]) -> list[tuple[int, FaultRecord]]:
+    """A chunk's `retired` field, from its entrants by their places in the contest."""
+    return [
+        (agent, entrant.retired.to_record())
+        for agent, entrant in entrants.items()
+        if entrant.retired
+    ]
 
 
 class Contest:
-    """Who plays, and how. Entering it loads the agents, and leaving it ends every process that they ran in."""
+    """The agents of one job, which it knows by their places in `entries`.
 
-    folder: Path | None = None
+    Entering it loads the agents, and leaving it ends every process that they ran in.
 
-    def __init__(
-        self,
-        game: Game,
-        entries: list[Entry],
-        workers: Workers,
-        seed: int = 0,
-        analysis: bool = True,
-        move_time: float | None = None,
-        keep_going: bool = False,
-    ) -> None:
-        self.game, self.entries, self.names = game, entries, [entry.name for entry in entries]
-        self.seed, self.analysis = whole_number("seed", seed, 0), flag("analysis", analysis)
-        self.usage = [Counter[str]() for _ in entries]
-        self._workers, self._keep_going = workers, flag("keep_going", keep_going)
-        self.move_time = check_move_time(move_time)
-        self.lineup = Lineup(game, entries, self.seed, self.move_time)
+    Args:
+        game: the standard game, which the agents are shown.
+        entries: the agents.
+        seed: decides their random choices.
+        options: how they are run.
+    """
+
+    def __init__(self, game: Game, entries: list[Entry], seed: int, options: Options) -> None:
+        self.game = game
+        self.entries = entries
+        self.names = [entry.name for entry in entries]
+        self.seed = whole_number("seed", seed, 0)
+        self.options = options
+        self.usage = [Usage() for _ in entries]
+        self.lineup = Lineup(game, entries, self.seed, options.move_time)
+        self._folder: Path | None = None
 
     def __enter__(self) -> Self:
         try:
-            for agent, entry in enumerate(self.entries):
-                if fault := self.lineup.entrant(agent, 0).retired:
-                    if not self._keep_going:
-                        raise InputError(_loading_error(entry, fault["message"]))
-                    self._retire(
-                        agent, fault | {"message": f"could not be loaded: {fault['message']}"}
-                    )
-                if not self._workers.are_this_process:
-                    self.lineup.close()
+            for agent in range(len(self.entries)):
+                self._load(agent)
         except BaseException:
             self.lineup.close()
             raise
@@ -67,141 +101,104 @@ class Contest:
     def __exit__(self, *_: object) -> None:
         self.lineup.close()
         if any(entry.code for entry in self.entries):
-            self._workers.stop()
+            self.options.workers.stop()
 
-    def rounds(self, referee: Referee, matches: list[Match], progress: Progress) -> Iterator[Round]:
-        """Play every match from each of the referee's starts."""
-        played = ticked = 0
+    @contextmanager
+    def stored_in(
+        self, out: PathLike | None, settings: Mapping[str, object]
+    ) -> Iterator[Path | None]:
+        """Keep finished chunks in the folder `out`, and reuse those that it has.
 
-        def tick(ended: int) -> None:
-            nonlocal ticked
-            ticked = max(ticked, played + ended // len(matches))
-            progress(ticked, referee.games, referee.unit)
-
-        work = partial(
-            _play_chunk,
-            referee,
-            matches,
-            self.analysis,
-            tick if self._workers.are_this_process else None,
-        )
-        for chunk in self.run(work, referee.chunks, "games", partial(_fits, referee, len(matches))):
-            for games in map(_unpacked, chunk["rounds"]):
-                yield games
-                for _ in games[0]:
-                    if (played := played + 1) > ticked:
-                        tick(0)
-
-    def seconds_per_move(self, agent: int) -> float:
-        return self.usage[agent]["seconds"] / max(self.usage[agent]["moves"], 1)
+        Args:
+            out: the job's folder, or None to keep nothing.
+            settings: all that decides the job's result, apart from the agents themselves.
+        """
+        with job_folder(out, {**settings, **identities(self.entries)}) as folder:
+            self._folder = folder
+            yield folder
 
     def run(
-        self, work: Work, chunks: Sequence[Any], name: str, fits: Fits = lambda *_: False
-    ) -> Iterator[Any]:
-        """Each chunk's result, in order.
+        self,
+        work: Callable[[Lineup, range], Result],
+        chunks: Sequence[range],
+        name: str,
+        version_1_check: Version1Check = lambda chunk, result: False,
+    ) -> Iterator[Result]:
+        """Yield each chunk's result, in order.
 
-        When a chunk retires an agent, the later ones are begun again without it, and stored under another name. So the
-        result does not depend on how far ahead other workers had got.
+        When a chunk retires an agent, the later ones are begun again without it, and stored under
+        another name. So the result does not depend on how far ahead other workers had got.
+
+        Args:
+            work: gives a chunk's result, as JSON values.
+            chunks: ranges of the starts' numbers.
+            name: what the chunks' files are called.
+            version_1_check: as for `ChunkFiles`. The default suits work that version 1 never held.
         """
-        done, retired = 0, self.lineup.retired
+        done = 0
         while done < len(chunks):
-            entries = [replace(entry, spec=portable(entry.spec)) for entry in self.entries]
-            lineup = replace(self.lineup, entries=entries, retired=dict(retired))
-            series = f"{name}-without-{sum(1 << agent for agent in retired):x}" if retired else name
+            lineup = self.lineup.for_workers()
             results = run_chunks(
-                partial(work, lineup), chunks, self._workers, self.folder, series, fits, done
+                partial(work, lineup),
+                chunks,
+                self.options.workers,
+                self._folder,
+                _series_name(name, lineup.retired),
+                first=done,
+                version_1_check=version_1_check,
             )
             with closing(results):
                 for result in results:
                     done += 1
-                    for totals, usage in zip(self.usage, result.get("usage", ()), strict=False):
-                        totals.update(usage)
-                    for agent, fault in result.get("retired", ()):
-                        self._retire(agent, fault)
+                    self._take_note(result)
                     yield result
-                    if retired != lineup.retired:
+                    if self.lineup.retired != lineup.retired:
                         break
 
-    def _retire(self, agent: int, fault: Any) -> None:
-        if agent not in self.lineup.retired:
-            self.lineup.retired[agent] = fault
-            text = f"{self.names[agent]} forfeits all its games from here on: {fault['message']}"
-            logging.getLogger("blackhole_rl").warning("%s", printable(text))
+    def _load(self, agent: int) -> None:
+        """Find out before any game is played whether the agent can be loaded."""
+        fault = self.lineup.entrant(agent, first_start=0).retired
+        if fault and not self.options.keep_going:
+            raise _loading_error(self.entries[agent], fault)
+        if fault:
+            message = f"could not be loaded: {fault.message}"
+            self._retire(agent, Fault(fault.kind, message, fault.traceback))
+        if not self.options.workers.are_this_process:
+            self.lineup.close()  # each worker starts the agent for itself
+
+    def _take_note(self, result: ChunkResult) -> None:
+        for agent, usage in enumerate(result.get("usage", [])):
+            self.usage[agent].add(Usage.from_record(usage))
+        for agent, record in result.get("retired", []):
+            self._retire(agent, Fault.from_record(record))
+
+    def _retire(self, agent: int, fault: Fault) -> None:
+        if agent in self.lineup.retired:
+            return
+        self.lineup.retired[agent] = fault
+        text = f"{self.names[agent]} forfeits all its games from here on: {fault.message}"
+        _log.warning("%s", printable(text))
 
 
-def retirements(players: dict[int, Entrant]) -> dict[str, Any]:
-    return {
-        "retired": [(agent, player.retired) for agent, player in players.items() if player.retired]
-    }
+def _series_name(name: str, retired: Mapping[int, Fault]) -> str:
+    """The name of the chunks that are played without these agents, with a bit for each."""
+    if not retired:
+        return name
+    bits = sum(1 << agent for agent in retired)
+    return f"{name}-without-{bits:x}"
 
 
-def _loading_error(entry: Entry, cause: str) -> str:
-    """A class's files often have one name, so say whose it was."""
-    return (
-        cause
-        if not entry.code or entry.code[0] in cause
-        else f"{entry.name} could not be loaded: {cause}"
-    )
+class AgentTraceback(Exception):
+    """Carries the text of a traceback, whose exception may have been raised in another process."""
 
 
-def _play_chunk(
-    referee: Referee,
-    matches: list[Match],
-    analysis: bool,
-    tick: Callable[[int], None] | None,
-    lineup: Lineup,
-    chunk: range,
-) -> dict[str, Any]:
-    players = [lineup.entrant(agent, chunk.start) for agent in range(len(lineup.entries))]
-    starts = [referee.starts(chunk, rotation) for rotation in range(len(lineup.game.seats))]
-    rounds: list[Round] = [[[] for _ in matches] for _ in chunk]
-    ended = 0
-
-    def on_end() -> None:
-        nonlocal ended
-        ended += 1
-        if tick and any(
-            player.stateful or player.seconds > 1 for player in seated
-        ):  # or the chunk is soon over
-            tick(ended)
-
-    for number, match in enumerate(matches):
-        seated = [players[agent] for agent in match]
-        with lineup.seeded(seated, chunk.start):
-            for rotation, (states, blanks) in enumerate(starts):
-                records = [blank | {"moves": list(blank["moves"])} for blank in blanks]
-                ends = play_games(
-                    lineup.game, seated[rotation:] + seated[:rotation], states, records, on_end
-                )
-                for games, played, end in zip(rounds, records, ends, strict=False):
-                    referee.conclude(played, end)
-                    games[number].append(played)
-    if analysis:
-        referee.judge(chunk, rounds)
-    stored = rounds if len(starts) > 1 else [[played for (played,) in games] for games in rounds]
-    usage = [player.take_usage() for player in players]
-    return {"rounds": stored, "usage": usage, **retirements(dict(enumerate(players)))}
-
-
-def _unpacked(stored: list[Any]) -> Round:
-    """A match's only game is stored bare."""
-    return [each if isinstance(each, list) else [each] for each in stored]
-
-
-def _fits(referee: Referee, matches: int, chunk: range, result: Any) -> bool:
-    """Whether a stored result holds games from this chunk's starts."""
-    return isinstance(result["usage"], list) and all(
-        len(games) == matches and _begins_with(played, blank)
-        for games, blank in zip(
-            map(_unpacked, result["rounds"]), referee.starts(chunk, 0)[1], strict=True
-        )
-        for rotations in games
-        for played in rotations
-    )
-
-
-def _begins_with(played: Played, blank: Played) -> bool:
-    return (
-        played.get("deal") == blank.get("deal")
-        and played["moves"][: len(blank["moves"])] == blank["moves"]
-    )
+def _loading_error(entry: Entry, fault: Fault) -> InputError:
+    message = fault.message
+    # The files of a class of students often have one name, so say whose it was.
+    if entry.code and entry.code[0] not in message:
+        message = f"{entry.name} could not be loaded: {message}"
+    if not fault.traceback:
+        return InputError(message)
+    error = UserCodeError(message)
+    error.__cause__ = AgentTraceback(f"\n{fault.traceback.rstrip()}")
+    return error

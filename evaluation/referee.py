@@ -1,39 +1,63 @@
-"""All that evaluation needs to know of a game: where it starts, how it is judged, and how results add up."""
+"""All that evaluation needs to know of a game: its starts, its judging, and its tables."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
-from ..core.arrays import Array
+from ..core.arrays import State, States
 from ..core.progress import Progress
-from .results import Played, Round, Tables
+from .contest import Contest
+from .results import Played, Tables
 
 MOST_GAMES = 10_000_000
+
 Match = tuple[int, ...]  # as many agents as the game has seats, by their places in the contest
 
 
+class MatchGame(NamedTuple):
+    """One game of a contest, and who played it."""
+
+    match: int  # the index of its match
+    seating: tuple[int, ...]  # the agent in each seat
+    record: Played
+
+
+Round = list[MatchGame]  # every game from one start, match by match
+
+
+class Starts(NamedTuple):
+    """Games that are about to be played."""
+
+    states: States
+    records: list[Played]  # a new one for each
+
+
 class Scoreboard(Protocol):
+    """Adds games up as they arrive, so that a long job need not keep them."""
+
     def add(self, games: Round) -> None: ...
 
     def tables(self, progress: Progress) -> Tables: ...
 
 
 class Referee(ABC):
-    """A subclass takes the game, the seed, and its own options. Each match plays each start from each seat."""
+    """Starts and judges games. Each match plays each start once from each seat.
+
+    A subclass is made from the game, the seed, `analysis`, and options of its own.
+    """
 
     unit: ClassVar[str]  # what `games` counts, for people
     games: int  # for each match
+    analysis: bool  # whether the solver judges the games
     chunks: Sequence[range]  # the starts' numbers. A chunk's first number seeds it
-    settings: dict[
-        str, Any
-    ]  # all that decides the starts and the judging, as a job folder stores it
+    settings: dict[str, object]  # all that decides the starts and the judging
 
     @abstractmethod
-    def starts(self, chunk: range, rotation: int) -> tuple[Array, list[Played]]:
-        """The states at which games begin, and a new record for each, once the agents have moved up this many seats."""
+    def starts(self, chunk: range, rotation: int) -> Starts:
+        """A chunk's games, for a match whose agents have moved up this many seats."""
 
     @abstractmethod
-    def conclude(self, played: Played, end: Array) -> None:
+    def conclude(self, played: Played, end: State) -> None:
         """Add the result to the record of a game that stopped at the state `end`."""
 
     @abstractmethod
@@ -41,7 +65,8 @@ class Referee(ABC):
         """Add the solver's findings to each record."""
 
     @abstractmethod
-    def scoreboard(self, contest: Any, matches: list[Match]) -> Scoreboard: ...
+    def scoreboard(self, contest: Contest, matches: list[Match]) -> Scoreboard:
+        """An empty scoreboard for these matches."""
 
     @staticmethod
     @abstractmethod
@@ -50,5 +75,5 @@ class Referee(ABC):
 
     @staticmethod
     @abstractmethod
-    def columns(played: Played, agents: list[str]) -> dict[str, Any]:
+    def columns(played: Played, agents: list[str]) -> dict[str, object]:
         """A game's players and result, for a spreadsheet."""

@@ -1,7 +1,7 @@
 """Each game's referee."""
 
+from collections.abc import Callable
 from inspect import signature
-from typing import Any
 
 from ..core.checks import InputError
 from ..envs.game import Game
@@ -9,12 +9,14 @@ from .pencil.referee import PencilReferee
 from .referee import Referee
 from .solitaire.referee import SolitaireReferee
 
-REFEREES: dict[str, Any] = {"pencil": PencilReferee, "solitaire": SolitaireReferee}
+REFEREES: dict[str, type[Referee]] = {"pencil": PencilReferee, "solitaire": SolitaireReferee}
 
 
-def make_referee(game: Game, seed: int, **options: Any) -> Referee:
-    """Options that are None were not given. Any other that belongs to another game is refused."""
+def make_referee(game: Game, seed: int, analysis: bool, **options: object) -> Referee:
+    """Make the game's referee with the options that are not None. Another game's are refused."""
+    referee_type: Callable[..., Referee] = REFEREES[game.name]
     given = {name: value for name, value in options.items() if value is not None}
-    for name in sorted(given.keys() - signature(REFEREES[game.name]).parameters.keys()):
-        raise InputError(f"a {game.name} tournament has no option {name}")
-    return REFEREES[game.name](game, seed, **given)
+    unknown = given.keys() - signature(referee_type).parameters.keys()
+    if unknown:
+        raise InputError(f"a {game.name} tournament has no option {min(unknown)}")
+    return referee_type(game, seed, analysis, **given)

@@ -1,27 +1,36 @@
-"""What evaluations, tournaments and their files hold in either game. docs/formats.md explains each field."""
+"""What evaluations, tournaments and their files hold in either game.
+
+docs/formats.md explains each field.
+"""
 
 from typing import Any, NotRequired, TypedDict
 
-from ..entrants.entrant import Fault
+from ..entrants.replies import FaultRecord
 from ..envs.game import Description
 
 
-class FirstFault(Fault):
+class FirstFault(FaultRecord):
+    """A fault, and the game in which it came."""
+
     moves: list[int]
     deal: NotRequired[int]
 
 
 class Forfeits(TypedDict):
+    """The games that an agent lost by a fault."""
+
     illegal_moves: int
     errors: int
     first_fault: FirstFault | None
 
 
 class Mistake(TypedDict):
+    """A move that made the result worse, given perfect play from both sides afterwards."""
+
     ply: int  # moves made before it
     move: int
     better: int
-    before: str
+    before: str  # "win", "draw" or "loss", for the mover
     after: str
 
 
@@ -29,7 +38,7 @@ class Played(TypedDict):
     """One game, from its start to its result."""
 
     moves: list[int]
-    fault: NotRequired[Fault]
+    fault: NotRequired[FaultRecord]
     mistakes: NotRequired[list[Mistake]]
     opening: NotRequired[int]  # the pencil game's
     margin: NotRequired[int]
@@ -38,17 +47,16 @@ class Played(TypedDict):
     winnable: NotRequired[bool]
 
 
-Round = list[list[Played]]  # one start: for each match, its game from each seat
-
-
 class TournamentGame(Played, Description):
-    """Also a whole game record, so it opens as a saved game does."""
+    """A game as results.json holds it. It is a whole record, so it opens as a saved game does."""
 
     number: int
     agents: list[str]
 
 
 class DecisiveMistake(Mistake):
+    """A mistake that lost its game for good."""
+
     agent: str
     game: TournamentGame
 

@@ -4,70 +4,89 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.arrays import Array
-from ..entrants.entrant import Entrant
+from ..core.arrays import Actions, States
+from ..entrants.entrant import NO_ACTION, Entrant
 from ..envs.game import Game
 from .results import Played
 
 
 def play_games(
     game: Game,
-    players: Sequence[Entrant],
-    states: Array,
+    entrants: Sequence[Entrant],
+    starts: States,
     records: Sequence[Played],
-    on_end: Callable[[], None] = lambda: None,
-) -> Array:
-    """Play one game from each of `states`, with a player for each seat, and return the states where they stopped.
+    on_game_end: Callable[[], None] = lambda: None,
+) -> States:
+    """Play one game from each start. They go on together, unless an agent is stateful.
 
-    Each game's moves, and any fault, are added to its record. The games go on together, unless a player is stateful.
+    Args:
+        game: the rules.
+        entrants: one for each seat.
+        starts: [games, state size].
+        records: one for each game, to which its moves and any fault are added.
+        on_game_end: called as each game ends.
+
+    Returns:
+        The states at which the games stopped, [games, state size].
     """
-    ends, size = (
-        states.copy(),
-        1 if any(player.stateful for player in players) else max(len(states), 1),
-    )
-    for start in range(0, len(states), size):
-        for player in players:
-            player.start_game()
-        _play_together(
-            game, players, ends[start : start + size], records[start : start + size], on_end
-        )
-    return ends
+    states = starts.copy()
+    one_at_a_time = any(entrant.stateful for entrant in entrants)
+    for batch in _batches(len(states), one_at_a_time):
+        for entrant in entrants:
+            entrant.start_game()
+        _play_together(game, entrants, states[batch], records[batch], on_game_end)
+    return states
 
 
-def choose_moves(game: Game, player: Entrant, states: Array) -> Array:
-    """The player's move in each of some unrelated positions, or -1 for a fault."""
+def choose_moves(game: Game, entrant: Entrant, states: States) -> Actions:
+    """The agent's move in each of some unrelated positions, or NO_ACTION for a fault."""
     moves = []
-    for batch in np.array_split(states, len(states) if player.stateful else 1):
-        player.start_game()
-        moves.append(player.choose(*game.view(batch))[0])
+    for batch in _batches(len(states), one_at_a_time=entrant.stateful):
+        entrant.start_game()
+        observations, masks = game.view(states[batch])
+        moves.append(entrant.choose(observations, masks).actions)
     return np.concatenate(moves)
+
+
+def _batches(games: int, one_at_a_time: bool) -> list[slice]:
+    size = 1 if one_at_a_time else max(games, 1)
+    return [slice(first, first + size) for first in range(0, games, size)]
 
 
 def _play_together(
     game: Game,
-    players: Sequence[Entrant],
-    states: Array,
+    entrants: Sequence[Entrant],
+    states: States,
     records: Sequence[Played],
-    on_end: Callable[[], None],
+    on_game_end: Callable[[], None],
 ) -> None:
-    going, plies = (
-        np.ones(len(states), bool),
-        np.array([len(record["moves"]) for record in records]),
-    )
+    """Play the games to their ends, changing `states` and `records` in place."""
+    going = np.ones(len(states), bool)
+    plies = np.array([len(record["moves"]) for record in records])
+
     while going.any():
+        # The games that are furthest behind move next, so the same seat is to move in them all.
         asked = np.flatnonzero(going & (plies == plies[going].min()))
         seat = int(game.player(states[asked[:1]])[0])
-        actions, faults = players[seat].choose(*game.view(states[asked]))
+        observations, masks = game.view(states[asked])
+        actions, faults = entrants[seat].choose(observations, masks)
+
         for index, fault in faults.items():
-            records[asked[index]]["fault"] = (fault | {"seat": seat}) if len(players) > 1 else fault
+            fault_record = fault.to_record()
+            if len(entrants) > 1:
+                fault_record["seat"] = seat
+            records[asked[index]]["fault"] = fault_record
+
+        # A deal with no first move is over already. It is offered a pass, which is not recorded.
+        has_move = (actions != NO_ACTION) & ~game.done(states[asked])
+        moving = asked[has_move]
+        moves = actions[has_move]
+        states[moving], _, done = game.step(states[moving], moves)
+        plies[moving] += 1
+        for index, move in zip(moving.tolist(), moves.tolist(), strict=True):
+            records[index]["moves"].append(move)
+
         going[asked] = False
-        moving = (actions >= 0) & ~game.done(
-            states[asked]
-        )  # a deal with no first move is offered only a pass
-        batch, actions = asked[moving], actions[moving]
-        states[batch], _, done = game.step(states[batch], actions)
-        going[batch], plies[batch] = ~done, plies[batch] + 1
-        for index, action in zip(batch.tolist(), actions.tolist(), strict=True):
-            records[index]["moves"].append(action)
-        for _ in range(len(asked) - going[asked].sum()):
-            on_end()
+        going[moving] = ~done
+        for _ in range(np.count_nonzero(~going[asked])):
+            on_game_end()

@@ -9,15 +9,16 @@ from collections.abc import Sequence
 
 from ..agents.loading import name_of
 from ..core.checks import InputError, printable, whole_number
-from ..entrants.entrant import Entrant, Fault, check_move_time
+from ..entrants.clock import check_move_time
+from ..entrants.entrant import SEED_LIMIT, Entrant
 from ..entrants.entries import Entry, entries, one_entry, unused_name
+from ..entrants.replies import Fault
 from ..envs.game import Game
 from ..envs.pencil.position import Position
 from ..envs.record import Record
 from ..envs.solitaire.board import Board
 
 _LONGEST_CAUSE = 240  # characters; the whole traceback goes to the log
-_GLOBAL_SEEDS = 2**32  # NumPy's global generator takes no larger seed
 
 log = logging.getLogger("blackhole_rl")
 
@@ -31,12 +32,12 @@ class BotError(InputError):
     """
 
     def __init__(self, name: str, fault: Fault, failed_to: str) -> None:
-        cause = " ".join(fault["message"].split())
+        cause = " ".join(fault.message.split())
         if len(cause) > _LONGEST_CAUSE:
             cause = cause[:_LONGEST_CAUSE] + "..."
         super().__init__(f"{name} could not {failed_to}: {cause}")
         self.cause = cause
-        self.timed_out = fault["kind"] == "timeout"
+        self.timed_out = fault.kind == "timeout"
 
 
 class Bot:
@@ -122,7 +123,7 @@ class Bot:
         if fault:
             raise self._error(fault, failed_to="be loaded")
         if self._seed is not None:
-            entrant.reseed(seed, seed % _GLOBAL_SEEDS)
+            entrant.reseed(seed, seed % SEED_LIMIT)
         return entrant
 
     def _is_following(self, record: Record) -> bool:
@@ -152,15 +153,15 @@ class Bot:
 
         fault = faults[0]
         # An agent in a process of its own has had its traceback logged already.
-        if "traceback" in fault and not self._entry.code:
-            lines = [printable(line) for line in fault["traceback"].splitlines()]
+        if fault.traceback and not self._entry.code:
+            lines = [printable(line) for line in fault.traceback.splitlines()]
             log.warning("%s", "\n".join(lines))
         raise self._error(fault, failed_to="move")
 
     def _error(self, fault: Fault, failed_to: str) -> Exception:
         error = BotError(self.name, fault, failed_to)
         if self._is_built_in:
-            return RuntimeError(f"{error}\n{fault.get('traceback', '')}")
+            return RuntimeError(f"{error}\n{fault.traceback}")
         return error
 
 

@@ -14,8 +14,8 @@ import torch
 from ..core.checks import InputError, UserCodeError, brief
 from ..core.files import PathLike, as_path, is_used, locked
 from ..core.global_rngs import seeded
-from ..core.jobs import Workers
 from ..core.progress import Progress, reporting, silent
+from ..core.workers import Workers
 from ..envs.game import Description
 from ..evaluation.runs import Plan, Row, read_plan
 from ..networks.base import torch_threads

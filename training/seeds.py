@@ -9,8 +9,9 @@ from typing import Any, TypedDict
 
 from ..core.checks import InputError, brief, whole_number
 from ..core.files import PathLike, as_path, locked
-from ..core.jobs import Workers, run_chunks
+from ..core.jobs import run_chunks
 from ..core.progress import Progress, reporting, silent
+from ..core.workers import Workers
 from ..evaluation.runs import PLAN
 from .loop import TrainingResult, refuse_to_overwrite, train
 from .plan import LARGEST_SEED, RUN_OPTIONS, Options, read_options, resumed_options

@@ -11,7 +11,7 @@ from torch import Tensor
 from ..agents.base import Agent
 from ..agents.learned import network_agent
 from ..core.arrays import States
-from ..core.jobs import Workers
+from ..core.workers import Workers
 from ..envs.game import Game
 from ..networks.architectures import BUILT_IN, ActsBy
 from ..networks.base import Network

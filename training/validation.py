@@ -1,4 +1,7 @@
-"""The evaluation at each checkpoint. It picks the best network, so it keeps away from the published deals and suite."""
+"""The evaluation at each checkpoint.
+
+It picks the best network, so it keeps away from the published deals and from the suite.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -8,7 +11,6 @@ import numpy as np
 
 from ..agents.base import Agent
 from ..agents.loading import load_for
-from ..core.arrays import Array
 from ..core.checks import InputError
 from ..entrants.entrant import Entrant
 from ..entrants.entries import one_entry
@@ -18,84 +20,98 @@ from ..envs.solitaire.game import Solitaire
 from ..envs.solitaire.rules import CARDS, LEFT
 from ..evaluation import evaluate_pencil
 from ..evaluation.pencil import suite
-from ..evaluation.pencil.holdout import FIRST_PLY, held_out
+from ..evaluation.pencil.holdout import FIRST_PLY, ONE_IN, held_out
 from ..evaluation.pencil.labelling import sample_positions
 from ..evaluation.results import Played
 from ..evaluation.runner import play_games
 from ..evaluation.runs import Row
+from ..evaluation.task import BestMoveTask, WinTask
 from ..solvers.move_values import action_values
-from ..solvers.solitaire.solver import Solver
 
 _SEED = 2_000_000_001
 _FIRST_DEAL = 2_000_001
-_FEWEST_EMPTY, _MOST_EMPTY = 4, 15  # circles, as in the suite
-_CHEAP_TO_SOLVE = 13  # positions with more empty circles are rarer, also as in the suite
 _MOST_POSITIONS = 10_000
+_SPARE_POSITIONS = 4  # sampled beyond those still wanted, since in some the choice does not matter
+_TASKS_KEPT = 8  # so that a sweep labels its starts once
+
+# Positions have as many empty circles as the suite's, and those that are slow to solve are rarer.
+_FEWEST_EMPTY = 4
+_MOST_EMPTY = 15
+_MOST_EMPTY_IF_CHEAP = 13
+_WEIGHT_IF_CHEAP = 4
 
 
 class Validation(Protocol):
     def run(self, agent: Agent) -> tuple[Row, str]:
-        """Figures for the log, and a note for the progress bar."""
+        """Metrics for the log, and a note for the progress bar."""
 
 
 class PencilValidation:
     """Accuracy on held-out positions, and games against two baselines."""
 
     def __init__(self, game: Pencil, games: int) -> None:
-        self.game, self.games = game, games
-        self.states, self.best = validation_positions(game, min(games, _MOST_POSITIONS))
+        self.game = game
+        self.games = games
+        self.task = pencil_validation_task(game, min(games, _MOST_POSITIONS))
 
     def run(self, agent: Agent) -> tuple[Row, str]:
-        against = ["random", "heuristic"]
         result = evaluate_pencil(
-            agent, against, games=self.games, seed=_SEED, rows=self.game.rows, analysis=False
+            agent,
+            against=["random", "heuristic"],
+            games=self.games,
+            seed=_SEED,
+            rows=self.game.rows,
+            analysis=False,
         )
         random, heuristic = result["opponents"]
-        figures = {"score": heuristic["score"], "mean_margin": heuristic["mean_margin"]}
-        figures |= {
-            f"wins_against_random_as_{seat}": row["win_rate"]
-            for seat, row in random["seats"].items()
+        metrics = {
+            "score": heuristic["score"],
+            "mean_margin": heuristic["mean_margin"],
+            "wins_against_random_as_first": random["seats"]["first"]["win_rate"],
+            "wins_against_random_as_second": random["seats"]["second"]["win_rate"],
+            "illegal_moves": result["illegal_moves"],
         }
-        figures["illegal_moves"] = result["illegal_moves"]
         note = f"scores {heuristic['score']:.0%} against heuristic"
-        if len(self.states):
-            moves = load_for(self.game, agent, _SEED).act_batch(*self.game.view(self.states))
-            figures["accuracy"] = float(self.best[np.arange(len(moves)), moves].mean())
-            note = f"accuracy {figures['accuracy']:.1%}, {note}"
-        return figures, note
+
+        if len(self.task.starts) > 0:
+            observations, masks = self.game.view(self.task.starts)
+            moves = load_for(self.game, agent, _SEED).act_batch(observations, masks)
+            metrics["accuracy"] = self.task.score(np.asarray(moves))
+            note = f"accuracy {metrics['accuracy']:.1%}, {note}"
+        return metrics, note
 
 
 class SolitaireValidation:
     """One game from each of a fixed set of starts."""
 
     def __init__(self, game: Solitaire, games: int) -> None:
-        self.game = game.standard
-        self.starts, self.winnable = validation_starts(game, games)
+        self.task = solitaire_validation_task(game, games)
 
     def run(self, agent: Agent) -> tuple[Row, str]:
-        game, player = self.game, Entrant(self.game, one_entry(agent))
-        player.prepare(_SEED)
-        records = [Played(moves=[]) for _ in self.starts]
-        states = play_games(game, [player], self.starts, records)
+        game = self.task.game
+        starts = self.task.starts
+        entrant = Entrant(game, one_entry(agent))
+        entrant.prepare(_SEED)
+        records = [Played(moves=[]) for _ in starts]
+        ends = play_games(game, [entrant], starts, records)
+
         faults = [played["fault"] for played in records if "fault" in played]
-        if errors := [fault["message"] for fault in faults if fault["kind"] != "illegal"]:
-            raise InputError(f"the trained agent failed in validation: {errors[0]}")
-        wins, cards = (
-            int((states[:, LEFT] == 0).sum()),
-            float((self.starts[:, LEFT] - states[:, LEFT]).mean()),
-        )
-        win_rate = wins / len(states)
-        # Without wrap no deal can be won, so cards are the measure.
-        score = win_rate if game.wrap else cards / CARDS
-        figures = {
-            "score": score,
+        errors = [fault for fault in faults if fault["kind"] != "illegal"]
+        if errors:
+            raise InputError(f"the trained agent failed in validation: {errors[0]['message']}")
+
+        won = ends[:, LEFT] == 0
+        win_rate = float(won.mean())
+        mean_cards = float((starts[:, LEFT] - ends[:, LEFT]).mean())
+        metrics = {
+            "score": win_rate if game.wrap else mean_cards / CARDS,  # no deal is won without wrap
             "win_rate": win_rate,
-            "mean_cards": cards,
+            "mean_cards": mean_cards,
             "illegal_moves": len(faults),
         }
-        if self.winnable and not game.hidden:  # face down, the ceiling is unknown
-            figures["of_winnable"] = wins / self.winnable
-        return figures, f"wins {win_rate:.1%}, plays {cards:.1f} cards"
+        if not game.hidden and self.task.winnable.any():  # face down, the ceiling is unknown
+            metrics["of_winnable"] = self.task.score(won)
+        return metrics, f"wins {win_rate:.1%}, plays {mean_cards:.1f} cards"
 
 
 VALIDATIONS: dict[str, Callable[[Any, int], Validation]] = {
@@ -104,42 +120,47 @@ VALIDATIONS: dict[str, Callable[[Any, int], Validation]] = {
 }
 
 
-@lru_cache(8)  # so that a sweep labels them once
-def validation_positions(game: Pencil, count: int) -> tuple[Array, Array]:
-    """`count` positions in which the choice matters, and which moves keep the best result, [count, actions].
+@lru_cache(_TASKS_KEPT)
+def pencil_validation_task(game: Pencil, count: int) -> BestMoveTask:
+    """`count` held-out positions that the suite does not have, and in which the choice matters.
 
-    Trainers leave out held-out positions, and these are held-out positions that the suite does not have. A board too
-    small to have any gives none.
+    Trainers leave out held-out positions. A board too small to have any gives a task with none.
     """
     rng = np.random.default_rng(_SEED)
-    plies = np.arange(max(game.actions - _MOST_EMPTY, FIRST_PLY), game.actions - _FEWEST_EMPTY + 1)
-    weights = np.where(game.actions - plies > _CHEAP_TO_SOLVE, 1, 4)
-    states, best = game.initial(0), np.empty((0, game.actions), bool)
-    tested = (
-        np.stack([case.position.state() for case in suite.cases()])
-        if game == suite.VARIANT
-        else states
-    )
-    while len(plies) and len(states) < count:
-        new = sample_positions(
-            game, rng.choice(plies.repeat(weights), 16 * (count - len(states) + 4)), rng
-        )
-        new = new[held_out(new, game.rows)]
-        new = new[~np.isin(game.key(new), game.key(np.concatenate([tested, states])))]
-        values = action_values(game, new)
-        highest = np.nanmax(values, axis=1, keepdims=True)
-        matters = (values < highest).any(axis=1)
-        states, best = (
-            np.concatenate([states, new[matters]]),
-            np.concatenate([best, (values == highest)[matters]]),
-        )
-    return states[:count], best[:count]
+    weighted_plies = _weighted_plies(game)
+    starts = game.initial(0)
+    values = np.empty((0, game.actions), np.float32)
+    in_suite = suite.as_task(suite.cases()).starts if game == suite.VARIANT else game.initial(0)
+
+    while weighted_plies and len(starts) < count:
+        samples = ONE_IN * (count - len(starts) + _SPARE_POSITIONS)
+        states = sample_positions(game, rng.choice(weighted_plies, samples), rng)
+        states = states[held_out(states, game.rows)]
+        taken = game.key(np.concatenate([in_suite, starts]))
+        states = states[~np.isin(game.key(states), taken)]
+
+        found = BestMoveTask(game, states, action_values(game, states))
+        starts = np.concatenate([starts, found.starts[found.choice_matters]])
+        values = np.concatenate([values, found.action_values[found.choice_matters]])
+    return BestMoveTask(game, starts[:count], values[:count])
 
 
-@lru_cache(8)
-def validation_starts(game: Solitaire, count: int) -> tuple[Array, int]:
-    """`count` starts, and how many of them can be won with every card face up."""
-    if game.cards is not None:
-        return game.initial(count, seed=_SEED), count
-    starts, solver = deal_states(range(_FIRST_DEAL, _FIRST_DEAL + count)), Solver(game.wrap)
-    return starts, sum(solver.solve(state).verdict == "winnable" for state in starts)
+def _weighted_plies(game: Pencil) -> list[int]:
+    """The plies to sample from, each as many times as its weight."""
+    first = max(game.actions - _MOST_EMPTY, FIRST_PLY)
+    last = game.actions - _FEWEST_EMPTY
+    plies = []
+    for ply in range(first, last + 1):
+        is_cheap = game.actions - ply <= _MOST_EMPTY_IF_CHEAP
+        plies += [ply] * (_WEIGHT_IF_CHEAP if is_cheap else 1)
+    return plies
+
+
+@lru_cache(_TASKS_KEPT)
+def solitaire_validation_task(game: Solitaire, count: int) -> WinTask:
+    """`count` deals that no published figure uses or, for a game with `cards`, short starts."""
+    if game.cards is None:
+        starts = deal_states(range(_FIRST_DEAL, _FIRST_DEAL + count))
+    else:
+        starts = game.initial(count, seed=_SEED)
+    return WinTask(game.standard, starts)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers, Rngs
+from ...core.arrays import Array, Floats, Integers, Rngs
 from ...core.jit import inline
 from ...core.rng import below
 
@@ -52,7 +52,7 @@ def clear(tree: Tree, node: int) -> None:
 
 
 @inline
-def select(tree: Tree, node: int, mask: Integers, exploration: float, rngs: Rngs) -> int:
+def select(tree: Tree, node: int, mask: Array, exploration: float, rngs: Rngs) -> int:
     """An untried move at random, or if there is none, the one with the highest upper bound."""
     best_action = -1
     best_bound = -math.inf

@@ -7,7 +7,7 @@ availability is not counted.
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers, Rngs, State, States
+from ...core.arrays import Floats, Integers, Mask, Rngs, State, States
 from ...core.checks import whole_number
 from ...core.jit import kernel
 from ...core.rng import pick
@@ -51,7 +51,7 @@ def _search(
     rngs: Rngs,
     state: State,
     unseen: Integers,
-    mask: Integers,
+    mask: Mask,
 ) -> None:
     """Fill the tree with simulations from `root` [state size]. The last three are scratch space."""
     uct.clear(tree, uct.ROOT)

@@ -1,128 +1,152 @@
-"""The protocol's tasks. Any change to their starts or scores needs a new `VERSION`."""
+"""The protocol's tasks, and how a contest attempts them. Their starts and scores never change."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array
+from ...core.arrays import Booleans, Integers
 from ...core.chunks import Chunks
-from ...core.files import parse_document
 from ...core.progress import Progress
+from ...entrants.entrant import NO_ACTION
 from ...envs.game import Game
-from ...envs.pencil.game import Pencil
-from ...envs.pencil.position import Position
+from ...envs.solitaire.deals import deal_states
 from ...envs.solitaire.game import Solitaire
-from ...solvers.solitaire.solver import Solver
-from ..contest import Contest, retirements
+from ..contest import ChunkResult, Contest, retired_among, usage_of
 from ..lineup import Lineup
+from ..matches import play_matches
 from ..pencil import suite
+from ..referee import Match, Starts
 from ..results import Played
 from ..runner import choose_moves
 from ..solitaire.referee import SolitaireReferee
+from ..task import BestMoveTask, WinTask
 
 VERSION = 1
-OPENINGS = Path(__file__).with_name(
-    "openings.json"
-)  # in the suite's format, with 4 and 5 numbers placed
-_STARTS = 4000
-_FIRST_SEED = 2**63  # of short starts. Trainers draw their seeds from below this
+OPENINGS = Path(__file__).with_name("openings.json")  # cases with 4 and 5 numbers placed
+
 _POSITIONS_A_CHUNK = 200
+_SOLITAIRE_STARTS = range(1, 4001)  # their numbers, which for whole deals are the deals'
+_FIRST_SEED = 2**63  # of short starts. Trainers draw their seeds from below this
+_SEEDS_A_LENGTH = 10**6
 
 
 class Outcomes(NamedTuple):
-    successes: Array  # [agents, positions or starts]
-    forfeits: Array  # [agents]
+    """How a contest's agents did."""
+
+    successes: Booleans  # [agents, starts that count]
+    forfeits: Integers  # [agents]
 
 
-class Task(NamedTuple):
+class BenchTask(NamedTuple):
+    """A task of the protocol. Its starts are made only when it is attempted."""
+
     game: Game
     score: str  # what a score is, for people
-    measure: Callable[[Contest, Progress], Outcomes]
+    attempt: Callable[[Contest, Progress], Outcomes]
+
+
+# The pencil game.
+
+
+class MovesChunk(ChunkResult):
+    moves: list[list[int]]  # [positions, agents]
 
 
 @cache
-def pencil_cases() -> list[suite.Case]:
-    stored = parse_document(OPENINGS.read_bytes(), "suite", suite.VERSION, OPENINGS)["positions"]
-    return [*(suite.Case(Position(moves), results) for moves, results in stored), *suite.cases()]
+def pencil_task() -> BestMoveTask:
+    """The openings, and then the whole suite."""
+    return suite.as_task([*suite.read_cases(OPENINGS), *suite.cases()])
 
 
-def _measure_pencil(contest: Contest, progress: Progress) -> Outcomes:
-    cases, moves = pencil_cases(), []
-    for result in contest.run(
-        _ask_positions, Chunks(range(len(cases)), _POSITIONS_A_CHUNK), "positions"
-    ):
-        moves += result["moves"]
-        progress(len(moves), len(cases), "positions")
-    kept = [[case.is_best(move) for move in row] for case, row in zip(cases, moves, strict=True)]
-    return Outcomes(np.array(kept).T, (np.array(moves) < 0).sum(axis=0))
+def _attempt_pencil(contest: Contest, progress: Progress) -> Outcomes:
+    task = pencil_task()
+    positions = len(task.starts)
+    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
+    rows = []
+    for result in contest.run(_ask_positions, chunks, "positions"):
+        rows += result["moves"]
+        progress(len(rows), positions, "positions")
+
+    moves = np.transpose(rows)  # [agents, positions]
+    successes = np.array([task.successes(agents_moves) for agents_moves in moves])
+    return Outcomes(successes, forfeits=(moves == NO_ACTION).sum(axis=1))
 
 
-def _ask_positions(lineup: Lineup, chunk: range) -> dict[str, Any]:
-    states, moves = np.stack([pencil_cases()[index].position.state() for index in chunk]), []
-    players = [lineup.entrant(agent, chunk.start) for agent in range(len(lineup.entries))]
-    for player in players:
-        with lineup.seeded([player], chunk.start):
-            moves.append(choose_moves(lineup.game, player, states))
-    usage = [player.take_usage() for player in players]
+def _ask_positions(lineup: Lineup, chunk: range) -> MovesChunk:
+    states = pencil_task().starts[chunk.start : chunk.stop]
+    entrants = lineup.entrants(chunk.start)
+    moves = []
+    for entrant in entrants:
+        with lineup.seeded([entrant], chunk.start):
+            moves.append(choose_moves(lineup.game, entrant, states))
     return {
         "moves": np.transpose(moves).tolist(),
-        "usage": usage,
-        **retirements(dict(enumerate(players))),
+        "usage": usage_of(entrants),
+        "retired": retired_among(dict(enumerate(entrants))),
     }
 
 
-class StartsReferee(SolitaireReferee):
+# The solitaire.
+
+
+def solitaire_task(game: Solitaire, cards: int | None) -> WinTask:
     """Deals 1 to 4,000 or, with `cards`, as many fixed starts that far from the end."""
-
-    def __init__(self, game: Solitaire, cards: int | None) -> None:
-        super().__init__(game, 0, games=_STARTS)
-        self._cards = cards
-
-    def starts(self, chunk: range, rotation: int) -> tuple[Array, list[Played]]:
-        if self._cards is None:
-            return super().starts(chunk, rotation)
-        seed = _FIRST_SEED + self._cards * 10**6 + chunk.start - 1
-        return Solitaire(cards=self._cards).initial(len(chunk), seed), [
-            {"moves": []} for _ in chunk
-        ]
+    if cards is None:
+        return WinTask(game, deal_states(_SOLITAIRE_STARTS))
+    seed = _FIRST_SEED + cards * _SEEDS_A_LENGTH
+    return WinTask(game, Solitaire(cards=cards).initial(len(_SOLITAIRE_STARTS), seed))
 
 
-def _solitaire_task(game: Solitaire, cards: int | None, score: str) -> Task:
-    def measure(contest: Contest, progress: Progress) -> Outcomes:
-        referee = StartsReferee(game, cards)
-        rounds = contest.rounds(
-            referee, [(agent,) for agent in range(len(contest.names))], progress
-        )
-        won, forfeited = np.transpose(
-            [[(each["won"], "fault" in each) for (each,) in games] for games in rounds]
-        )
-        if not game.hidden:
-            solver, starts = (
-                Solver(),
-                np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks]),
-            )
-            won = won[:, [solver.solve(start).verdict == "winnable" for start in starts]]
-        return Outcomes(won, forfeited.sum(axis=1))
+class _TaskReferee(SolitaireReferee):
+    """Starts a task's games, and judges none."""
 
-    return Task(game, score, measure)
+    def __init__(self, task: WinTask, are_deals: bool) -> None:
+        super().__init__(task.game, seed=0, analysis=False, deals=_SOLITAIRE_STARTS)
+        self._states = task.starts
+        self._are_deals = are_deals
 
+    def starts(self, chunk: range, rotation: int) -> Starts:
+        first = _SOLITAIRE_STARTS.index(chunk.start)
+        states = self._states[first : first + len(chunk)]
+        if self._are_deals:
+            return Starts(states, [Played(moves=[], deal=deal) for deal in chunk])
+        return Starts(states, [Played(moves=[]) for _ in chunk])
+
+
+def _attempt_solitaire(
+    game: Solitaire, cards: int | None, contest: Contest, progress: Progress
+) -> Outcomes:
+    task = solitaire_task(game, cards)
+    referee = _TaskReferee(task, are_deals=cards is None)
+    matches: list[Match] = [(agent,) for agent in range(len(contest.names))]
+
+    won = np.zeros((len(matches), len(task.starts)), bool)
+    forfeits = np.zeros(len(matches), int)
+    for start, games in enumerate(play_matches(contest, referee, matches, progress)):
+        for agent, played in enumerate(each.record for each in games):
+            won[agent, start] = played["won"]
+            if "fault" in played:
+                forfeits[agent] += 1
+
+    successes = np.array([task.successes(agents_wins) for agents_wins in won])
+    return Outcomes(successes, forfeits)
+
+
+def _solitaire(game: Solitaire, cards: int | None, score: str) -> BenchTask:
+    return BenchTask(game, score, partial(_attempt_solitaire, game, cards))
+
+
+_ACCURACY = "the share of moves that keep the best result; perfect play scores 1"
+_OF_WINNABLE = "the share of winnable starts that are won; perfect play scores 1"
+_WIN_RATE = "the win rate, whose ceiling is unknown"
 
 TASKS = {
-    "pencil": Task(
-        Pencil(),
-        "the share of moves that keep the best result; perfect play scores 1",
-        _measure_pencil,
-    ),
-    **{
-        name: _solitaire_task(
-            Solitaire(), cards, "the share of winnable starts that are won; perfect play scores 1"
-        )
-        for name, cards in (("solitaire-18", 18), ("solitaire-33", 33), ("solitaire", None))
-    },
-    "solitaire-hidden": _solitaire_task(
-        Solitaire(hidden=True), None, "the win rate, whose ceiling is unknown"
-    ),
+    "pencil": BenchTask(suite.VARIANT, _ACCURACY, _attempt_pencil),
+    "solitaire-18": _solitaire(Solitaire(), cards=18, score=_OF_WINNABLE),
+    "solitaire-33": _solitaire(Solitaire(), cards=33, score=_OF_WINNABLE),
+    "solitaire": _solitaire(Solitaire(), cards=None, score=_OF_WINNABLE),
+    "solitaire-hidden": _solitaire(Solitaire(hidden=True), cards=None, score=_WIN_RATE),
 }

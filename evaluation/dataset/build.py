@@ -14,9 +14,11 @@ from ...core.arrays import Integers, States
 from ...core.checks import InputError, brief, number, one_of, whole_number
 from ...core.chunks import Chunks
 from ...core.files import PathLike, as_path, parse_document, replacing, stamp
-from ...core.jobs import Workers, job_folder, run_chunks
+from ...core.jobs import job_folder, run_chunks
 from ...core.progress import Progress, reporting
+from ...core.workers import Workers
 from ...entrants.entries import one_entry
+from ...entrants.identity import fingerprint
 from ...envs.game import Description
 from ...envs.registry import make_game
 from ...solvers.move_values import action_values
@@ -124,7 +126,7 @@ def build_dataset(
         "policy": name_of(sampler.policy),
         "epsilon": sampler.epsilon,
     }
-    job = {"job": "dataset", **settings, "fingerprint": one_entry(sampler.policy).fingerprint()}
+    job = {"job": "dataset", **settings, "fingerprint": fingerprint(one_entry(sampler.policy))}
     parts_folder = path.with_name(f"{path.name}.parts")
 
     with job_folder(parts_folder, job), reporting(progress, "Labelling positions") as report:

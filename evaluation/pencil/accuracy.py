@@ -1,88 +1,105 @@
-"""How often a pencil agent finds a best move in the suite, and turns a won start into a win against `perfect`."""
+"""A pencil agent's two scores on the suite.
 
-from collections import Counter
+Its accuracy is how often it finds a best move. Its conversion is how often it turns a won position
+into a win against `perfect`.
+"""
+
+import math
+from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
-import numpy as np
-
-from ...core.checks import whole_number
 from ...core.chunks import Chunks
-from ...core.intervals import share
+from ...core.intervals import Share, share
 from ...core.progress import Progress
 from ...entrants.entrant import Entrant
 from ...entrants.entries import Entry
-from ...envs.pencil.game import Pencil
-from ..contest import Contest, retirements
+from ...envs.pencil.position import Position
+from ..contest import ChunkResult, Contest, retired_among
 from ..lineup import Lineup
 from ..runner import choose_moves, play_games
 from . import suite
 from .openings import opening_starts
 from .results import Accuracy, SuiteScores
-from .tally import margin
+from .tally import first_players_margin, margin_for
 
-_CHUNK = 200
-_SUITE_POSITIONS_FOR_EACH_START = 16
-_FIRST_START_PLY = 8  # earlier, `perfect` takes seconds to choose how to lose
-
-
-def suite_size(positions: int | None) -> int:
-    return suite.SIZE if positions is None else whole_number("positions", positions, 1, suite.SIZE)
+_POSITIONS_A_CHUNK = 200
+_POSITIONS_FOR_EACH_CONVERSION = 16
+_FIRST_PLY_TO_CONVERT = 8  # earlier, `perfect` takes seconds to choose how to lose
 
 
-def measure(contest: Contest, agent: int, positions: int, progress: Progress) -> SuiteScores:
-    """`accuracy` on the suite's first `positions`, and `conversion` of one won start for every sixteen."""
-    if contest.game != Pencil() or not contest.analysis:
-        return {"accuracy": None, "conversion": None}
-    chunks = Chunks(range(positions), _CHUNK)
-    asked, right, starts = Counter[int](), Counter[int](), Counter[bool]()
-    for chunk, result in zip(
-        chunks,
-        contest.run(partial(_evaluate_suite, agent), chunks, f"suite{agent}", _fits),
-        strict=True,
-    ):
-        progress(chunk.stop, positions, "positions")
-        for index, correct in zip(chunk, result["correct"], strict=True):
-            ply = len(suite.cases()[index].position.moves)
-            asked[ply] += 1
-            right[ply] += correct
-        starts.update(result["converted"])
-    stages = {
-        name: share(sum(right[ply] for ply in plies), sum(asked[ply] for ply in plies))
-        for name, plies in suite.STAGES.items()
-    }
+class SuiteChunk(ChunkResult):
+    correct: list[bool]  # for each position
+    converted: list[bool]  # for each won position that was played out
+
+
+def suite_scores(contest: Contest, agent: int, positions: int, progress: Progress) -> SuiteScores:
+    """Score one agent of a contest on the first `positions` of the suite."""
+    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
+    work = partial(_score_chunk, agent)
+    correct: list[bool] = []
+    converted: list[bool] = []
+    for result in contest.run(work, chunks, f"suite{agent}", _could_be_chunk):
+        correct += result["correct"]
+        converted += result["converted"]
+        progress(len(correct), positions, "positions")
+
+    plies = [len(case.position.moves) for case in suite.cases()[:positions]]
+    stages = {}
+    for name, stage in suite.STAGES.items():
+        in_stage = [right for right, ply in zip(correct, plies, strict=True) if ply in stage]
+        stages[name] = _share_of(in_stage)
     return {
-        "accuracy": Accuracy(
-            **share(right.total(), asked.total()), suite_version=suite.VERSION, stages=stages
-        ),
-        "conversion": share(starts[True], starts.total()),
+        "accuracy": Accuracy(**_share_of(correct), suite_version=suite.VERSION, stages=stages),
+        "conversion": _share_of(converted),
     }
 
 
-def _evaluate_suite(agent: int, lineup: Lineup, chunk: range) -> dict[str, Any]:
-    game, cases = Pencil(), [suite.cases()[index] for index in chunk]
-    player, perfect = lineup.entrant(agent, chunk.start), Entrant(game, Entry("perfect", "perfect"))
+def _share_of(successes: list[bool]) -> Share:
+    return share(sum(successes), len(successes))
+
+
+def _score_chunk(agent: int, lineup: Lineup, chunk: range) -> SuiteChunk:
+    cases = suite.cases()[chunk.start : chunk.stop]
+    task = suite.as_task(cases)
+    entrant = lineup.entrant(agent, chunk.start)
+    perfect = Entrant(task.game, Entry("perfect", "perfect"))
     perfect.prepare()
-    won = [
-        case.position
-        for case in cases
-        if case.best == "W" and len(case.position.moves) >= _FIRST_START_PLY
-    ]
-    won = won[: -(-len(cases) // _SUITE_POSITIONS_FOR_EACH_START)]
+
+    with lineup.seeded([entrant, perfect], chunk.start):
+        moves = choose_moves(task.game, entrant, task.starts)
+        converted = _convert(entrant, perfect, _won_positions(cases))
+    return {
+        "correct": task.successes(moves).tolist(),
+        "converted": converted,
+        "retired": retired_among({agent: entrant}),
+    }
+
+
+def _won_positions(cases: Sequence[suite.Case]) -> list[Position]:
+    """The few of these positions that are played out."""
+    won = []
+    for case in cases:
+        if case.is_won and len(case.position.moves) >= _FIRST_PLY_TO_CONVERT:
+            won.append(case.position)
+    wanted = math.ceil(len(cases) / _POSITIONS_FOR_EACH_CONVERSION)
+    return won[:wanted]
+
+
+def _convert(entrant: Entrant, perfect: Entrant, positions: list[Position]) -> list[bool]:
+    """Whether the agent wins each position, in which it is to move. The first seat's come first."""
+    game = suite.VARIANT
     converted = []
-    with lineup.seeded([player, perfect], chunk.start):
-        moves = choose_moves(game, player, np.stack([case.position.state() for case in cases]))
-        for seat, players in enumerate([(player, perfect), (perfect, player)]):
-            starts = opening_starts(game, [start.moves for start in won if start.mover == seat])
-            ends = play_games(game, players, *starts)
-            converted += [
-                margin(game, *end) * (1 - 2 * seat) > 0 for end in zip(starts[1], ends, strict=True)
-            ]
-    correct = [case.is_best(move) for case, move in zip(cases, moves.tolist(), strict=True)]
-    return {"correct": correct, "converted": converted, **retirements({agent: player})}
+    for seat, seated in enumerate([(entrant, perfect), (perfect, entrant)]):
+        openings = [position.moves for position in positions if position.mover == seat]
+        states, records = opening_starts(game, openings)
+        ends = play_games(game, seated, states, records)
+        for played, end in zip(records, ends, strict=True):
+            margin = margin_for(seat, first_players_margin(game, played, end))
+            converted.append(margin > 0)
+    return converted
 
 
-def _fits(chunk: range, result: Any) -> bool:
-    return len(result["correct"]) == len(chunk) and {
-        *map(type, result["correct"] + result["converted"])
-    } == {bool}
+def _could_be_chunk(chunk: range, result: SuiteChunk) -> bool:
+    answers = result["correct"] + result["converted"]
+    all_booleans = all(isinstance(answer, bool) for answer in answers)
+    return all_booleans and len(result["correct"]) == len(chunk)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from ...core.checks import InputError
-from ...core.jobs import Workers
 from ...core.progress import Progress, reporting, silent
+from ...core.workers import Workers
 from ...entrants.entries import entries, one_entry
 from ...envs.pencil.game import Pencil
-from ..contest import Contest
+from ..contest import Contest, Options
+from ..matches import play_matches
 from ..referee import Match
 from ..report.notebook import displayed
 from .referee import PencilReferee
@@ -36,43 +37,55 @@ def evaluate_pencil(
 
     Args:
         agent: anything that `load` takes, which "NAME=SPEC" or {NAME: SPEC} labels.
-        against: one opponent, a list of them, or a dict of them by name. The default is the baselines.
+        against: one opponent, a list of them, or a dict of them by name. The default is the
+            baselines.
         games: how many against each opponent.
         seed: decides the openings and the agents' random choices.
         rows: of the triangle.
         opening: random moves before the agents take over. The default is 4.
         analysis: whether the solver measures the distance from perfect play.
         positions: how many of the suite's positions analysis asks. The default is all.
-        judge_from: numbers placed, from which blunders are judged. The default leaves 13 empty circles.
+        judge_from: numbers placed, from which blunders are judged. The default leaves 13 empty
+            circles.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
-        keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping the job.
+        keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
+            the job.
         network: for checkpoints of your own network, its class, or "file.py:Class".
-        workers, ray: how many processes share the work, and the address of a Ray cluster to put them on.
+        workers: how many processes share the work.
+        ray: the address of a Ray cluster to put them on.
         progress: True for a bar, or a function of the work done, the work in all, and a note.
 
     Returns:
-        What `blackhole evaluate pencil --json` prints: totals, `accuracy`, and a row for each of the `opponents`.
+        What `blackhole evaluate pencil --json` prints: totals, `accuracy`, and a row for each of
+        the `opponents`.
     """
-    game, entered = Pencil(rows), [one_entry(agent, network), *entries(against, network)]
+    game = Pencil(rows)
+    entered = [one_entry(agent, network), *entries(against, network)]
     if len(entered) < 2:
         raise InputError("against must name at least one opponent")
-    referee = PencilReferee(game, seed, games, opening, positions, judge_from)
-    contest = Contest(game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going)
-    pairings: list[Match] = [(0, other) for other in range(1, len(entered))]
-    scoreboard = referee.scoreboard(contest, pairings)
+    referee = PencilReferee(game, seed, analysis, games, opening, positions, judge_from)
+    options = Options(Workers(workers, ray), move_time, keep_going)
+    contest = Contest(game, entered, seed, options)
+
+    subject = 0
+    others = range(1, len(entered))
+    matches: list[Match] = [(subject, other) for other in others]
+    scoreboard = referee.scoreboard(contest, matches)
     with reporting(progress) as report, contest:
-        for played in contest.rounds(referee, pairings, report):
+        for played in play_matches(contest, referee, matches, report):
             scoreboard.add(played)
-        summaries = [tally.summary() for tally in scoreboard.tallies]
-        totals = scoreboard.totals(0, scoreboard.cells(summaries), report)
-    totals["unproved_moves"] = sum(usage["unproved_moves"] for usage in contest.usage)
+        summaries = scoreboard.summaries()
+        totals = scoreboard.totals(subject, scoreboard.cells(summaries), report)
+    # An opponent's unproved moves weaken the result as much as the agent's own.
+    totals["unproved_moves"] = sum(usage.unproved_moves for usage in contest.usage)
+
     opponents = [
         Opponent(
             opponent=contest.names[other],
             **summary,
-            opponent_seconds_per_move=contest.seconds_per_move(other),
+            opponent_seconds_per_move=contest.usage[other].seconds_per_move,
         )
-        for other, summary in enumerate(summaries, 1)
+        for other, summary in zip(others, summaries, strict=True)
     ]
     result: PencilEvaluation = {
         **game.describe(),

@@ -1,6 +1,4 @@
-"""The moves that changed a game's result, by the solver."""
-
-from collections.abc import Iterator
+"""The moves that changed a pencil game's result, by the solver."""
 
 from ...envs.pencil.position import Position
 from ...solvers.pencil.solver import VALUE_NAMES, WIN, Solver
@@ -9,22 +7,33 @@ from ..results import Mistake
 JUDGED_FROM = 13  # empty circles; each one more would make judging three times as expensive
 
 
-def pencil_mistakes(solver: Solver, moves: list[int], first_ply: int) -> Iterator[Mistake]:
-    """From the last move back to `first_ply`: cheap positions come first, and fill the table for the rest."""
-    after = solver.value(Position(moves, solver.rows).state()) if len(moves) > first_ply else 0
+def pencil_mistakes(solver: Solver, moves: list[int], first_ply: int) -> list[Mistake]:
+    """The mistakes of both players, in the order of play, from `first_ply` on."""
+    if len(moves) <= first_ply:
+        return []
+
+    # Going backwards, the cheap positions come first, and fill the solver's table for the rest.
+    mistakes = []
+    next_movers_value = solver.value(Position(moves, solver.rows).state())
     for ply in reversed(range(first_ply, len(moves))):
         state = Position(moves[:ply], solver.rows).state()
-        kept = value = -after
-        while value < WIN and solver.can_force(state, value + 1):
-            value += 1
-        if value > kept:
-            better = solver.move_forcing(state, value)
+        value_kept = -next_movers_value
+        best_value = value_kept
+        while best_value < WIN and solver.can_force(state, best_value + 1):
+            best_value += 1
+
+        if best_value > value_kept:
+            better = solver.move_forcing(state, best_value)
             assert better is not None
-            yield Mistake(
+            mistake = Mistake(
                 ply=ply,
                 move=moves[ply],
                 better=better,
-                before=VALUE_NAMES[value],
-                after=VALUE_NAMES[kept],
+                before=VALUE_NAMES[best_value],
+                after=VALUE_NAMES[value_kept],
             )
-        after = value
+            mistakes.append(mistake)
+        next_movers_value = best_value
+
+    mistakes.reverse()
+    return mistakes

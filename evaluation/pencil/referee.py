@@ -1,27 +1,33 @@
 """How pencil games are started and judged."""
 
-from typing import Any
-
-from ...core.arrays import Array
-from ...core.checks import whole_number
+from ...core.arrays import State
+from ...core.checks import flag, whole_number
 from ...core.chunks import Chunks
 from ...envs.pencil.game import Pencil
 from ...solvers.pencil.solver import Solver
 from ..contest import Contest
-from ..referee import MOST_GAMES, Match, Referee
-from ..results import Played, Round
-from .accuracy import suite_size
+from ..referee import MOST_GAMES, Match, Referee, Round, Starts
+from ..results import Played
+from . import suite
 from .mistakes import JUDGED_FROM, pencil_mistakes
 from .openings import opening_length, opening_starts, varied_openings
 from .scoreboard import PencilScoreboard
-from .tally import margin
+from .tally import first_players_margin
 
+_GAMES_AN_OPENING = 2  # one from each side
 _OPENINGS_A_CHUNK = 50
 _MOST_OPENINGS = 100_000  # after which they repeat
 
+# The solver's table. A small one is quicker to make, and is enough for the default depth.
+_SMALL_TABLE_MB = 8
+_LARGE_TABLE_MB = 128
+
 
 class PencilReferee(Referee):
-    """Every pairing plays the same random openings, each from both sides."""
+    """Every match plays the same random openings, each from both sides.
+
+    Its options are those of `tournament`.
+    """
 
     unit = "games"
 
@@ -29,69 +35,92 @@ class PencilReferee(Referee):
         self,
         game: Pencil,
         seed: int,
+        analysis: bool,
         games: int = 200,
         opening: int | None = None,
         positions: int | None = None,
         judge_from: int | None = None,
         anchor: str | None = None,
     ) -> None:
-        self.game, self.games = game, whole_number("games", games, 1, MOST_GAMES)
-        self.opening, self.positions = opening_length(game, opening), suite_size(positions)
-        self.settings = {"games": self.games, "opening": self.opening, "positions": self.positions}
+        self.game = game
+        self.analysis = flag("analysis", analysis)
+        self.games = whole_number("games", games, 1, MOST_GAMES)
+        self.opening = opening_length(game, opening)
         self.first_judged = max(self.opening, _first_judged(game, judge_from))
-        self.settings["judge_from"] = None if judge_from is None else int(judge_from)
         self._anchor = anchor
-        count = (self.games + 1) // 2
-        self.chunks = Chunks(range(count), _OPENINGS_A_CHUNK)
-        self._openings = varied_openings(
-            game, min(count, _MOST_OPENINGS), self.opening, whole_number("seed", seed, 0)
-        )
+        self._positions = suite.SIZE
+        if positions is not None:
+            self._positions = whole_number("positions", positions, 1, suite.SIZE)
+        self.settings = {
+            "games": self.games,
+            "opening": self.opening,
+            "positions": self._positions,
+            "judge_from": None if judge_from is None else int(judge_from),
+        }
 
-    def starts(self, chunk: range, rotation: int) -> tuple[Array, list[Played]]:
-        numbers = [
-            number for number in chunk if 2 * number + rotation < self.games
-        ]  # an odd game has no return
-        return opening_starts(
-            self.game, [self._openings[number % len(self._openings)].tolist() for number in numbers]
-        )
+        openings = (self.games + 1) // _GAMES_AN_OPENING
+        self.chunks = Chunks(range(openings), _OPENINGS_A_CHUNK)
+        distinct = min(openings, _MOST_OPENINGS)
+        seed = whole_number("seed", seed, 0)
+        self._openings = varied_openings(game, distinct, self.opening, seed)
 
-    def conclude(self, played: Played, end: Array) -> None:
-        played["margin"] = margin(self.game, played, end)
+    def starts(self, chunk: range, rotation: int) -> Starts:
+        openings = []
+        for number in chunk:
+            # With an odd number of games, the last opening is played from one side only.
+            if _GAMES_AN_OPENING * number + rotation < self.games:
+                openings.append(self._openings[number % len(self._openings)].tolist())
+        return opening_starts(self.game, openings)
+
+    def conclude(self, played: Played, end: State) -> None:
+        played["margin"] = first_players_margin(self.game, played, end)
 
     def judge(self, chunk: range, rounds: list[Round]) -> None:
-        solver = Solver(
-            self.game.rows,
-            memory_mb=8 if self.game.actions - self.first_judged <= JUDGED_FROM else 128,
-        )
-        for played in (played for games in rounds for pair in games for played in pair):
-            played["mistakes"] = list(pencil_mistakes(solver, played["moves"], self.first_judged))[
-                ::-1
-            ]
+        most_empty = self.game.actions - self.first_judged
+        table_mb = _SMALL_TABLE_MB if most_empty <= JUDGED_FROM else _LARGE_TABLE_MB
+        solver = Solver(self.game.rows, memory_mb=table_mb)
+        for games in rounds:
+            for game in games:
+                played = game.record
+                played["mistakes"] = pencil_mistakes(solver, played["moves"], self.first_judged)
 
     def scoreboard(self, contest: Contest, matches: list[Match]) -> PencilScoreboard:
-        return PencilScoreboard(self.game, contest, matches, self.positions, self._anchor)
+        return PencilScoreboard(
+            self.game,
+            contest,
+            matches,
+            analysis=self.analysis,
+            positions=self._positions,
+            anchor=self._anchor,
+        )
 
     @staticmethod
     def measure(game: Pencil) -> str:
         return "rating"
 
     @staticmethod
-    def columns(played: Played, agents: list[str]) -> dict[str, Any]:
-        lead = played["margin"]
-        result = "first" if lead > 0 else "second" if lead < 0 else "draw"
+    def columns(played: Played, agents: list[str]) -> dict[str, object]:
         return {
             "first": agents[0],
             "second": agents[1],
-            "result": result,
-            "margin": lead,
+            "result": _winner(played["margin"]),
+            "margin": played["margin"],
             "opening": played["opening"],
         }
 
 
 def _first_judged(game: Pencil, asked: int | None) -> int:
-    """The solver reaches the whole of the usual board, and as many empty circles of a larger one."""
+    """The ply from which moves are judged."""
     if asked is None:
         return max(game.actions - JUDGED_FROM, 0)
-    return whole_number(
-        "judge_from", asked, max(game.actions - Pencil().actions, 0), game.actions - 1
-    )
+    # The solver reaches the whole of the usual board, and as many empty circles of a larger one.
+    earliest = max(game.actions - Pencil().actions, 0)
+    return whole_number("judge_from", asked, earliest, game.actions - 1)
+
+
+def _winner(margin: int) -> str:
+    if margin > 0:
+        return "first"
+    if margin < 0:
+        return "second"
+    return "draw"

@@ -1,4 +1,7 @@
-"""What evaluations and tournaments of the pencil game give. docs/evaluation.md explains each field."""
+"""What evaluations and tournaments of the pencil game give.
+
+docs/evaluation.md explains each field.
+"""
 
 from typing import TypedDict
 
@@ -27,13 +30,15 @@ class SeatSummary(Results):
 
 
 class Blunders(TypedDict):
-    """Games in which a move gave up a win, and a draw."""
+    """How many games had a move that gave up a win, and how many one that gave up a draw."""
 
     wins: int
     draws: int
 
 
 class PairingSummary(SeatSummary, Forfeits):
+    """One agent's games against one opponent."""
+
     mean_margin_interval: Interval
     distinct_pairs: int
     seats: dict[str, SeatSummary]
@@ -58,6 +63,8 @@ class SuiteScores(TypedDict):
 
 
 class Totals(Counts, Forfeits, SuiteScores):
+    """One agent's games against all its opponents, and its scores on the suite."""
+
     agent: str
     score: float
     thrown: Blunders | None

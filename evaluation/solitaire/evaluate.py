@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from ...core.jobs import Workers
 from ...core.progress import Progress, reporting, silent
+from ...core.workers import Workers
 from ...entrants.entries import entries, one_entry
 from ...envs.solitaire.game import Solitaire
-from ...envs.solitaire.ranges import deal_range
-from ..contest import Contest
+from ...envs.solitaire.ranges import deal_range, range_text
+from ..contest import Contest, Options
+from ..matches import play_matches
 from ..referee import Match
 from ..report.notebook import displayed
 from ..results import Played
@@ -36,43 +37,56 @@ def evaluate_solitaire(
     Args:
         agent: anything that `load` takes, which "NAME=SPEC" or {NAME: SPEC} labels.
         deals: such as "1-1000", with both ends included, or a `range`.
-        beside: one agent, a list, or a dict by name, to play the same deals. The default is the baselines.
+        beside: one agent, a list, or a dict by name, to play the same deals. The default is the
+            baselines.
         seed: decides the agents' random choices.
         hidden, wrap: the rule options.
-        analysis: whether the solver finds the ceiling, and the move that lost each deal that could have been won.
+        analysis: whether the solver finds the ceiling, and the move that lost each deal that
+            could have been won.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
-        keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping the job.
+        keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
+            the job.
         network: for checkpoints of your own network, its class, or "file.py:Class".
-        workers, ray: how many processes share the work, and the address of a Ray cluster to put them on.
+        workers: how many processes share the work.
+        ray: the address of a Ray cluster to put them on.
         progress: True for a bar, or a function of the work done, the work in all, and a note.
 
     Returns:
-        What `blackhole evaluate solitaire --json` prints: the agent's figures, the others' in `beside`, `lost_deals`.
+        What `blackhole evaluate solitaire --json` prints: the agent's figures, the others' in
+        `beside`, and the `lost_deals`.
     """
-    game, first = Solitaire(hidden, wrap), one_entry(agent, network)
-    entered = [first, *(entry for entry in entries(beside, network) if entry != first)]
-    referee = SolitaireReferee(game, seed, deals=deal_range(deals))
-    contest = Contest(game, entered, Workers(workers, ray), seed, analysis, move_time, keep_going)
-    matches: list[Match] = [(each,) for each in range(len(entered))]
-    scoreboard, lost = referee.scoreboard(contest, matches), []
+    game = Solitaire(hidden, wrap)
+    subject = one_entry(agent, network)
+    others = [entry for entry in entries(beside, network) if entry != subject]
+    referee = SolitaireReferee(game, seed, analysis, deals=deal_range(deals))
+    options = Options(Workers(workers, ray), move_time, keep_going)
+    contest = Contest(game, [subject, *others], seed, options)
+
+    agents = range(len(contest.names))
+    matches: list[Match] = [(each,) for each in agents]
+    scoreboard = referee.scoreboard(contest, matches)
+    lost_deals = []
     with reporting(progress) as report, contest:
-        for games in contest.rounds(referee, matches, report):
+        for games in play_matches(contest, referee, matches, report):
             scoreboard.add(games)
-            if (own := games[0][0]).get("winnable") and not own["won"]:
-                lost.append(_lost_deal(own))
-    rows = [scoreboard.standing(each) for each in range(len(entered))]
+            subjects_game = games[0].record
+            if subjects_game.get("winnable") and not subjects_game["won"]:
+                lost_deals.append(_lost_deal(subjects_game))
+
+    standings = [scoreboard.standing(each) for each in agents]
     result: SolitaireEvaluation = {
         **game.describe(),
-        "deals": referee.settings["deals"],
+        "deals": range_text(referee.deals),
         "seed": contest.seed,
-        **rows[0],
-        "beside": rows[1:],
-        "lost_deals": lost if analysis else None,
+        **standings[0],
+        "beside": standings[1:],
+        "lost_deals": lost_deals if referee.analysis else None,
     }
-    return displayed(result, rows)
+    return displayed(result, standings)
 
 
 def _lost_deal(played: Played) -> LostDeal:
+    """Where a winnable deal was lost: at a mistake, or else at a forfeit."""
     if played["mistakes"]:
         return {"deal": played["deal"], **played["mistakes"][0]}
     return {"deal": played["deal"], "ply": len(played["moves"]), "move": None, "better": None}

@@ -1,4 +1,7 @@
-"""What evaluations and tournaments of the solitaire give. docs/evaluation.md explains each field."""
+"""What evaluations and tournaments of the solitaire give.
+
+docs/evaluation.md explains each field.
+"""
 
 from typing import NotRequired, TypedDict
 

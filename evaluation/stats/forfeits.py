@@ -1,5 +1,7 @@
 """Counting the games that an agent forfeited."""
 
+from typing import cast
+
 from ..results import FirstFault, Forfeits, Played
 
 
@@ -16,7 +18,7 @@ def count_forfeit(forfeits: Forfeits, played: Played) -> None:
         forfeits["errors"] += 1
 
     if forfeits["first_fault"] is None:
-        first: FirstFault = {**fault, "moves": played["moves"]}
+        first = cast(FirstFault, {**fault, "moves": played["moves"]})
         if "deal" in played:
             first["deal"] = played["deal"]
         forfeits["first_fault"] = first

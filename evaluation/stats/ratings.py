@@ -111,7 +111,7 @@ def _fit_strengths(design: Floats, games: Integers, observed: Floats) -> Floats:
         log_odds = design @ strengths
         negative_log_likelihood = games @ (np.logaddexp(0, log_odds) - observed * log_odds)
         residuals = games * (scipy.special.expit(log_odds) - observed)
-        return negative_log_likelihood, design.T @ residuals
+        return float(negative_log_likelihood), design.T @ residuals
 
     start = np.zeros(design.shape[1])
     strengths = scipy.optimize.minimize(loss_and_gradient, start, jac=True, method="BFGS").x

@@ -8,8 +8,9 @@ from typing import TypedDict, TypeVar
 
 from ...core.checks import one_of
 from ...core.files import PathLike, as_path, write_file
-from ...core.jobs import Workers, job_folder, run_chunks
+from ...core.jobs import job_folder, run_chunks
 from ...core.progress import Progress, reporting
+from ...core.workers import Workers
 from ...envs.common import place_name
 from ...envs.pencil import rules
 from ...envs.pencil.position import Position

@@ -1,13 +1,13 @@
 """How many numbered deals can be won."""
 
 from functools import partial
-from typing import Any
 
 from ...core.chunks import Chunks
 from ...core.files import PathLike
 from ...core.intervals import Interval, share_interval
-from ...core.jobs import Workers, job_folder, run_chunks
+from ...core.jobs import job_folder, run_chunks
 from ...core.progress import Progress, reporting, silent
+from ...core.workers import Workers
 from ...envs.game import Description
 from ...envs.solitaire.deals import deal_states
 from ...envs.solitaire.game import Solitaire
@@ -18,6 +18,8 @@ _CHUNK = 1000
 
 
 class Census(Description):
+    """What `census` returns."""
+
     range: str
     deals: int
     winnable: int
@@ -39,25 +41,32 @@ def census(
 
     Args:
         deals: such as "1-1000", with both ends included, or a `range`.
-        workers, ray: how many processes share the work, and the address of a Ray cluster to put them on.
+        workers: how many processes share the work.
+        ray: the address of a Ray cluster to put them on.
         out: a folder that keeps finished work, from which the same call resumes.
         wrap: whether king and ace are adjacent.
         progress: True for a bar, or a function of the work done, the work in all, and a note.
 
     Returns:
-        What `blackhole census --json` prints: the count and share of winnable deals, and the unwinnable ones.
+        What `blackhole census --json` prints: the count and share of winnable deals, and the
+        unwinnable ones.
     """
-    game, numbers, pool = Solitaire(wrap=wrap), deal_range(deals), Workers(workers, ray)
-    total, chunks = len(numbers), Chunks(numbers, _CHUNK)
+    game = Solitaire(wrap=wrap)
+    numbers = deal_range(deals)
+    pool = Workers(workers, ray)
+    total = len(numbers)
+    chunks = Chunks(numbers, _CHUNK)
     settings = {"job": "census", **game.describe(), "deals": range_text(numbers), "chunk": _CHUNK}
+
     unwinnable: list[int] = []
+    done = 0
     with job_folder(out, settings) as folder, reporting(progress) as report:
-        for index, lost in enumerate(
-            run_chunks(partial(_unwinnable, wrap=game.wrap), chunks, pool, folder, fits=_fits), 1
-        ):
-            unwinnable += lost
-            done = min(index * _CHUNK, total)
+        work = partial(_unwinnable, wrap=game.wrap)
+        for found in run_chunks(work, chunks, pool, folder, version_1_check=_could_be_chunk):
+            unwinnable += found
+            done = min(done + _CHUNK, total)
             report(done, total, f"{1 - len(unwinnable) / done:.2%} winnable")
+
     winnable = total - len(unwinnable)
     return {
         **game.describe(),
@@ -70,16 +79,18 @@ def census(
     }
 
 
-def _unwinnable(numbers: range, wrap: bool) -> list[int]:
-    solver, states = Solver(wrap), deal_states(numbers)
-    return [
-        number
-        for number, state in zip(numbers, states, strict=True)
-        if solver.solve(state).verdict != "winnable"
-    ]
+def _unwinnable(deals: range, wrap: bool) -> list[int]:
+    solver = Solver(wrap)
+    unwinnable = []
+    for deal, state in zip(deals, deal_states(deals), strict=True):
+        if solver.solve(state).verdict != "winnable":
+            unwinnable.append(deal)
+    return unwinnable
 
 
-def _fits(numbers: range, lost: Any) -> bool:
-    return isinstance(lost, list) and lost == sorted(
-        {deal for deal in lost if type(deal) is int and deal in numbers}
-    )
+def _could_be_chunk(deals: range, stored: object) -> bool:
+    """Whether a stored result is a list of some of these deals, in order, with none twice."""
+    if not isinstance(stored, list):
+        return False
+    of_chunk = {deal for deal in stored if type(deal) is int and deal in deals}
+    return stored == sorted(of_chunk)

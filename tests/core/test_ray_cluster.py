@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from blackhole_rl.core.jobs import Workers
+from blackhole_rl.core.workers import Workers
 
 needs_ray = pytest.mark.skipif(
     not importlib.util.find_spec("ray"), reason="Ray is absent: pip install -e '.[ray]'"
@@ -28,7 +28,8 @@ finally:
 """
 JOBS = """
 import json, sys, pathlib, ray
-from blackhole_rl.core.jobs import Workers, run_chunks
+from blackhole_rl.core.jobs import run_chunks
+from blackhole_rl.core.workers import Workers
 from blackhole_rl.evaluation import tournament
 
 address = sys.argv[1]

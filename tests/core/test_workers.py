@@ -7,13 +7,15 @@ import time
 import pytest
 
 from blackhole_rl.core.files import locked
-from blackhole_rl.core.jobs import Workers, run_chunks
+from blackhole_rl.core.jobs import run_chunks
+from blackhole_rl.core.workers import Workers
 
 # Chunk 0 never ends, and holds a lock for as long as its worker lives.
 STUCK_JOB = """
 import pathlib, time
 from blackhole_rl.core.files import locked
-from blackhole_rl.core.jobs import Workers, run_chunks
+from blackhole_rl.core.jobs import run_chunks
+from blackhole_rl.core.workers import Workers
 
 def work(chunk):
     if chunk == 0:

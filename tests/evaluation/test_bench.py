@@ -8,9 +8,10 @@ import pytest
 
 import positions
 from blackhole_rl.agents import action_values, load
-from blackhole_rl.envs import decode, make_game
+from blackhole_rl.envs import Position, decode, make_game
 from blackhole_rl.evaluation import bench, evaluate_solitaire
 from blackhole_rl.evaluation.benchmark import tasks
+from blackhole_rl.evaluation.pencil import suite
 from blackhole_rl.evaluation.pencil.holdout import held_out
 from blackhole_rl.training import train_seeds
 
@@ -21,34 +22,41 @@ def nth(place):
     return lambda seen, mask: np.flatnonzero(mask)[place]
 
 
+def letters(values):
+    return "".join({1: "W", 0: "D", -1: "L"}.get(value, ".") for value in values.tolist())
+
+
+def is_best(case, place):
+    """Whether the first or last legal move keeps the best result."""
+    best = "W" if "W" in case.results else "D"
+    return case.results.strip(".")[place] == best
+
+
 def test_protocol_1_is_fixed():
-    digest = hashlib.sha256(
-        repr([(case.position.moves, case.results) for case in tasks.pencil_cases()]).encode()
-    )
+    pencil = tasks.pencil_task()
+    cases = []
+    for state, values in zip(pencil.starts, pencil.action_values, strict=True):
+        cases.append((Position.from_state(state).moves, letters(values)))
+    digest = hashlib.sha256(repr(cases).encode())
     for cards in (18, 33, None):
-        referee = tasks.StartsReferee(make_game("solitaire"), cards)
-        digest.update(
-            np.concatenate([referee.starts(chunk, 0)[0] for chunk in referee.chunks]).tobytes()
-        )
+        digest.update(tasks.solitaire_task(make_game("solitaire"), cards).starts.tobytes())
     assert (tasks.VERSION, digest.hexdigest()[:16]) == (1, "6aa3ca184acf48de")
 
 
 def test_the_opening_positions_are_held_out_and_rightly_labelled():
-    openings, game = tasks.pencil_cases()[:400], make_game("pencil")
+    game = make_game("pencil")
+    openings = suite.read_cases(tasks.OPENINGS)
     states = np.stack([case.position.state() for case in openings])
     assert held_out(states, 6).all() and len(set(game.key(states))) == 400
     assert {len(case.position.moves) for case in openings} == {4, 5}
-    for case, values in zip(openings[-3:], action_values(game, states[-3:]).tolist(), strict=True):
-        assert case.results == "".join(
-            {1: "W", 0: "D", -1: "L"}.get(value, ".") for value in values
-        )
+    for case, values in zip(openings[-3:], action_values(game, states[-3:]), strict=True):
+        assert case.results == letters(values)
 
 
 def test_the_pencil_score_counts_best_moves_and_a_list_is_one_method():
-    cases = tasks.pencil_cases()
-    first, last = (
-        np.mean([case.results.strip(".")[end] == case.best for case in cases]) for end in (0, -1)
-    )
+    cases = [*suite.read_cases(tasks.OPENINGS), *suite.cases()]
+    first = np.mean([is_best(case, 0) for case in cases])
+    last = np.mean([is_best(case, -1) for case in cases])
     result = bench(
         "pencil", {"ends": [nth(0), nth(-1), nth(0)], "cheat": lambda seen, mask: mask.argmin()}
     )

@@ -12,7 +12,7 @@ from blackhole_rl.evaluation.pencil import suite
 from blackhole_rl.evaluation.pencil.holdout import held_out
 from blackhole_rl.evaluation.pencil.mistakes import pencil_mistakes
 from blackhole_rl.evaluation.pencil.tally import PencilTally
-from blackhole_rl.evaluation.solitaire.referee import losing_move
+from blackhole_rl.evaluation.solitaire.mistakes import losing_move
 from blackhole_rl.solvers.pencil.solver import Solver
 from blackhole_rl.solvers.solitaire.solver import Solver as SolitaireSolver
 
@@ -32,7 +32,7 @@ def test_thrown_results_agree_with_exhaustive_search():
         expected = [
             (ply, NAMES[before], NAMES[after]) for ply, before, after in changes if after < before
         ]
-        found = list(pencil_mistakes(solver, moves, 15))[::-1]
+        found = pencil_mistakes(solver, moves, 15)
         assert [(each["ply"], each["before"], each["after"]) for each in found] == expected
         assert all(
             NAMES[-value([*moves[: each["ply"]], each["better"]])] == each["before"]
@@ -101,6 +101,9 @@ def test_accuracy_counts_the_best_moves():
     result = evaluate_pencil(
         lambda seen, mask: decode(seen).empty[0], "random", games=2, opening=12, positions=60
     )
-    right = sum(case.results.strip(".")[0] == case.best for case in suite.cases()[:60])
+    right = 0
+    for case in suite.cases()[:60]:
+        best = "W" if "W" in case.results else "D"
+        right += case.results.strip(".")[0] == best
     assert 0 < right < 60 and result["accuracy"]["rate"] == pytest.approx(right / 60)
     assert sum(stage["count"] for stage in result["accuracy"]["stages"].values()) == right

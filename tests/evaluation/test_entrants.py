@@ -15,7 +15,7 @@ import psutil
 import pytest
 
 from blackhole_rl.agents import load
-from blackhole_rl.entrants import entrant
+from blackhole_rl.entrants import process, retirement
 from blackhole_rl.envs import Position, decode
 from blackhole_rl.evaluation import evaluate_pencil, evaluate_solitaire, tournament
 
@@ -132,7 +132,7 @@ def test_retirement_is_the_same_with_workers_and_spares_the_others():
         "print(os.getpid(), file=open('pids', 'a'))",
     )
     games = games_of([sound, broken, "random"], games=202)
-    assert len(Path("starts").read_text()) == entrant.MOST_FAILURES_IN_A_ROW
+    assert len(Path("starts").read_text()) == retirement.MOST_BREAKDOWNS_IN_A_ROW
     assert len(Path("pids").read_text().split()) == 1
     assert all(game["fault"]["kind"] == "crash" for game in games if broken in game["agents"])
     assert games == games_of([sound, broken, "random"], "workers", games=202, workers=2)
@@ -155,7 +155,7 @@ def test_loading_importing_and_compiling_are_off_the_clock():
 
 
 def test_with_no_limit_a_slow_agent_is_named(monkeypatch, caplog):
-    monkeypatch.setattr(entrant, "_SLOW_MOVE", 0.1)
+    monkeypatch.setattr(process, "_SLOW_MOVE", 0.1)
     spec = write("slow.py", "while not os.path.exists('named'):\n    time.sleep(0.05)")
     with ThreadPoolExecutor(1) as pool:
         result = pool.submit(evaluate_pencil, spec, "random", **QUICK)

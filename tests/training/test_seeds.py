@@ -6,7 +6,7 @@ import pytest
 from tiny_runs import TINY_PENCIL_PPO, weights
 
 from blackhole_rl.core.checks import InputError
-from blackhole_rl.core.jobs import Workers
+from blackhole_rl.core.workers import Workers
 from blackhole_rl.training import train, train_seeds
 from blackhole_rl.training.algorithms import distill
 

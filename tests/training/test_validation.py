@@ -12,9 +12,10 @@ from blackhole_rl.training import validation
 
 @pytest.mark.parametrize("rows", [5, 6])
 def test_positions_are_held_out_and_their_best_moves_are_the_solvers(rows):
-    states, best = validation.validation_positions(make_game("pencil", rows=rows), 10)
-    assert len(states) == 10 and held_out(states, rows).all()
-    for state, moves in zip(states, best, strict=True):
+    task = validation.pencil_validation_task(make_game("pencil", rows=rows), 10)
+    assert len(task.starts) == 10
+    assert held_out(task.starts, rows).all()
+    for state, moves in zip(task.starts, task.best_moves, strict=True):
         position = Position.from_state(state)
         solution = solve_pencil(position, memory_mb=8)
         assert (
@@ -26,9 +27,10 @@ def test_positions_are_held_out_and_their_best_moves_are_the_solvers(rows):
 
 def test_a_position_of_the_suite_is_passed_over(monkeypatch):
     game = make_game("pencil")
-    first = validation.validation_positions.__wrapped__(game, 2)[0][:1]
+    make_task = validation.pencil_validation_task.__wrapped__  # without its cache
+    first = make_task(game, 2).starts[:1]
     monkeypatch.setattr(suite, "cases", lambda: [suite.Case(Position.from_state(first[0]), "")])
-    assert game.key(first) not in game.key(validation.validation_positions.__wrapped__(game, 2)[0])
+    assert game.key(first) not in game.key(make_task(game, 2).starts)
 
 
 def test_only_perfect_play_is_wholly_accurate():
