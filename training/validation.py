@@ -92,6 +92,7 @@ class SolitaireValidation:
         starts = self.task.starts
         entrant = Entrant(game, one_entry(agent))
         entrant.prepare(_SEED)
+        entrant.reseed(_SEED, global_seed=_SEED)  # since ties between moves fall at random
         records = [Played(moves=[]) for _ in starts]
         ends = play_games(game, [entrant], starts, records)
 

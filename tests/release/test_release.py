@@ -113,10 +113,24 @@ def test_a_half_finished_job_resumes_to_the_same_results(release, name):
 # Runs
 
 
+def repeatable_figures(outcome):
+    """A recorded run's figures, without any that its release itself could not repeat.
+
+    0.2.0 left the agent unseeded in the solitaire's validation, and a value network meets ties.
+    """
+    plan = outcome["layout"]["plan"]
+    if plan["game"] != "solitaire" or plan["algo"] not in ("td", "selfplay"):
+        return outcome["figures"]
+    log = []
+    for row in outcome["figures"]["log"]:
+        log.append({name: row[name] for name in row if not name.startswith("evaluation/")})
+    return outcome["figures"] | {"log": log}
+
+
 def assert_same_outcome(then, now):
     assert_kept(then["layout"], now["layout"])
     if not runs.uses_soap(then) or then["arithmetic"] == runs.arithmetic():
-        assert_kept(then["figures"], now["figures"], **TRAINING_TOLERANCES)
+        assert_kept(repeatable_figures(then), now["figures"], **TRAINING_TOLERANCES)
 
 
 @pytest.mark.parametrize(("release", "name"), samples(RUN_MOVES))

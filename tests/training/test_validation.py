@@ -59,3 +59,10 @@ def test_an_illegal_move_is_counted_and_an_error_ends_the_run():
     assert check.run(lambda observation, mask: int(mask.argmin()))[0]["illegal_moves"] == 5
     with pytest.raises(ValueError, match="failed in validation: ZeroDivisionError"):
         check.run(lambda observation, mask: 1 // 0)
+
+
+def test_an_agent_that_breaks_ties_at_random_is_validated_alike_each_time():
+    deals = validation.SolitaireValidation(make_game("solitaire"), 50)
+    first = deals.run(load("solitaire", "random", seed=1))
+    second = deals.run(load("solitaire", "random", seed=2))
+    assert first == second
