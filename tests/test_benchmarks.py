@@ -13,7 +13,6 @@ from blackhole_rl.training import train_seeds
 
 BENCHMARKS = Path(__file__).parents[1] / "benchmarks"
 SCRIPTS = sorted(BENCHMARKS.glob("*.py"))
-WORK_ON_IMPORT = ("bench_openings.py",)
 
 
 @pytest.fixture(autouse=True)
@@ -33,8 +32,7 @@ def run_reference(reference, monkeypatch, *flags):
 
 def test_every_script_finds_the_names_that_it_imports():
     for script in SCRIPTS:
-        if script.name not in WORK_ON_IMPORT:
-            runpy.run_path(str(script))
+        runpy.run_path(str(script))
 
 
 def test_the_results_page_is_what_the_published_files_give(reference, tmp_path, monkeypatch):
