@@ -56,7 +56,7 @@ def _escaped(letter: str) -> str:
 
 
 def whole_number(name: str, value: object, lowest: int, highest: int | None = None) -> int:
-    """Check an integer from `lowest` to `highest` inclusive. NumPy's count, and booleans do not."""
+    """Check an integer from `lowest` to `highest` inclusive. It may be NumPy's, but no boolean."""
     if isinstance(value, np.ndarray) and value.shape == ():
         value = value.item()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .checks import InputError
-from .files import parse_document, stamp, write_file
+from .files import UPGRADE_ADVICE, parse_document, stamp, write_file
 
 VERSION = 2
 JOB_FILE = "job.json"
@@ -72,7 +72,8 @@ class ChunkFiles:
         try:
             document = parse_document(path.read_bytes(), "chunk", VERSION, path)
         except InputError as error:
-            if "upgrade" in str(error):
+            is_from_newer_release = str(error).endswith(UPGRADE_ADVICE)
+            if is_from_newer_release:
                 raise InputError(f"{error}; or {_REMEDY}") from None
             raise InputError(f"{error}: {_REMEDY}") from None
 

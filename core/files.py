@@ -16,6 +16,8 @@ from .checks import InputError, brief
 
 PathLike = str | os.PathLike[str]
 
+UPGRADE_ADVICE = "upgrade blackhole-rl"  # ends the message about a document that is too new
+
 _LOCK_NAME = ".lock"
 _SCRATCH_PATTERN = "." + "[0-9a-f]" * 32 + ".partial"  # a glob for the names that `replacing` makes
 
@@ -148,8 +150,7 @@ def check_stamp(document: object, kind: str, newest: int, source: object) -> dic
         raise InputError(f"{source} is damaged: its version is {brief(version)}")
     if version > newest:
         raise InputError(
-            f"{source} has {kind} format version {version}, newer than {newest}: "
-            "upgrade blackhole-rl"
+            f"{source} has {kind} format version {version}, newer than {newest}: {UPGRADE_ADVICE}"
         )
     return document
 

@@ -20,7 +20,11 @@ from .sources import HASH_LENGTH, hash_with_imports
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
-_OPTIONS: dict[str, Any] = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: dict[str, Any] = {
+    "forceinline": True,  # a call from one kernel to another costs nothing
+    "error_model": "numpy",  # a division has no test for zero, and never raises
+    "_nrt": False,  # no allocation, and so no reference counting
+}
 _SECONDS_BEFORE_NOTICE = 0.7
 
 

@@ -95,7 +95,7 @@ def _run_wave(
                 if files:
                     files.write(finished, result)
             yield arrived.pop(index)
-        # Closed short of its end, it would kill workers that the next wave can use.
+        # Run the arrivals out, since closing them early kills workers that the next wave can use.
         next(arrivals, None)
 
 

@@ -7,6 +7,7 @@ and scanning boards is most of a step's cost. So the instructions are written ou
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 
@@ -19,7 +20,7 @@ LANES = 16
 
 @inline
 def copy_scaled(
-    source: Integers, start: int, target: Array, place: int, count: int, scale: Any
+    source: Integers, start: int, target: Array, place: int, count: int, scale: float | np.float32
 ) -> None:
     """Set `target[place:][:count]` to `source[start:][:count] * scale`."""
     if count < LANES:

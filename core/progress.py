@@ -1,4 +1,4 @@
-"""How long jobs report their progress."""
+"""Reporting a long job's progress, to a bar or to the caller's function."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

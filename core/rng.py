@@ -35,7 +35,7 @@ def new_rngs(seed: int | None, count: int = 1) -> Rngs:
         seed = int(np.random.default_rng().integers(2**63))
     first_seed = np.uint64(whole_number("seed", seed, 0) % 2**64)
     seeds = first_seed + np.arange(count, dtype=np.uint64)
-    return seeds * _FIRST_MULTIPLIER
+    return seeds * _FIRST_MULTIPLIER  # so that neighbouring seeds start far apart
 
 
 @inline

@@ -98,7 +98,7 @@ class ValueNetwork(Network):
         """Evaluate positions for an agent, without gradients.
 
         Args:
-            states: [games, state size], showing only what the player sees.
+            states: [games, state size], showing only what the player sees. None may be won already.
 
         Returns:
             The chance of winning from each, [games].

@@ -99,6 +99,7 @@ class _PlainPolicy(PlainNetwork, PolicyValueNetwork):
     def forward(self, states: States) -> tuple[Tensor, Tensor]:
         logits, values = self._call_module(states)
         if "encoding" in self.architecture:
+            # Illegal actions may land on one place, but it is an illegal one, and so gets masked.
             standard_actions = self.tensor(self.encoded.standard_actions(states))
             standard_logits = logits.new_zeros(len(states), self.game.actions)
             logits = standard_logits.scatter(1, standard_actions, logits)

@@ -63,8 +63,9 @@ def action_values(game: Game, states: States, *, progress: Progress | bool = Fal
             afterstate_values[index] = value
             report(int(parents[index]) + 1, len(states), "positions")
 
+    solved_alike = first_of_group[groups]  # for each afterstate, the one that was solved for it
     values = np.full(legal.shape, np.nan, np.float32)
-    values[legal] = afterstate_values[first_of_group[groups]]
+    values[legal] = afterstate_values[solved_alike]
     return values
 
 
@@ -86,7 +87,7 @@ def _pencil_values(game: Pencil, afterstates: States) -> Iterator[int]:
 
 
 def _solitaire_values(game: Solitaire, afterstates: States) -> Iterator[int]:
-    """Whether each afterstate can be won."""
+    """The value of each afterstate: WIN if it can be won, and else LOSS."""
     solver = SolitaireSolver(game.wrap)
     for state in afterstates:
         yield WIN if solver.solve(state).verdict == "winnable" else LOSS

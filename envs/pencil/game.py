@@ -180,7 +180,7 @@ def _step(
                 return index
             if rules.is_over(state):
                 last_mover = 1 - rules.mover(state)
-                rewards[index] = np.sign(rules.margin(state, last_mover, 0))
+                rewards[index] = np.sign(rules.margin(state, last_mover, forfeit=0))
         done[index] = rules.is_over(state)
     return STEPPED
 

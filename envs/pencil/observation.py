@@ -94,6 +94,7 @@ def _decode(observations: Observations, neighbours: Integers, states: States) ->
         observation = observations[index]
         state = states[index]
         for seat in range(2):
+            # Each number written adds to the ply, so after seat 0 it counts that player's moves.
             if not _write_numbers(observation, neighbours, seat, state):
                 return False
             if seat == 0:

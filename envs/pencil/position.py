@@ -129,7 +129,7 @@ class Position(Drawable):
         """The seat that won. It is None for a draw, and while the game goes on."""
         if self.hole is None:
             return None
-        first_players_margin = rules.margin(self.state(), 0, 0)
+        first_players_margin = rules.margin(self.state(), seat=0, forfeit=0)
         if first_players_margin == 0:
             return None
         return 0 if first_players_margin > 0 else 1

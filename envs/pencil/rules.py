@@ -110,7 +110,7 @@ def new_states(rows: int, count: int) -> States:
 @inline
 def circles_of(state: State) -> int:
     """How many circles the board has."""
-    return len(state) // PLANES
+    return len(state) // PLANES  # rounding down drops the two entries after the planes
 
 
 @inline

@@ -87,8 +87,8 @@ class Board(Drawable):
         """
         number = whole_number("the deal number", number, 1)
         game = PysolGame("black_hole", number, RandomBase.DEALS_PYSOLFC)
-        game.deal()
-        game.black_hole()
+        game.deal()  # this only shuffles
+        game.black_hole()  # and this lays out the fans
         name_of = CardRenderer(print_ts=True).to_s
         return cls(map(name_of, fan) for fan in game.board.columns.cols)
 
@@ -121,7 +121,8 @@ class Board(Drawable):
             raise InputError("this needs every card, but some are face down")
 
         counts = [ranks.count(rank) for rank in range(rules.RANKS)]
-        return np.array([*ranks, *counts, _RANK_OF[self.hole], sum(counts)], np.int8)
+        hole = _RANK_OF[self.hole]
+        return np.array([*ranks, *counts, hole, self.cards_left], np.int8)
 
     def observe(self, hidden: bool = False, wrap: bool = True) -> tuple[Observation, Mask]:
         """The board as an agent takes it.

@@ -99,7 +99,7 @@ def encode(
 
     # The rows are padded, or else they may fight for the same cache lines.
     keys = np.empty((FANS, count + LANES), np.uint32)
-    codes = np.empty(HOLE, np.uint8)
+    codes = np.empty(HOLE, np.uint8)  # for the cards, rounded up to whole SIMD vectors
     _sort_fans(states, hidden, codes, keys)
 
     tally = np.empty(_TALLY_ROWS * _CODES, np.uint8)
@@ -150,7 +150,8 @@ def _sort_fans(states: States, hidden: bool, codes: Integers, keys: Integers) ->
         hole = state[HOLE]
         for place in range(HOLE):  # on past the cards, to a whole number of SIMD vectors
             rank = state[place]
-            code = np.uint8(rank - hole - 1 + RANKS * (rank <= hole))
+            ranks_above = rank - hole + RANKS * (rank <= hole)  # 1 to 13, with no slow modulo
+            code = np.uint8(ranks_above - 1)
             if hidden & (place >= SECOND_CARDS):
                 code = np.uint8(_FACE_DOWN_CODE)
             if rank < 0:  # FACE_DOWN and NO_CARD are consecutive, and so are their codes
@@ -208,6 +209,7 @@ def _observe(
 
 @inline
 def _write_and_tally_fans(sorted_keys: Integers, tally: Integers, seen: Observation) -> None:
+    """Write the sorted fans into the observation, and count their cards in `tally`."""
     for entry in range(_TALLY_ROWS * _CODES):
         tally[entry] = 0
 
@@ -230,6 +232,7 @@ def _write_and_tally_fans(sorted_keys: Integers, tally: Integers, seen: Observat
 
 @inline
 def _write_counts(state: State, tally: Integers, seen: Observation) -> None:
+    """Write the observation's five rows of counts by rank, each less its mean."""
     for row in range(_TALLY_ROWS):
         start = row * _CODES
         face_up = FANS - tally[start + _FACE_DOWN_CODE] - tally[start + _NO_CARD_CODE]

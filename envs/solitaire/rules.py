@@ -52,7 +52,9 @@ SIZE = LEFT + 1
 # Each card as 4 * rank + suit. Card 0 is the ace of spades, which is never dealt.
 DECK = np.arange(1, RANKS * SUITS, dtype=np.int8)
 _DECK_RANKS = DECK // SUITS
-_UNSHUFFLED = np.concatenate([_DECK_RANKS, np.bincount(_DECK_RANKS), [ACE, CARDS]]).astype(np.int8)
+_DECK_COUNTS = np.bincount(_DECK_RANKS)
+# The state of a new game whose cards lie in the deck's order.
+_UNSHUFFLED = np.concatenate([_DECK_RANKS, _DECK_COUNTS, [ACE, CARDS]]).astype(np.int8)
 
 
 @inline

@@ -64,7 +64,8 @@ class CircleGraph(PolicyValueNetwork):
         plies = states[graph.games, rules.PLY].astype(np.int64)
         features = self.feature_table(self.game.rows)[plies, graph.sides, graph.leads]
         nodes = self.read(self.tensor(features))
-        nodes = add_rows(nodes, each_node, self.clock.weight, circle_count - plies)
+        empty_counts = circle_count - plies
+        nodes = add_rows(nodes, each_node, self.clock.weight, empty_counts)  # += clock(counts)
         nodes = nodes.relu_()
 
         for block in self.blocks:

@@ -31,7 +31,7 @@ from ...envs.solitaire.rules import (
 from .walks import Walks, count_walks, new_walks
 
 # The columns of a rank's features.
-_CARDS_BY_PLACE = 0  # six columns: its cards at each depth of a fan of each height; how buried
+_CARDS_BY_PLACE = 0  # six columns: its cards at each depth of a fan of height 1, 2 and 3
 _CARDS_OF_RANK = 6  # how many are left, seen or not: how often play must still come here
 _USED_UP = 7  # none is left, so play cannot pass through this rank
 _ON_TOP = 8  # one of its cards is on top of a fan, ready to be played
@@ -49,7 +49,7 @@ _FIRST_CUT = 3  # whether the ranks round here are the last to be reached
 _SCARCITY = 4  # how near it is to having no crossings left, when a step over it would lose
 
 # The columns of the summary.
-_FANS_BY_HEIGHT = 0  # four columns, for heights 0 to 3: even fans leave more cards on top
+_FANS_BY_HEIGHT = 0  # four columns: how many fans hold 0, 1, 2 and 3 cards
 _TOP_FACE_DOWN = 4  # the move has uncovered a card that is yet to be seen, and may be playable
 _UNDER_FACE_DOWN = 5  # how many more cards lie under that one
 _CARDS_LEFT = 6  # the stage of the game
@@ -92,7 +92,10 @@ class CardEdges(NamedTuple):
 
 
 def describe_ranks(states: States, wrap: bool) -> Features:
-    """The features of `states` [games, state size], which show only what the player sees."""
+    """The features of `states` [games, state size], which show only what the player sees.
+
+    A won game has no walks to count, so some of its features are NaN. Callers must not use them.
+    """
     game_count = len(states)
     features = Features(
         states=np.empty((game_count, SIZE), np.int8),
@@ -140,7 +143,10 @@ def _describe(
     ranks: Floats,
     summaries: Floats,
 ) -> None:
-    """Fill in the last three arrays, of which two start as zeros. The two before are scratch."""
+    """Fill in `turned_states`, and `ranks` and `summaries`, which start as zeros.
+
+    `budgets` and `walks` are scratch.
+    """
     for game in range(len(states)):
         state = turned_states[game]
         summary = summaries[game]
@@ -265,7 +271,7 @@ def _summarize(state: State, plain_count: float, weighted_count: float, summary:
     """Fill in the stage of the game, and how many walks there are."""
     share_left = state[LEFT] / CARDS
     summary[_CARDS_LEFT] = 2 * share_left - 1
-    if rules.is_stuck(state, True):
+    if rules.is_stuck(state, True):  # with wrap, as the walks are
         summary[_STUCK] = _STUCK_FLAG
 
     if weighted_count:

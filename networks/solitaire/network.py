@@ -60,7 +60,7 @@ class FanScorer(PolicyValueNetwork):
         features = np.concatenate([of_ranks, described.summary], axis=1)
 
         won = states[:, LEFT] == 0
-        features[won] = 0  # a won game has no walks to count
+        features[won] = 0  # in place of a won game's NaNs
         return self.tensor(features)
 
 
@@ -84,7 +84,7 @@ class PositionValue(ValueNetwork):
         """Evaluate positions.
 
         Args:
-            states: [games, state size], showing only what the player sees.
+            states: [games, state size], showing only what the player sees. A won game gives NaN.
 
         Returns:
             The logit of each one's value, [games].

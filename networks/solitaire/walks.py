@@ -22,6 +22,7 @@ import numpy as np
 from ...core.arrays import Integers, State
 from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
+from ...envs.solitaire.budgets import WRAP_EDGE
 from ...envs.solitaire.rules import COUNTS, FACE_DOWN, FANS, RANKS, SUITS
 
 # The two kinds of tree.
@@ -33,7 +34,6 @@ _UP = 0
 _DOWN = 1
 
 _MOST_TURNS = SUITS + 1  # each turn round the cycle takes a card of every rank
-_WRAP_EDGE = RANKS - 1
 _ALL_CARDS = np.uint8((1 << SUITS) - 1)  # a set of one rank's cards has a bit for each
 
 # A guess at the chance that a card is not held up, by whether 0, 1 or 2 cards are in its way.
@@ -58,10 +58,11 @@ _WALKS = np.dtype(
         ("upwards", float, (RANKS,)),  # [edge]: their crossings of it, going up
         ("downwards", float, (RANKS,)),  # [edge]: the same, going down
         # From `_read_cards`. A rank's cards are numbered from 0, with the face-up ones first.
-        ("face_up", np.int64, (RANKS,)),  # [rank]: how many of its cards are
+        ("face_up", np.int64, (RANKS,)),  # [rank]: how many of its cards are face up
         ("unused", float, (RANKS,)),  # [rank]: 1 if no walk visits it
         ("chances", float, (2, RANKS, SUITS)),  # [kind, rank, card]: of being last, or first
-        ("blocks", np.uint8, (2, RANKS, RANKS)),  # [kind, rank, other]: its cards on, or under, it
+        # [kind, rank, other]: the set of its cards that lie on, or under, one of the other rank
+        ("blocks", np.uint8, (2, RANKS, RANKS)),
         # From `_weigh_ranks` and `_weigh_trees`.
         ("set_weights", float, (1 << SUITS,)),  # [set of unblocked cards], for one rank
         ("rank_weights", float, (2, RANKS, RANKS)),  # [way to the root, rank, cut]
@@ -194,7 +195,7 @@ def _range_of_turns(end: int, budgets: Integers) -> tuple[int, int]:
         most = min(most, budgets[edge] - without_turns)
 
     # The turns are the net crossings of the wrap edge, so they are odd just when its budget is.
-    fewest += (fewest + budgets[_WRAP_EDGE]) % 2
+    fewest += (fewest + budgets[WRAP_EDGE]) % 2
     return fewest, most
 
 

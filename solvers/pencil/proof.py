@@ -79,6 +79,7 @@ def new_search(rows: int) -> Search:
     """An empty stack for a board of this size."""
     neighbours = rules.neighbour_table(rows)  # padded with -1
     circles = len(neighbours)
+    # The shortest vectors that have a lane to spare, for missing neighbours.
     lane_bits = min(bits for bits, lanes in LANES.items() if lanes > circles)
     lanes = LANES[lane_bits]
 

@@ -80,14 +80,16 @@ def _for_winner(surpluses: Vector, answer: int) -> Vector:
 @inline
 def _bucket(table: TranspositionTable, empty: int) -> int:
     """The first entry of the bucket for this set of empty circles."""
-    hashed = ((empty ^ (empty >> 27)) * _HASH_MULTIPLIER) >> 30
+    # Any hash is sound. This one folds the high circles in, and drops the poorly mixed low bits.
+    folded = empty ^ (empty >> 27)
+    hashed = (folded * _HASH_MULTIPLIER) >> 30
     last_bucket = len(table.keys) - _BUCKET_SIZE  # as a mask, it also rounds down to a bucket
     return hashed & last_bucket
 
 
 @inline
 def prefetch_bucket(table: TranspositionTable, empty: int) -> None:
-    """Start fetching a bucket that may be wanted soon, or waiting for it takes half the time."""
+    """Start fetching a bucket that may be wanted soon. Waiting would take half the search."""
     first = _bucket(table, empty)
     for entry in range(first, first + _BUCKET_SIZE, 2):  # two small entries share a cache line
         prefetch(table.thresholds, entry)

@@ -19,7 +19,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-# By the bits in a lane. A small board has small sums too, so its vectors are far shorter.
+# How many lanes a vector has, by the bits in each. A small board has few circles and small sums.
 LANES = {8: 32, 16: 64}
 
 Vector = Any  # exists only inside kernels

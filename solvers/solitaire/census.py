@@ -14,7 +14,7 @@ from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.ranges import deal_range, range_text
 from .solver import Solver
 
-_CHUNK = 1000
+_CHUNK = 1000  # deals in a chunk of work. A stored job can resume only with the same size.
 
 
 class Census(Description):

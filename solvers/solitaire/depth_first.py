@@ -204,7 +204,7 @@ def _ends_after(work: Workspace, node: Node, edge: int) -> int:
     # for good, so the rank that is left behind must have no cards.
     used_up = work.ends_by_budget[edge, crossings + 1]
     leaves_cards_behind = node.left & of_rank(node.rank)
-    stranding = used_up & node.cut if leaves_cards_behind else 0
+    stranding = (used_up & node.cut) if leaves_cards_behind else 0
 
     return node.ends & ~overdrawn & ~stranding
 

@@ -191,7 +191,8 @@ class Solver:
         # So the table needs clearing only when the keys run out. That is never done in the middle
         # of a race: a forward search leaves room for a backward one after it.
         backwards = work is self._backwards
-        if not backwards and self._first_key + 3 * KEY_SPAN >= _KEY_LIMIT:
+        end_of_race = self._first_key + 3 * KEY_SPAN  # past the last search's keys, and two more
+        if not backwards and end_of_race >= _KEY_LIMIT:
             self._memory = np.zeros(len(self._memory), np.int64)
             self._first_key = 0
         self._first_key += KEY_SPAN
