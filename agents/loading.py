@@ -171,7 +171,8 @@ def _in_encoding(agent: Agent, game: Game) -> Agent:
     if isinstance(agent, EncodedAgent):
         return agent
     # Our own agents, and the SB3 models that are not yet wrapped, read the standard encoding.
-    if isinstance(agent, BaseAgent) or hasattr(agent, "policy"):
+    # `SB3Agent` is known by a mark, since importing its class would import torch.
+    if isinstance(agent, BaseAgent) or hasattr(agent, "is_sb3_agent"):
         return EncodedAgent(agent, game.standard)
     return EncodedAgent(agent, game)
 

@@ -60,6 +60,8 @@ def sb3_agent(policy: Policy, normalizer: Normalizer, game: Game) -> Agent:
 class SB3Agent:
     """A model that chooses by the present observation alone."""
 
+    is_sb3_agent = True  # tells `load` that its encoding is already settled
+
     def __init__(self, policy: Policy, normalizer: Normalizer) -> None:
         self.policy = policy
         self.normalizer = normalizer
