@@ -18,11 +18,13 @@ class Method:
     seeds: list[Entry]
 
     def run_folders(self) -> list[Path]:
-        """The seeds' run folders, if every one is a run with a log, or else none."""
+        """The seeds' run folders, if every one has logged a checkpoint, or else none."""
         folders = []
         for entry in self.seeds:
             folder = _as_folder(entry.spec)
             if folder is None or not (folder / runs.LOG).exists():
+                return []
+            if not runs.read_log(folder):
                 return []
             folders.append(folder)
         return folders
