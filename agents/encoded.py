@@ -43,6 +43,7 @@ class EncodedAgent:
         return act_as_batch_of_one(self, observation, action_mask)
 
     def act_batch(self, observations: Observations, action_masks: Masks) -> Actions:
+        """The agent's moves, as actions of the encoding that `observations` are in."""
         # Read the positions in the caller's encoding, and show them in the agent's.
         agents_game = self._agents_game
         callers_game = encoded_for(self.game, np.shape(observations)[1:]) or self.game

@@ -1,4 +1,4 @@
-"""An agent under the rules of a contest. What goes wrong in it forfeits its own game, and no more."""
+"""An agent under the rules of a contest. A fault forfeits its own game, and no more."""
 
 import logging
 from collections.abc import Mapping
@@ -117,7 +117,12 @@ class Entrant:
                 self._start_fault = self._note_result(player.start_game())
 
     def choose(self, observations: Observations, masks: Masks) -> Choices:
-        """The agent's legal move in each position, or else its fault."""
+        """The agent's legal move in each position, or else its fault.
+
+        Args:
+            observations: [positions, observation size].
+            masks: [positions, actions].
+        """
         replies = self._ask_as_batch(observations, masks)
         if replies is None:
             replies = self._ask_one_by_one(observations, masks)
@@ -162,13 +167,14 @@ class Entrant:
         self._batch_broke_down = False
 
     def _load(self) -> Fault | None:
+        """Make the agent as new, starting its player if need be. Returns why, if that fails."""
         player = self._player or self._new_player()
         self._player = player
         reply = player.load(self._load_seed)
 
         if isinstance(reply, Fault):
             self.close()
-            self._check_unchanged(self._hash_files())
+            self._check_unchanged(self._hash_files())  # an edit may be why it no longer loads
             return reply
         sources = reply.sources or self._hash_files()
         self._check_unchanged(sources)
@@ -234,6 +240,8 @@ class Entrant:
         if not isinstance(reply, Fault):
             self._retirement.note_answer()
             return reply.moves if len(reply.moves) == len(masks) else None
+
+        # A failed batch forfeits nothing: asking one by one finds which games are at fault.
         if reply.is_breakdown:
             self._batch_broke_down = True  # for the rest of the chunk, as each try costs a restart
             self._warn_once(
@@ -276,9 +284,13 @@ class Entrant:
         return NO_ACTION
 
     def _action_of_letter(self, letter: str, mask: Mask) -> int:
-        """A pass has no letter, so where it is the only move, any text names it."""
+        """The action that a letter names, or NO_ACTION.
+
+        A pass has no letter, so where it is the only move, any text names it.
+        """
         first_legal = int(mask.argmax())
-        if self._parse(place_name(first_legal)) == NO_ACTION:
+        must_pass = self._parse(place_name(first_legal)) == NO_ACTION
+        if must_pass:
             return first_legal
         return self._parse(letter)
 
@@ -297,6 +309,7 @@ class Entrant:
         return reply
 
     def _note_fault(self, fault: Fault) -> None:
+        """Warn of a fault in the agent's own process, and count a breakdown towards retirement."""
         if self.entry.code:
             text = f"forfeits by {fault.kind}: {fault.message}\n{fault.traceback}"
             self._warn_once(fault.kind, text)

@@ -6,7 +6,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..agents.loading import BASELINES, code_named_by, name_of, split_label
+from ..agents.loading import BASELINES, NamedCode, code_named_by, name_of, split_label
 from ..core.checks import InputError
 
 
@@ -20,7 +20,8 @@ class Entry:
     labelled: bool = False  # whether the user chose the name
     sources: dict[str, str] | None = None  # a hash of each file that it was first loaded from
     # The file or module that holds the agent, and its name there, if that is how it is named.
-    code: tuple[str, str] | None = field(init=False)
+    # Such an agent runs in a process of its own.
+    code: NamedCode | None = field(init=False)
 
     def __post_init__(self) -> None:
         self.code = code_named_by(self.spec)

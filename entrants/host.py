@@ -49,7 +49,7 @@ class _HostedPlayer(LocalPlayer):
         self._original: object = None  # an agent as its class made it
 
     def load(self, seed: int) -> Loaded | Fault:
-        seed_globals(0)
+        seed_globals(0)  # so that what it draws as it is imported or made is the same each time
         reply = super().load(seed)
         if isinstance(reply, Loaded):
             reply.sources = self._sources
@@ -60,7 +60,7 @@ class _HostedPlayer(LocalPlayer):
         return super().reseed(seed, global_seed)
 
     def _new_agent(self, seed: int) -> object:
-        """The agent as new. A class may be slow to call, so where a copy will do it is called once."""
+        """The agent as new. A class may be slow, so where a copy will do it is called once."""
         if self._named is None:
             module = import_place(self._place)
             self._sources = hash_sources(module)
@@ -83,6 +83,7 @@ class _HostedPlayer(LocalPlayer):
         return duplicate
 
     def _can_be_reused(self, agent: object) -> bool:
+        """Whether a factory made the agent, and a copy is as good as calling that again."""
         if not is_factory(self._named, self._description) or takes_seed(self._named):
             return False
         # A copy would share a closure's state.

@@ -13,9 +13,9 @@ from ..core.checks import InputError, UserCodeError, brief
 from .clock import clock, pause_for_numba
 from .replies import Batch, Done, Fault, Loaded, Move
 
-LONGEST_TRACEBACK = 2000
+LONGEST_TRACEBACK = 2000  # characters
 _LONGEST_MESSAGE = 500
-_LARGEST_ACTION = 2**63
+_LARGEST_ACTION = 2**63  # a move must fit an int64
 
 # Frames in these places are left out of an agent's traceback, since they only led to its code.
 _PACKAGE = Path(__file__).parents[1]
@@ -115,7 +115,8 @@ class LocalPlayer:
             except BaseException as error:
                 self.seconds += clock.now() - started
                 return self._raised(error)
-        return self._stop_clock(started, len(masks)) or batch
+        timeout = self._stop_clock(started, moves=len(masks))
+        return timeout or batch
 
     def close(self) -> None:
         """There is nothing to release in this process."""
@@ -128,7 +129,8 @@ class LocalPlayer:
         except BaseException as error:
             self.seconds += clock.now() - started
             return self._raised(error)
-        return self._stop_clock(started, 1) or move
+        timeout = self._stop_clock(started, moves=1)
+        return timeout or move
 
     def _stop_clock(self, started: float, moves: int) -> Fault | None:
         """Count the time that some moves took. Returns a timeout if it was too long."""

@@ -36,7 +36,7 @@ _SECONDS_TO_ARRIVE = 0.25  # for a reply that was sent just in time
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_BETWEEN_CHECKS = 0.2
 
-# With no time limit, an agent that takes longer than this is named.
+# With no time limit, an agent that takes more seconds than these is named in a warning.
 _SLOW_MOVE = 2.0
 _SLOW_BATCH = 10.0
 _SLOW_LOAD = 30.0
@@ -59,7 +59,10 @@ class _Patience(NamedTuple):
 
 
 class _Stopwatch:
-    """How long the reply now due has been awaited, apart from the pauses that have ended."""
+    """How long the reply now due has been awaited, apart from the pauses that have ended.
+
+    A pause that is still going on counts, so that an import that hangs is ended too.
+    """
 
     def __init__(self) -> None:
         self.paused = False
@@ -132,7 +135,7 @@ class ProcessPlayer:
         self._send(("act_each", observations, masks))
         patience = self._patience_for_moves(1)
         for _ in range(len(masks)):
-            reply = cast("Move | Fault", self._receive(patience))
+            reply = cast(Move | Fault, self._receive(patience))
             yield reply
             if isinstance(reply, Fault) and reply.is_breakdown:
                 return

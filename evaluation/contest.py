@@ -101,7 +101,7 @@ class Contest:
     def __exit__(self, *_: object) -> None:
         self.lineup.close()
         if any(entry.code for entry in self.entries):
-            self.options.workers.stop()
+            self.options.workers.stop()  # idle workers would keep their agents' processes
 
     @contextmanager
     def stored_in(
@@ -167,6 +167,7 @@ class Contest:
             self.lineup.close()  # each worker starts the agent for itself
 
     def _take_note(self, result: ChunkResult) -> None:
+        """Add a chunk's usage to the totals, and retire the agents that it retired."""
         for agent, usage in enumerate(result.get("usage", [])):
             self.usage[agent].add(Usage.from_record(usage))
         for agent, record in result.get("retired", []):
@@ -195,7 +196,7 @@ class AgentTraceback(Exception):
 def _loading_error(entry: Entry, fault: Fault) -> InputError:
     message = fault.message
     # The files of a class of students often have one name, so say whose it was.
-    if entry.code and entry.code[0] not in message:
+    if entry.code and entry.code.place not in message:
         message = f"{entry.name} could not be loaded: {message}"
     if not fault.traceback:
         return InputError(message)

@@ -14,7 +14,8 @@ from .runner import play_games
 # Until an agent has thought for this long, its chunk is taken to be too quick to report within.
 _SLOW_SECONDS = 1
 
-# A round as a chunk's file holds it. Each match has its games, or else its only game, bare.
+# A round as a chunk's file holds it. Each match has a list of its games or, where the game has one
+# seat, its only game with no list round it.
 StoredRound = list[list[Played] | Played]
 
 
@@ -45,6 +46,7 @@ def _play_chunk(
     lineup: Lineup,
     chunk: range,
 ) -> GamesChunk:
+    """Play every match from each of a chunk's starts and each seat. This may run in a worker."""
     game = lineup.game
     entrants = lineup.entrants(chunk.start)
     starts = [referee.starts(chunk, rotation) for rotation in range(len(game.seats))]
@@ -79,6 +81,7 @@ def _play_chunk(
 
 
 def _rotated(match: Match, rotation: int) -> tuple[int, ...]:
+    """The agent in each seat, once the match's agents have moved up this many seats."""
     return match[rotation:] + match[:rotation]
 
 
@@ -87,6 +90,7 @@ def _copy(record: Played) -> Played:
 
 
 def _is_slow(entrant: Entrant) -> bool:
+    """Whether to report progress within its chunk. A stateful agent plays one game at a time."""
     return entrant.stateful or entrant.usage.seconds > _SLOW_SECONDS
 
 

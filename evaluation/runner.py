@@ -81,11 +81,13 @@ def _play_together(
         has_move = (actions != NO_ACTION) & ~game.done(states[asked])
         moving = asked[has_move]
         moves = actions[has_move]
-        states[moving], _, done = game.step(states[moving], moves)
+        after, _, done = game.step(states[moving], moves)
+        states[moving] = after
         plies[moving] += 1
         for index, move in zip(moving.tolist(), moves.tolist(), strict=True):
             records[index]["moves"].append(move)
 
+        # A game that was asked goes on only if it moved, and is not over.
         going[asked] = False
         going[moving] = ~done
         for _ in range(np.count_nonzero(~going[asked])):

@@ -41,7 +41,7 @@ class BestMoveTask(Task):
 
     @cached_property
     def best_moves(self) -> Booleans:
-        """[starts, actions]"""
+        """Whether each move keeps the best result, [starts, actions]."""
         return self.action_values == np.nanmax(self.action_values, axis=1, keepdims=True)
 
     @property

@@ -86,7 +86,7 @@ class SearchAgent(NetAgent):
         budget = self.evaluations - self.game.actions
 
         # Leave out games that are clearly lost, and last moves, whose values are exact.
-        is_last_move = legal.sum(axis=1) <= 2
+        is_last_move = legal.sum(axis=1) <= 2  # one circle to fill, and the black hole
         is_unclear = (q_values.max(axis=1) > -_CLEAR_VALUE) & ~is_last_move
 
         for this_round in _ROUNDS:

@@ -29,7 +29,10 @@ class PerfectAgent(ScoringAgent[Pencil]):
         super().__init__(game)
 
     def reseed(self, seed: int | None) -> None:
-        """Start afresh. What it has solved goes too, since that lets a search for traps go on."""
+        """Start afresh, with an empty solver.
+
+        The search for traps has a limit of nodes, so what is already solved could change a move.
+        """
         super().reseed(seed)
         self._solver = PerThread(partial(Solver, self.game.rows, _MEMORY_MB))
 

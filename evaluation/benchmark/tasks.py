@@ -126,7 +126,8 @@ def _attempt_solitaire(
     won = np.zeros((len(matches), len(task.starts)), bool)
     forfeits = np.zeros(len(matches), int)
     for start, games in enumerate(play_matches(contest, referee, matches, progress)):
-        for agent, played in enumerate(each.record for each in games):
+        for agent, match_game in enumerate(games):
+            played = match_game.record
             won[agent, start] = played["won"]
             if "fault" in played:
                 forfeits[agent] += 1

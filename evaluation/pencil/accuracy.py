@@ -86,7 +86,10 @@ def _won_positions(cases: Sequence[suite.Case]) -> list[Position]:
 
 
 def _convert(entrant: Entrant, perfect: Entrant, positions: list[Position]) -> list[bool]:
-    """Whether the agent wins each position, in which it is to move. The first seat's come first."""
+    """Whether the agent wins each position, in which it is to move.
+
+    The results are not in the positions' order: those where it is the first player come first.
+    """
     game = suite.VARIANT
     converted = []
     for seat, seated in enumerate([(entrant, perfect), (perfect, entrant)]):
@@ -100,6 +103,7 @@ def _convert(entrant: Entrant, perfect: Entrant, positions: list[Position]) -> l
 
 
 def _could_be_chunk(chunk: range, result: SuiteChunk) -> bool:
+    """Whether a result stored by version 1, which had no checksum, fits this chunk."""
     answers = result["correct"] + result["converted"]
     all_booleans = all(isinstance(answer, bool) for answer in answers)
     return all_booleans and len(result["correct"]) == len(chunk)

@@ -30,6 +30,8 @@ def kept_from_training(states: States, rows: int) -> Booleans:
     unseen too.
     """
     numbers = _signed_numbers(states, rows)
+
+    # Rub out the number that was written last, to get the position one move earlier.
     plies = states[:, rules.PLY, None]
     first_player_moved_last = plies % 2 == 1
     last_written = np.where(first_player_moved_last, (plies + 1) // 2, -(plies // 2))
@@ -40,8 +42,9 @@ def kept_from_training(states: States, rows: int) -> Booleans:
 def _signed_numbers(states: States, rows: int) -> Integers:
     """The number in each circle, with the second player's negative, [games, circles]."""
     circles = rules.circle_count(rows)
-    first_players = states[:, :circles].astype(np.int64)
-    second_players = states[:, 2 * circles : 3 * circles]
+    planes = states[:, : rules.PLANES * circles].reshape(-1, rules.PLANES, circles)
+    first_players = planes[:, rules.NUMBERS].astype(np.int64)
+    second_players = planes[:, rules.SEAT_PLANES + rules.NUMBERS]
     return first_players - second_players
 
 

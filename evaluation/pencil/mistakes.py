@@ -4,7 +4,9 @@ from ...envs.pencil.position import Position
 from ...solvers.pencil.solver import VALUE_NAMES, WIN, Solver
 from ..results import Mistake
 
-JUDGED_FROM = 13  # empty circles; each one more would make judging three times as expensive
+# By default moves are judged once this many circles are empty. Each one more would make judging
+# three times as expensive. The option `judge_from` counts the other way, in numbers placed.
+JUDGED_FROM = 13
 
 
 def pencil_mistakes(solver: Solver, moves: list[int], first_ply: int) -> list[Mistake]:

@@ -17,7 +17,7 @@ FIRST_SEAT = 0
 def first_players_margin(game: Pencil, played: Played, end: State) -> int:
     """What the first player won by. A forfeit loses by more than any real game."""
     if "fault" not in played:
-        return rules.margin(end, FIRST_SEAT, 0)
+        return rules.margin(end, FIRST_SEAT, 0)  # no illegal move is played, so no forfeit value
     forfeit = rules.forfeit_margin(game.rows)
     return -forfeit if played["fault"]["seat"] == FIRST_SEAT else forfeit
 

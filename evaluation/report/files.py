@@ -130,7 +130,7 @@ def _flattened(fields: Mapping[str, Any], prefix: str = "") -> dict[str, object]
             stem = name.removesuffix("interval")
             columns[stem + "low"] = low
             columns[stem + "high"] = high
-        elif key == "stages":  # accuracy_opening_rate, and not accuracy_stages_opening_rate
+        elif key == "stages":  # accuracy_early_rate, and not accuracy_stages_early_rate
             columns.update(_flattened(value, prefix))
         elif isinstance(value, dict):
             columns.update(_flattened(value, name + "_"))

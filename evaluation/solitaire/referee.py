@@ -20,7 +20,10 @@ _DEALS_A_CHUNK = 250
 
 
 class SolitaireReferee(Referee):
-    """Every agent plays the same numbered deals: `deals`, or else deals 1 to `games`."""
+    """Every agent plays the same numbered deals: `deals`, or else deals 1 to `games`.
+
+    It takes a seed as every referee does, but numbered deals have no use for one.
+    """
 
     unit = "deals"
 

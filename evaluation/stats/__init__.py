@@ -1,1 +1,1 @@
-"""Intervals and ratings."""
+"""Ratings, scores across seeds, and counts of forfeits."""
