@@ -152,7 +152,8 @@ def _train_to_the_end(
 
     while trainer.steps < settings.steps:
         # An interval's randomness depends only on the seed and on where the interval starts. That
-        # is what makes resuming exact, with no generator's state to save.
+        # is what makes resuming exact, with no generator's state to save. The 1 sets the first
+        # interval apart from the making of the network, whose key is the same as (seed, 0).
         with seeded(device, run.seed, trainer.steps + 1) as rng, torch_threads(settings.threads):
             training_metrics = _train_interval(trainer, run, rng, progress, note)
             evaluation_metrics, note = validation.run(trainer.agent())
@@ -171,7 +172,10 @@ def _train_to_the_end(
 def _train_interval(
     trainer: Trainer, run: RunConfig, rng: np.random.Generator, progress: Progress, note: str
 ) -> Metrics:
-    """Run iterations until a checkpoint is due, and return the means of their metrics."""
+    """Run iterations until a checkpoint is due, and return the means of their metrics.
+
+    Meanwhile `progress` shows `note`, which is the last evaluation in a few words.
+    """
     settings = run.settings
     intervals_done = trainer.steps // settings.checkpoint_every
     end = min((intervals_done + 1) * settings.checkpoint_every, settings.steps)
@@ -218,14 +222,14 @@ def _means(iterations: list[Metrics]) -> Metrics:
 
 @contextmanager
 def _keeping_users_traceback(trainer_type: type[Trainer]) -> Iterator[None]:
-    """Keep the traceback when we refuse something that a user's trainer does.
+    """Keep the traceback of any error in a user's trainer.
 
-    Their own exceptions keep it anyway. But ours, such as for an illegal move, would be shown as
-    one line, with no place in their code.
+    Most exceptions keep it anyway. But a command would show an `InputError`, as for an illegal
+    move, or an `OSError`, as for a missing file, as one line with no place in their code.
     """
     try:
         yield
-    except InputError as error:
+    except (InputError, OSError) as error:
         if is_built_in(trainer_type) or isinstance(error, UserCodeError):
             raise
         raise UserCodeError(str(error)) from error

@@ -1,6 +1,7 @@
 """The evaluation at each checkpoint.
 
-It picks the best network, so it keeps away from the published deals and from the suite.
+Its metrics decide which checkpoint is the best. So it keeps away from the published deals and from
+the suite, which must stay a fair test of that checkpoint.
 """
 
 from collections.abc import Callable
@@ -11,14 +12,16 @@ import numpy as np
 
 from ..agents.base import Agent
 from ..agents.loading import load_for
-from ..core.checks import InputError
+from ..core.checks import InputError, UserCodeError
 from ..entrants.entrant import Entrant
 from ..entrants.entries import one_entry
+from ..entrants.replies import FaultRecord
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.deals import deal_states
 from ..envs.solitaire.game import Solitaire
 from ..envs.solitaire.rules import CARDS, LEFT
 from ..evaluation import evaluate_pencil
+from ..evaluation.contest import AgentTraceback
 from ..evaluation.pencil import suite
 from ..evaluation.pencil.holdout import FIRST_PLY, ONE_IN, held_out
 from ..evaluation.pencil.labelling import sample_positions
@@ -28,9 +31,9 @@ from ..evaluation.runs import Row
 from ..evaluation.task import BestMoveTask, WinTask
 from ..solvers.move_values import action_values
 
-_SEED = 2_000_000_001
-_FIRST_DEAL = 2_000_001
-_MOST_POSITIONS = 10_000
+_SEED = 2_000_000_001  # not the run's, so that every checkpoint of every run meets the same games
+_FIRST_DEAL = 2_000_001  # beyond the deals of any published figure
+_MOST_POSITIONS = 10_000  # since the solver must label each before training starts
 _SPARE_POSITIONS = 4  # sampled beyond those still wanted, since in some the choice does not matter
 _TASKS_KEPT = 8  # so that a sweep labels its starts once
 
@@ -42,6 +45,8 @@ _WEIGHT_IF_CHEAP = 4
 
 
 class Validation(Protocol):
+    """One game's evaluation. It is made from the game and the `evaluation_games` setting."""
+
     def run(self, agent: Agent) -> tuple[Row, str]:
         """Metrics for the log, and a note for the progress bar."""
 
@@ -78,6 +83,10 @@ class PencilValidation:
             moves = load_for(self.game, agent, _SEED).act_batch(observations, masks)
             metrics["accuracy"] = self.task.score(np.asarray(moves))
             note = f"accuracy {metrics['accuracy']:.1%}, {note}"
+
+        for opponent in result["opponents"]:
+            if opponent["first_fault"]:
+                _raise_unless_illegal_move(opponent["first_fault"])
         return metrics, note
 
 
@@ -97,9 +106,8 @@ class SolitaireValidation:
         ends = play_games(game, [entrant], starts, records)
 
         faults = [played["fault"] for played in records if "fault" in played]
-        errors = [fault for fault in faults if fault["kind"] != "illegal"]
-        if errors:
-            raise InputError(f"the trained agent failed in validation: {errors[0]['message']}")
+        for fault in faults:
+            _raise_unless_illegal_move(fault)
 
         won = ends[:, LEFT] == 0
         win_rate = float(won.mean())
@@ -113,6 +121,16 @@ class SolitaireValidation:
         if not game.hidden and self.task.winnable.any():  # face down, the ceiling is unknown
             metrics["of_winnable"] = self.task.score(won)
         return metrics, f"wins {win_rate:.1%}, plays {mean_cards:.1f} cards"
+
+
+def _raise_unless_illegal_move(fault: FaultRecord) -> None:
+    """An illegal move only loses its game. Any other fault is a bug, and stops the run."""
+    if fault["kind"] == "illegal":
+        return
+    message = f"the trained agent failed in validation: {fault['message']}"
+    if "traceback" not in fault:
+        raise InputError(message)
+    raise UserCodeError(message) from AgentTraceback(f"\n{fault['traceback'].rstrip()}")
 
 
 VALIDATIONS: dict[str, Callable[[Any, int], Validation]] = {
@@ -134,6 +152,7 @@ def pencil_validation_task(game: Pencil, count: int) -> BestMoveTask:
     in_suite = suite.as_task(suite.cases()).starts if game == suite.VARIANT else game.initial(0)
 
     while weighted_plies and len(starts) < count:
+        # Only one position in `ONE_IN` is held out.
         samples = ONE_IN * (count - len(starts) + _SPARE_POSITIONS)
         states = sample_positions(game, rng.choice(weighted_plies, samples), rng)
         states = states[held_out(states, game.rows)]
