@@ -29,6 +29,7 @@ class BotError(InputError):
     Attributes:
         cause: what went wrong, in one short line.
         timed_out: whether the agent overran its time.
+        traceback: where in the agent's code it happened, or "" if nowhere.
     """
 
     def __init__(self, name: str, fault: Fault, failed_to: str) -> None:
@@ -38,6 +39,7 @@ class BotError(InputError):
         super().__init__(f"{name} could not {failed_to}: {cause}")
         self.cause = cause
         self.timed_out = fault.kind == "timeout"
+        self.traceback = fault.traceback
 
 
 class Bot:
@@ -121,6 +123,7 @@ class Bot:
         seed = secrets.randbits(32) if self._seed is None else self._seed
         fault = entrant.prepare(seed)
         if fault:
+            log_traceback(fault.traceback)
             raise self._error(fault, failed_to="be loaded")
         if self._seed is not None:
             entrant.reseed(seed, seed % SEED_LIMIT)
@@ -153,9 +156,8 @@ class Bot:
 
         fault = faults[0]
         # An agent in a process of its own has had its traceback logged already.
-        if fault.traceback and not self._entry.code:
-            lines = [printable(line) for line in fault.traceback.splitlines()]
-            log.warning("%s", "\n".join(lines))
+        if not self._entry.code:
+            log_traceback(fault.traceback)
         raise self._error(fault, failed_to="move")
 
     def _error(self, fault: Fault, failed_to: str) -> Exception:
@@ -163,6 +165,13 @@ class Bot:
         if self._is_built_in:
             return RuntimeError(f"{error}\n{fault.traceback}")
         return error
+
+
+def log_traceback(traceback: str) -> None:
+    """Show a user where their agent failed. A `BotError` has room only for the cause."""
+    if traceback:
+        lines = [printable(line) for line in traceback.splitlines()]
+        log.warning("%s", "\n".join(lines))
 
 
 def built_in_bot(name: str, agent: object) -> Bot:

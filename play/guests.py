@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from ..core.checks import printable
 from ..envs.game import Game
-from .bots import Bot, BotError, guest_bots, log
+from .bots import Bot, BotError, guest_bots, log, log_traceback
 from .levels import ALL_GAMES, USUAL_GAMES, Level
 from .playable import make_playable
 
@@ -42,7 +42,9 @@ def _games_it_can_play(bot: Bot) -> tuple[Game, ...]:
     """The rules under which the bot passes its trial. The others are logged, with their causes."""
     failures = _try_every_game(bot)
     if len(failures) == len(ALL_GAMES):
-        raise failures[ALL_GAMES[0]]
+        first_failure = failures[ALL_GAMES[0]]
+        log_traceback(first_failure.traceback)  # which its trial kept out of the log
+        raise first_failure
     for game, failure in failures.items():
         _warn(f"{bot.name} is not offered for {game}: {failure.cause}")
     return tuple(game for game in ALL_GAMES if game not in failures)
