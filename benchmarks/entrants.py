@@ -26,6 +26,7 @@ def choose(seen, mask):
     legal = mask.nonzero()[0]
     return {}
 """
+# The sound agents each pick among the legal moves by a rule of their own, and one at random.
 SOUND = [f"legal[{step} * int(mask.sum()) // 7 % len(legal)]" for step in range(23)]
 SOUND.append("random.choice(legal)")
 BROKEN = {
@@ -36,7 +37,7 @@ BROKEN = {
     "cheats": "mask.argmin()",
     "misspelt": "legal[0",
 }
-PLACES_BETWEEN_BROKEN = 5
+PLACES_BETWEEN_BROKEN = 5  # in the list of entrants, so that they are spread through the class
 
 STARTS_TIMED = 3
 BATCHES_TIMED = 30

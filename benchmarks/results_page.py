@@ -1,4 +1,4 @@
-"""Writing the tables of docs/results.md, for `reference.py` and `ladder.py`."""
+"""Writing the tables of docs/results.md, for the scripts that measure them."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path

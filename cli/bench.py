@@ -72,8 +72,8 @@ def _show_bench(result: "Bench", folder: Path) -> None:
     from ..evaluation.benchmark.files import notes, tables, title
 
     say(f"{title(result)} Brackets hold 95% intervals.")
-    for each in tables(result):
-        table(each.headings, each.rows)
+    for scores in tables(result):
+        table(scores.headings, scores.rows)
     for note in notes(result):
         say(note)
     say(f"Report and results: {folder}")

@@ -240,7 +240,7 @@ def show_times(seconds_per_move: dict[str, float]) -> None:
 
 
 def show_faults(agent: str, forfeits: "Forfeits") -> None:
-    """Print an agent's first fault, or one that crashes would look like one that plays badly."""
+    """Print an agent's first fault, so that crashing is not mistaken for playing badly."""
     fault = forfeits["first_fault"]
     if fault is None:
         return

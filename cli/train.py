@@ -166,7 +166,7 @@ def train(
         wrap=wrap,
         cards=cards,
         encoding=encoding,
-        **context.obj,
+        **context.obj,  # the settings' flags: see `_CommandWithSettings`
     )
     options |= _read_own_settings(own_settings or [], taken={*context.params, *context.obj})
 
@@ -189,7 +189,8 @@ def _read_own_settings(assignments: list[str], taken: set[str]) -> dict[str, obj
     settings: dict[str, object] = {}
     for assignment in assignments:
         name, _, value = assignment.partition("=")
-        if name in taken or name == "progress" or not value:
+        is_taken = name in taken or name == "progress"  # the command passes `train` its own
+        if is_taken or not value:
             raise InputError(
                 f"--set takes NAME=VALUE, for a setting with no flag of its own, not {brief(name)}"
             )

@@ -116,7 +116,8 @@ def _share_won_by_chance(game: Solitaire, board: Board, rng: random.Random) -> f
     states = board.state()[None].repeat(_PLAYOUTS, axis=0)
     for _ in range(board.cards_left):
         masks = game.legal(states)
-        actions = (masks + generator.random(masks.shape)).argmax(axis=1)
+        noise = generator.random(masks.shape)  # below 1, so the highest sum is a legal move's
+        actions = (masks + noise).argmax(axis=1)
         states, rewards, _done = game.step(states, actions)
     # A card played earns 1, and only a won game still had one to play on the last turn.
     return float(rewards.mean())

@@ -75,6 +75,7 @@ class DistillTrainer(ReplayTrainer):
     def train_iteration(self) -> Metrics:
         settings = self.settings
         states, uncertainty = self._choose_positions()
+        # These are [positions, actions]. An illegal move is labelled as a loss.
         q_values = np.array(list(label(self.game, states, self.workers)))
 
         examples = [

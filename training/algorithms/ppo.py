@@ -232,6 +232,7 @@ class NetworkPolicy(MaskableActorCriticPolicy):
         return values
 
     def _decode(self, observations: Tensor) -> States:
+        """SB3 holds observations [batch, observation size], and our networks read states."""
         return self.network.game.decode_visible(observations.cpu().numpy())
 
     def _log_probs_and_values(

@@ -142,12 +142,15 @@ class TDTrainer(Trainer):
         # The network values the rest, unless they are forced.
         is_forced = np.zeros(envs, bool)
         if skip_forced:
+            # A move is hopeful unless it is known to lose. Those that are still NaN count.
             hopeful_moves = np.bincount(moves.parents[values != 0], minlength=envs)
             is_forced = hopeful_moves == 1
         asked = unsettled & ~is_forced[moves.parents]
         values[unsettled] = _PLACEHOLDER_VALUE
         values[asked] = self.network.predict(moves.states[asked])
 
+        # These index the moves, with -1 for an env that has none. Multiplying by the noise is
+        # adding Gumbel noise to the log of each value.
         noise = np.exp(self.settings.exploration * self.rng.gumbel(size=len(values)))
         chosen = best_moves(moves, values * noise, envs)
         best = best_moves(moves, values, envs)
@@ -166,6 +169,7 @@ class TDTrainer(Trainer):
         """Make the chosen moves, and start a new game wherever one is decided or cut short."""
         # A game is not cut short at a forced move, which has no value to end the return with.
         goes_on = choice.is_open & (choice.is_forced | (self._moves_allowed > 0))
+        # This changes `self.states` in place, and only where the game goes on.
         step_batch(self.states, choice.fans, goes_on, self.game.wrap, per_card=0.0)
 
         dropped = ~goes_on
