@@ -105,6 +105,9 @@ def build(game: Game, spec: object, seed: int | None, network: object = None) ->
     if not isinstance(spec, str | Path):
         return adapt(spec, game.describe(), seed)
 
+    if isinstance(network, list) and len(network) == 1:
+        network = network[0]
+
     if is_built_in(spec):
         return _build_built_in(game, str(spec), network)
 

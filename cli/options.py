@@ -11,7 +11,7 @@ AgentSpec = Annotated[
     str,
     Argument(
         help="A name such as heuristic or mcts:simulations=400, a run folder, a checkpoint, "
-        "or file.py:callable. NAME=SPEC labels it."
+        "or file.py:name, perhaps with :option=value. NAME=SPEC labels it."
     ),
 ]
 Deals = Annotated[str, Option(help="PySolFC deals, such as 1-100, or the number of a single deal.")]
@@ -66,8 +66,11 @@ KeepGoing = Annotated[
     Option("--keep-going", help="An agent that cannot be loaded forfeits its games."),
 ]
 Network = Annotated[
-    str | None,
-    Option(help="For checkpoints of your own network: its class, as file.py:Class."),
+    list[str] | None,
+    Option(
+        help="For checkpoints of your own network: its class, as file.py:Class. "
+        "Repeat it for each class."
+    ),
 ]
 
 # How a job runs, and where its results go.

@@ -170,7 +170,7 @@ def _show_solitaire_solution(
     board: "Board", solution: "SolitaireSolution", with_max_played: bool
 ) -> None:
     from ..envs.common import place_name
-    from ..envs.solitaire.text import card_label
+    from ..envs.solitaire.board import card_label
     from ..envs.terminal import show
 
     if solution.verdict == "unknown":

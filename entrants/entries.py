@@ -30,8 +30,8 @@ class Entry:
         """The checkpoints and the code that the entry names by their paths."""
         spec = str(self.spec) if isinstance(self.spec, str | Path) else ""
         networks = re.findall("network=([^,]*)", spec)
-        if isinstance(self.network, str):
-            networks.append(self.network)
+        given = self.network if isinstance(self.network, list | tuple) else [self.network]
+        networks += [network for network in given if isinstance(network, str)]
 
         named = [spec, _file_of(spec)]
         named += re.findall("weights=([^,]*)", spec)

@@ -4,8 +4,7 @@ import string
 from collections.abc import Iterable
 
 from ...core.checks import whole_number
-from .board import Board, Fan
-from .board import card_label as card_label
+from .board import Board, Fan, card_label
 from .rules import DEPTH, FANS
 
 FAN_NAMES = string.ascii_lowercase[:FANS]
