@@ -70,6 +70,7 @@ class Entrant:
         entry: the agent. One named by file or module runs in a process of its own.
         move_time: seconds for each move, or None for no limit.
         retires: whether too many timeouts and crashes make it forfeit everything after.
+        own_folder: whether a process of its own works in the folder of the agent's file.
     """
 
     # These belong to one chunk of work, so `prepare` resets them.
@@ -80,13 +81,20 @@ class Entrant:
     _start_fault: Fault | None
 
     def __init__(
-        self, game: Game, entry: Entry, move_time: float | None = None, retires: bool = True
+        self,
+        game: Game,
+        entry: Entry,
+        move_time: float | None = None,
+        retires: bool = True,
+        *,
+        own_folder: bool = False,
     ) -> None:
         self.game = game
         self.entry = entry
         self.stateful = False  # it has `start_game`, so it must be given one game at a time
         self._move_time = move_time
         self._retires = retires
+        self._own_folder = own_folder
         self._player: Player | None = None  # None while the agent is not running
         self._takes_batches = False
         self._topics_warned_of: set[str] = set()
@@ -190,7 +198,14 @@ class Entrant:
                 lambda seed: build(self.game, entry.spec, seed, entry.network), self._move_time
             )
         place, name = entry.code
-        return ProcessPlayer(place, name, self.game.describe(), self._move_time, self._warn_slow)
+        return ProcessPlayer(
+            place,
+            name,
+            self.game.describe(),
+            self._move_time,
+            self._warn_slow,
+            own_folder=self._own_folder,
+        )
 
     def _hash_files(self) -> dict[str, str]:
         paths = self.entry.sources or self.entry.files()

@@ -6,6 +6,7 @@ Requests come pickled on standard input, and replies leave as lines on standard 
 import builtins
 import copy
 import faulthandler
+import importlib.util
 import os
 import pickle
 import signal
@@ -97,8 +98,10 @@ def main() -> None:
     _dump_stack_on_death(replies)
     sys.dont_write_bytecode = True
 
-    place, name, description, move_time = pickle.load(requests)
+    place, name, description, move_time, own_folder = pickle.load(requests)
     _allow_imports_beside(place)
+    if own_folder:
+        place = _enter_folder_of(place)
     player = _HostedPlayer(place, name, description, move_time)
 
     def send(message: Reply | ClockChange) -> None:
@@ -149,6 +152,28 @@ def _allow_imports_beside(place: str) -> None:
     callers_entries = len(sys.argv) - 1  # which the start-up command put at the end
     sys.path.insert(len(sys.path) - callers_entries, str(folder))
     del sys.argv[1:]
+
+
+def _enter_folder_of(place: str) -> str:
+    """Work in the folder of the agent's file. Returns the place as it is named from there."""
+    file = _file_of(place)
+    if file is None:  # loading it will say what is wrong
+        return place
+    if place.endswith(".py"):
+        place = str(Path(place).absolute())
+    os.chdir(file.parent)
+    return place
+
+
+def _file_of(place: str) -> Path | None:
+    """The file that a place names, if there is one."""
+    with suppress(Exception, SystemExit):  # to find a module, its packages' code is run
+        if place.endswith(".py"):
+            return Path(place).resolve(strict=True)
+        module = importlib.util.find_spec(place)
+        if module and module.origin and module.has_location:
+            return Path(module.origin).resolve()
+    return None
 
 
 def _take_imports_off_the_clock() -> None:

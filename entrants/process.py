@@ -91,6 +91,7 @@ class ProcessPlayer:
         description: the game that it is to play.
         move_time: seconds for each move, or None for no limit.
         on_slow: with no limit, it is called with the seconds that a slow reply has passed.
+        own_folder: whether it works in the folder of the agent's file, and not in ours.
     """
 
     unproved_moves = 0  # only `perfect` counts them, and it runs in the caller's process
@@ -102,6 +103,8 @@ class ProcessPlayer:
         description: Description,
         move_time: float | None,
         on_slow: Callable[[float], None],
+        *,
+        own_folder: bool = False,
     ) -> None:
         self.seconds = 0.0
         self._move_time = move_time
@@ -117,7 +120,7 @@ class ProcessPlayer:
         self._reader = threading.Thread(target=self._read_lines, daemon=True)
         self._reader.start()
 
-        self._send((place, name, description, move_time))
+        self._send((place, name, description, move_time, own_folder))
 
     def load(self, seed: int) -> Loaded | Fault:
         self._send(("load", seed))
