@@ -35,11 +35,13 @@ def find_in(module: ModuleType, place: str, name: str) -> Any:
     return found
 
 
-def import_place(place: str) -> ModuleType:
+def import_place(place: str, *, plain_name: bool = False) -> ModuleType:
     """Import a user's code.
 
     Args:
         place: a path that ends in ".py", or a module's name. A module may be in the working folder.
+        plain_name: whether bot.py becomes the module `bot`, if that name leads to it. Spawned
+            processes can then import it too. This suits a process that serves one agent.
 
     Raises:
         InputError: if there is no such file or module.
@@ -47,7 +49,7 @@ def import_place(place: str) -> ModuleType:
     """
     importlib.invalidate_caches()  # the file may be newer than Python's listing of its folder
     if place.endswith(".py"):
-        return _import_file(place)
+        return _import_file(place, plain_name)
     return _import_module(place)
 
 
@@ -82,7 +84,7 @@ def _is_missing(module_name: str, error: BaseException) -> bool:
     return module_name == error.name or module_name.startswith(f"{error.name}.")
 
 
-def _import_file(place: str) -> ModuleType:
+def _import_file(place: str, plain_name: bool) -> ModuleType:
     try:
         path = Path(place).resolve()
         source = path.read_bytes()
@@ -92,6 +94,8 @@ def _import_file(place: str) -> ModuleType:
     # The module gets a name of its own, so that a file called random.py or agents.py shadows
     # nothing. The name changes with the source, so an edited file is imported afresh.
     name = "blackhole_user_" + _short_hash(bytes(path) + source)
+    if plain_name and _is_found_by_name(path):
+        name = path.stem
     if name in sys.modules:
         return sys.modules[name]
 
@@ -100,6 +104,17 @@ def _import_file(place: str) -> ModuleType:
         return _run_as_module(path, name)
     except (Exception, SystemExit) as error:
         raise UserCodeError(_cannot_import(place, error)) from error
+
+
+def _is_found_by_name(path: Path) -> bool:
+    """Whether importing the file's stem would give this very file."""
+    if "." in path.stem:  # which would be read as a package's name
+        return False
+    try:
+        spec = importlib.util.find_spec(path.stem)
+    except ValueError:  # a module that has no spec, such as __main__
+        return False
+    return spec is not None and spec.origin is not None and Path(spec.origin).resolve() == path
 
 
 def _run_as_module(path: Path, name: str) -> ModuleType:

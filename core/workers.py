@@ -151,12 +151,17 @@ def _start_worker(parent: int) -> None:
     os.dup2(2, 1)
     # Ctrl-C reaches every process, and the parent ends these quietly.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":
-        threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=(parent,), daemon=True).start()
 
 
 def _exit_with_parent(parent: int) -> None:
     """Without this, a killed job's workers would run on, and hold any locks that they have."""
-    while os.getppid() == parent:
-        time.sleep(_SECONDS_BETWEEN_CHECKS)
+    if os.name == "posix":
+        while os.getppid() == parent:
+            time.sleep(_SECONDS_BETWEEN_CHECKS)
+    else:  # on Windows an orphan keeps its parent's number
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
     os._exit(1)

@@ -1,12 +1,18 @@
 """An agent's thinking time, which leaves out compiling and importing."""
 
+import importlib
 import sys
 import threading
 import time
 from collections.abc import Callable
-from functools import cache
+from functools import cache, wraps
+from importlib.machinery import SourceFileLoader
+from typing import Any
 
 from ..core.checks import number
+
+# Under a time limit, this much more is allowed for loading, and for a pause to import or compile.
+SECONDS_TO_LOAD = 60.0
 
 _SHORTEST_MOVE_TIME = 0.001
 _LONGEST_MOVE_TIME = 10**6
@@ -49,6 +55,47 @@ class _Clock(threading.local):
 
 
 clock = _Clock()
+
+
+@cache  # so that Python's functions are wrapped once
+def pause_for_imports() -> None:
+    """From now on, pause the clock while a module is imported for the first time.
+
+    Python has no hook for the end of an import, so this wraps two of its own functions. Every
+    import by name goes through the first. The second runs a file that is loaded by its path, or by
+    a `LazyLoader`.
+    """
+    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    machinery._find_and_load_unlocked = _paused_the_first_time(
+        machinery._find_and_load_unlocked, key_of=lambda name: name
+    )
+    SourceFileLoader.exec_module = _paused_the_first_time(  # type: ignore[method-assign]
+        SourceFileLoader.exec_module, key_of=lambda loader: getattr(loader, "path", "")
+    )
+
+
+def _paused_the_first_time(
+    function: Callable[..., Any], key_of: Callable[[Any], str]
+) -> Callable[..., Any]:
+    """Wrap a step of importing. `key_of` tells from its first argument which module it is for."""
+    seen: set[str] = set()
+
+    @wraps(function)
+    def paused(subject: object, *arguments: Any, **options: Any) -> Any:
+        key = key_of(subject)
+        if key in seen:  # or an agent could think for nothing, by reloading a module
+            return function(subject, *arguments, **options)
+        seen.add(key)
+        clock.pause()
+        try:
+            return function(subject, *arguments, **options)
+        finally:
+            clock.resume()
+            pause_for_numba()
+
+    # `warnings` skips frames of such a name, and so still finds who imported a deprecated module.
+    paused.__code__ = paused.__code__.replace(co_filename="<frozen importlib._bootstrap, paused>")
+    return paused
 
 
 def pause_for_numba() -> None:

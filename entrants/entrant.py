@@ -114,15 +114,20 @@ class Entrant:
         self._seeds = (seed, global_seed)
         self._reseed_fault = None
         if self._player:  # or else it is seeded when it starts again
-            self._reseed_fault = self._note_result(self._player.reseed(seed, global_seed))
+            self._reseed(self._player, seed, global_seed)
 
     def start_game(self) -> None:
         """Tell a stateful agent of a new game. If that fails, so does the game."""
         self._start_fault = None
-        if self.stateful:
-            player = self._ready_player()
-            if not isinstance(player, Fault):
-                self._start_fault = self._note_result(player.start_game())
+        if not self.stateful:
+            return
+        player = self._ready_player()
+        if isinstance(player, Fault):
+            return
+        before = _usage_so_far(player)
+        reply = player.start_game()
+        self._count_usage(player, before)
+        self._start_fault = self._note_result(reply)
 
     def choose(self, observations: Observations, masks: Masks) -> Choices:
         """The agent's legal move in each position, or else its fault.
@@ -236,7 +241,13 @@ class Entrant:
         if self._player and self._seeds:
             # With the same seeds, an agent that broke down by chance would do so again.
             seeds = [(seed + self._retirement.breakdowns) % SEED_LIMIT for seed in self._seeds]
-            self._reseed_fault = self._note_result(self._player.reseed(*seeds))
+            self._reseed(self._player, *seeds)
+
+    def _reseed(self, player: Player, seed: int, global_seed: int) -> None:
+        before = _usage_so_far(player)
+        reply = player.reseed(seed, global_seed)
+        self._count_usage(player, before)
+        self._reseed_fault = self._note_result(reply)
 
     # Asking it for moves.
 

@@ -3,7 +3,7 @@
 Requests come pickled on standard input, and replies leave as lines on standard output.
 """
 
-import builtins
+import atexit
 import copy
 import faulthandler
 import importlib.util
@@ -14,13 +14,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from ..agents.adapters import adapt, is_factory, takes_seed
 from ..core.global_rngs import seed_globals
 from ..core.importing import find_in, import_place
-from .clock import clock, pause_for_numba
+from .clock import clock, pause_for_imports
 from .player import LocalPlayer
 from .replies import ClockChange, Done, Fault, Loaded, Reply, to_line
 from .sources import hash_sources
@@ -63,7 +62,7 @@ class _HostedPlayer(LocalPlayer):
     def _new_agent(self, seed: int) -> object:
         """The agent as new. A class may be slow, so where a copy will do it is called once."""
         if self._named is None:
-            module = import_place(self._place)
+            module = import_place(self._place, plain_name=True)
             self._sources = hash_sources(module)
             self._named = find_in(module, self._place, self._name)
 
@@ -96,7 +95,9 @@ def main() -> None:
     """Answer the caller's requests, until it closes our input."""
     requests, replies = _take_standard_streams()
     _dump_stack_on_death(replies)
+    atexit.register(_end_stray_children)  # first, so that it runs after the agent's own handlers
     sys.dont_write_bytecode = True
+    os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # for the workers of the agent's own pool
 
     place, name, description, move_time, own_folder = pickle.load(requests)
     _allow_imports_beside(place)
@@ -109,7 +110,9 @@ def main() -> None:
         replies.flush()
 
     clock.on_change = lambda paused: send(ClockChange(paused))
-    _take_imports_off_the_clock()
+    pause_for_imports()
+    if os.name == "posix":
+        os.register_at_fork(after_in_child=_leave_replies_to_the_parent)
 
     with suppress(EOFError, BrokenPipeError):
         while True:
@@ -146,6 +149,24 @@ def _dump_stack_on_death(replies: BinaryIO) -> None:
         faulthandler.register(signal.SIGTERM, replies, all_threads=False, chain=True)
 
 
+def _leave_replies_to_the_parent() -> None:
+    """A forked child shares our pipe, where its imports and its end would be taken for ours."""
+    clock.on_change = None
+    faulthandler.unregister(signal.SIGTERM)
+
+
+def _end_stray_children() -> None:
+    """Once we are gone, nothing could trace a child that has a session of its own."""
+    if os.name == "posix":
+        try:
+            os.waitpid(-1, os.WNOHANG)
+        except ChildProcessError:  # there are none, which spares most agents the search
+            return
+    from .reaper import end_strays
+
+    end_strays()
+
+
 def _allow_imports_beside(place: str) -> None:
     """Put the agent's folder after the installed packages, and before the caller's import path."""
     folder = Path(place).resolve().parent if place.endswith(".py") else Path.cwd()
@@ -174,20 +195,3 @@ def _file_of(place: str) -> Path | None:
         if module and module.origin and module.has_location:
             return Path(module.origin).resolve()
     return None
-
-
-def _take_imports_off_the_clock() -> None:
-    """An agent may put off its imports until its first move."""
-    plain_import = builtins.__import__
-
-    def paused_import(name: str, *arguments: Any, **options: Any) -> ModuleType:
-        if name in sys.modules:
-            return plain_import(name, *arguments, **options)
-        clock.pause()
-        try:
-            return plain_import(name, *arguments, **options)
-        finally:
-            clock.resume()
-            pause_for_numba()
-
-    builtins.__import__ = paused_import

@@ -10,7 +10,7 @@ from typing import Any, Protocol
 from ..agents.adapters import FunctionAgent
 from ..core.arrays import Mask, Masks, Observation, Observations
 from ..core.checks import InputError, UserCodeError, brief
-from .clock import clock, pause_for_numba
+from .clock import SECONDS_TO_LOAD, clock, pause_for_imports, pause_for_numba
 from .replies import Batch, Done, Fault, Loaded, Move
 
 LONGEST_TRACEBACK = 2000  # characters
@@ -30,7 +30,7 @@ _OUR_FRAMES = (
 class Player(Protocol):
     """One agent, wherever it runs. No call raises what the agent raised: it gives a `Fault`."""
 
-    seconds: float  # that it has thought about moves so far
+    seconds: float  # that it has spent on moves, `reseed` and `start_game` so far
 
     @property
     def unproved_moves(self) -> int:
@@ -70,13 +70,17 @@ class LocalPlayer:
         self._make_agent = make_agent
         self._move_time = move_time
         self._agent: Any = None  # a user's object, which may lack any method or return anything
+        self._warmed_up: set[str] = set()  # the methods that have been called since it was made
         pause_for_numba()
+        if move_time is not None:  # or else the caller's imports are better left alone
+            pause_for_imports()
 
     @property
     def unproved_moves(self) -> int:
         return getattr(self._agent, "unproved_moves", 0)
 
     def load(self, seed: int) -> Loaded | Fault:
+        self._warmed_up.clear()
         with self._keeping_folder():
             try:
                 self._agent = self._make_agent(seed)
@@ -141,13 +145,30 @@ class LocalPlayer:
         return None
 
     def _call_if_present(self, method: str, *arguments: int) -> Done | Fault:
+        """Call `reseed` or `start_game`, which is timed as a move is."""
         with self._keeping_folder():
+            started = clock.now()
             try:
-                if hasattr(self._agent, method):
-                    getattr(self._agent, method)(*arguments)
+                if not hasattr(self._agent, method):
+                    return Done()
+                getattr(self._agent, method)(*arguments)
             except BaseException as error:
+                self.seconds += clock.now() - started
                 return self._raised(error)
+        seconds = clock.now() - started
+        self.seconds += seconds
+
+        limit = self._limit_for(method)
+        self._warmed_up.add(method)
+        if limit is not None and seconds > limit:
+            return Fault("timeout", f"{method} did not return within {limit:g} s")
         return Done()
+
+    def _limit_for(self, method: str) -> float | None:
+        """The first call has as long as loading, since that is where many agents read a model."""
+        if self._move_time is None or method in self._warmed_up:
+            return self._move_time
+        return self._move_time + SECONDS_TO_LOAD
 
     def _raised(self, error: BaseException) -> Fault:
         """The fault for what the agent raised. That may be any exception, even SystemExit."""

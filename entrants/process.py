@@ -16,7 +16,9 @@ from typing import NamedTuple, cast
 
 from ..core.arrays import Masks, Observations
 from ..envs.game import Description
+from .clock import SECONDS_TO_LOAD
 from .player import LONGEST_TRACEBACK
+from .reaper import Reaper
 from .replies import (
     LINE_START,
     Batch,
@@ -30,8 +32,6 @@ from .replies import (
     from_line,
 )
 
-# Under a time limit, this much more is allowed for loading, and for a pause to import or compile.
-_SECONDS_TO_LOAD = 60.0
 _SECONDS_TO_ARRIVE = 0.25  # for a reply that was sent just in time
 _SECONDS_TO_EXIT = 1.0
 _SECONDS_BETWEEN_CHECKS = 0.2
@@ -45,10 +45,6 @@ _READ_SIZE = 1 << 16
 
 # The caller's import path comes as arguments, so that the agent's process finds this package.
 _HOST = f"import sys; sys.path += sys.argv[1:]; from {__package__}.host import main; main()"
-
-# A shell that waits for our end of its input to close, as it does however we end. It then kills the
-# agent's process group, which stops its children too, and even an agent that is stuck in C.
-_REAPER = 'read _; kill -s KILL -- "-$0" 2>/dev/null'
 
 
 class _Patience(NamedTuple):
@@ -111,8 +107,7 @@ class ProcessPlayer:
         self._on_slow = on_slow
 
         self._process = _start_host()
-        self._reaper = _start_reaper(self._process.pid)
-        self._closing = threading.Lock()
+        self._reaper = Reaper(self._process.pid)
 
         self._arrivals: queue.SimpleQueue[list[bytes]] = queue.SimpleQueue()
         self._unread_lines: deque[bytes] = deque()
@@ -153,16 +148,15 @@ class ProcessPlayer:
         with suppress(OSError, subprocess.TimeoutExpired):
             self._process.stdin.close()
             self._process.wait(_SECONDS_TO_EXIT)
-        with self._closing:
-            if self._reaper and self._reaper.returncode is None:
-                self._reaper.communicate(b"\n")
+        self._reaper.end()
         self._process.kill()
         self._process.wait()
 
     def _patience_to_load(self) -> _Patience:
+        """This only ends a hang. The host itself says if `reseed` or `start_game` was late."""
         if self._move_time is None:
             return _Patience(None, _SLOW_LOAD)
-        return _Patience(_SECONDS_TO_LOAD + self._move_time, _SLOW_LOAD)
+        return _Patience(SECONDS_TO_LOAD + self._move_time, _SLOW_LOAD)
 
     def _patience_for_moves(self, moves: int) -> _Patience:
         slow = min(_SLOW_MOVE * moves, _SLOW_BATCH)
@@ -195,6 +189,7 @@ class ProcessPlayer:
                 return reply
 
             if _is_overdue(stopwatch, patience.limit) and self._arrivals.empty():
+                self._reaper.note_family()
                 self._process.terminate()  # at which it dumps its stack, to show where it hung
                 return self._end("timeout", f"no answer within {patience.limit:g} s", stopwatch)
 
@@ -242,26 +237,21 @@ def _start_host() -> subprocess.Popen[bytes]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         env={"PYTHONHASHSEED": "0", **os.environ},  # so that the order of a set repeats
+        # These keep Ctrl-C from it, on POSIX and on Windows. It is ours to end.
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
-
-
-def _start_reaper(process_group: int) -> subprocess.Popen[bytes] | None:
-    if os.name != "posix":
-        return None
-    command = ["/bin/sh", "-c", _REAPER, str(process_group)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
 
 
 def _is_overdue(stopwatch: _Stopwatch, limit: float | None) -> bool:
     if limit is None:
         return False
-    grace = _SECONDS_TO_LOAD if stopwatch.paused else _SECONDS_TO_ARRIVE
+    grace = SECONDS_TO_LOAD if stopwatch.paused else _SECONDS_TO_ARRIVE
     return stopwatch.seconds() > limit + grace
 
 
 def _is_slow(stopwatch: _Stopwatch, slow: float) -> bool:
-    if stopwatch.paused and stopwatch.since_change() <= _SECONDS_TO_LOAD:
+    if stopwatch.paused and stopwatch.since_change() <= SECONDS_TO_LOAD:
         return False
     return stopwatch.seconds() > slow
 
