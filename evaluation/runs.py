@@ -21,7 +21,15 @@ EXACT_MEASURES = ("evaluation/accuracy", "evaluation/of_winnable")  # each is 1 
 # The log at one checkpoint: `steps`, `seconds`, and the metrics `evaluation/*` and `train/*`.
 Row = dict[str, float]
 
+_BUILT_IN_ALGORITHMS = ("ppo", "alphazero", "distill", "td", "selfplay")
+
 _REQUIRED_IN_A_PLAN = {"game": str, "rules": dict, "algo": str, "seed": int, "settings": dict}
+_OPTIONAL_IN_A_PLAN = {
+    "network": str,
+    "network_kwargs": dict,
+    "network_layout": str,
+    "curriculum": list,
+}
 
 
 class Plan(Description):
@@ -32,6 +40,10 @@ class Plan(Description):
     device: str
     settings: dict[str, Any]
     network: NotRequired[str]  # "mlp", or the name of a user's class; absent for a built-in network
+    network_kwargs: NotRequired[dict[str, Any]]  # what a user's class is made with, if anything
+    # A hash of the layers of a user's network, and of any arguments that JSON cannot hold. Where
+    # two runs both have one, different hashes mean different networks.
+    network_layout: NotRequired[str]
     curriculum: NotRequired[list[int | None]]  # the `cards` of each stage, if there are several
 
 
@@ -54,7 +66,7 @@ def run_folders(paths: PathLike | Sequence[PathLike]) -> list[Path]:
 
 
 def read_plan(folder: Path) -> Plan:
-    """Read a run's run.json, and check the type of each part."""
+    """Read a run's run.json, and check the type of each part. Unused settings are left out."""
     path = folder / PLAN
     if not path.is_file():
         raise InputError(f"{folder} is not a run folder: it has no {PLAN}")
@@ -63,11 +75,40 @@ def read_plan(folder: Path) -> Plan:
     for key, kind in _REQUIRED_IN_A_PLAN.items():
         if not isinstance(plan.get(key), kind):
             raise InputError(f"{path} is damaged: {key} is missing or wrong")
-    network = plan.get("network", "")
-    curriculum = plan.get("curriculum", [])
-    if not isinstance(network, str) or not isinstance(curriculum, list):
-        raise InputError(f"{path} is damaged: its network or curriculum is wrong")
+    for key, kind in _OPTIONAL_IN_A_PLAN.items():
+        if key in plan and not isinstance(plan[key], kind):
+            raise InputError(f"{path} is damaged: its {key} is wrong")
+
+    # Releases up to 0.2.0 stored these too, and they would set apart runs of one method.
+    for name in unused_settings(plan["game"], plan["algo"], plan.get("network")):
+        plan["settings"].pop(name, None)
     return cast(Plan, plan)
+
+
+def unused_settings(game: str, algo: str, network: str | None) -> dict[str, str]:
+    """The settings that a built-in algorithm has, but that do nothing in such a run.
+
+    Args:
+        game: the game's name.
+        algo: the algorithm's name. A user's own algorithm may read any of its settings.
+        network: None for a built-in network, "mlp", or any other text for a user's.
+
+    Returns:
+        The reason for each, by its name in run.json.
+    """
+    unused: dict[str, str] = {}
+    if algo not in _BUILT_IN_ALGORITHMS:
+        return unused
+
+    if game == "solitaire" and algo == "ppo":
+        unused["baseline_share"] = "the solitaire has no opponent"
+        unused["past_selves"] = "the solitaire has no opponent"
+    if game == "pencil" and algo != "ppo" and network is not None:
+        unused["features"] = "only the built-in network reads hand-made features"
+    if network not in (None, "mlp"):
+        unused["width"] = "your own network takes its sizes from network_kwargs"
+        unused["layers"] = "your own network takes its sizes from network_kwargs"
+    return unused
 
 
 def read_log(folder: Path) -> list[Row]:

@@ -95,9 +95,8 @@ def train(
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of a log row, not {brief(callback)}")
     given = read_options(config, {"algo": algo, "network": network, "seed": seed} | options)
-    if resume:
-        given = resumed_options(path, game, given)
-    run = read_run_config(game, given)
+    run = read_run_config(game, resumed_options(path, game, given) if resume else given)
+    run.warn_of_unused(given)
     torch_device = _read_device(device)
     refuse_to_overwrite(path, resume)
 
@@ -224,12 +223,12 @@ def _means(iterations: list[Metrics]) -> Metrics:
 def _keeping_users_traceback(trainer_type: type[Trainer]) -> Iterator[None]:
     """Keep the traceback of any error in a user's trainer.
 
-    Most exceptions keep it anyway. But a command would show an `InputError`, as for an illegal
-    move, or an `OSError`, as for a missing file, as one line with no place in their code.
+    Other exceptions pass as they are, since programs catch them by type. But a command would show
+    an `InputError`, as for an illegal move, as one line with no place in their code.
     """
     try:
         yield
-    except (InputError, OSError) as error:
+    except InputError as error:
         if is_built_in(trainer_type) or isinstance(error, UserCodeError):
             raise
         raise UserCodeError(str(error)) from error

@@ -4,8 +4,9 @@
 `read_run_config` checks them and fills in the defaults.
 """
 
+import logging
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from inspect import isabstract
 from pathlib import Path
@@ -15,7 +16,7 @@ from ..core.checks import InputError, brief, parse_value, whole_number
 from ..core.files import PathLike, as_path
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
-from ..evaluation.runs import PLAN, Plan, read_plan
+from ..evaluation.runs import PLAN, Plan, read_plan, unused_settings
 from ..networks.base import Network
 from ..networks.user_module import NetworkSpec, PlainNetwork, find_class, make_module, wrap
 from . import legacy
@@ -33,6 +34,11 @@ _RULE_OPTIONS = ("rows", "hidden", "wrap")
 _MAY_CHANGE_ON_RESUMING = ("steps", "keep_checkpoints")
 _LONGEST_CONFIG = 64 * 1024
 
+# A user's network ignores these, so they must not count towards the limits on memory.
+_NO_SIZES = {"width": 1, "layers": 1}
+
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class RunConfig:
@@ -47,6 +53,7 @@ class RunConfig:
         network: what to make the network from, or None for the trainer's built-in one.
         seed: the run's seed.
         settings: an instance of the trainer's `settings_type`.
+        unused: the settings that do nothing in this run, each with the reason.
     """
 
     game: Game
@@ -56,6 +63,13 @@ class RunConfig:
     network: NetworkSpec | None
     seed: int
     settings: Settings
+    unused: dict[str, str]
+
+    def warn_of_unused(self, given: Iterable[str]) -> None:
+        """Say which of the options that the user has `given` will do nothing."""
+        for name in given:
+            if name in self.unused:
+                _log.warning("%s is ignored: %s", name, self.unused[name])
 
     def stage(self, steps: int) -> Game:
         """The game to train on after this many steps. The stages share the run equally."""
@@ -71,7 +85,7 @@ class RunConfig:
 
     def plan(self, network: Network, device: str) -> Plan:
         """What run.json is to say of this run."""
-        settings = self.settings.model_dump(mode="json", by_alias=True)
+        settings = self.settings.model_dump(mode="json", by_alias=True, exclude=set(self.unused))
         plan = Plan(
             game=self.game.name,
             rules=self.game.rules,
@@ -150,8 +164,13 @@ def read_run_config(game: str, options: Options) -> RunConfig:
     default_network = None if is_our_algorithm and encoded == last_stage else "mlp"
     network = given.pop("network", default_network)
 
-    changes = given if network is None else trainer_type.plain_defaults | given
-    changes = legacy.with_field_names(changes, trainer_type.settings_type)
+    unused = _unused_settings(game, algo, network)
+    changes = {}
+    if network is not None:
+        changes |= trainer_type.plain_defaults
+    if "width" in unused:
+        changes |= _NO_SIZES
+    changes = legacy.with_field_names(changes | given, trainer_type.settings_type)
     settings = trainer_type.defaults(last_stage).updated(changes)
 
     return RunConfig(
@@ -162,7 +181,16 @@ def read_run_config(game: str, options: Options) -> RunConfig:
         network=network,
         seed=seed,
         settings=settings,
+        unused=unused,
     )
+
+
+def _unused_settings(game: str, algo: str, network: object) -> dict[str, str]:
+    """Why each setting does nothing in such a run, by its current name."""
+    kind = None if network is None else "user"
+    if network == "mlp":
+        kind = "mlp"
+    return legacy.with_current_names(unused_settings(game, algo, kind))
 
 
 def _read_algo(game: str, algo: object) -> tuple[str, type[Trainer]]:
@@ -278,6 +306,8 @@ def _stored_settings(folder: Path, plan: Plan, algo: object) -> Options:
 
     built_in = plan["algo"] in ALGORITHMS[plan["game"]]
     unstated = legacy.unstated_settings(settings_type, built_in)
+    for unused in _unused_settings(plan["game"], plan["algo"], plan.get("network")):
+        unstated.pop(unused, None)
     return unstated | legacy.with_current_names(plan["settings"])
 
 

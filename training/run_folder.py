@@ -3,13 +3,14 @@
 import csv
 import io
 import json
+import logging
 import time
 from pathlib import Path
 
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
 
-from ..core.checks import InputError, UserCodeError
+from ..core.checks import InputError, UserCodeError, printable
 from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
@@ -22,6 +23,8 @@ _EVENTS_SUFFIX = ".blackhole"  # marks the TensorBoard files that are ours to re
 
 # The parts of a plan that a state file repeats, so that another run's state is refused.
 _IDENTITY = ("game", "rules", "algo", "seed", "network", "curriculum")
+
+_log = logging.getLogger(__name__)
 
 
 class RunFolder:
@@ -47,6 +50,7 @@ class RunFolder:
         self._state_file = path / "state.safetensors"
         self._identity = {name: plan.get(name) for name in _IDENTITY}
         self._tensorboard: SummaryWriter | None = None
+        self._csv_is_behind = False
 
     def close(self) -> None:
         if self._tensorboard is not None:
@@ -96,7 +100,21 @@ class RunFolder:
         writer = csv.DictWriter(text, list(columns), lineterminator="\n")
         writer.writeheader()
         writer.writerows(self.log)
-        write_file(self.path / LOG, text.getvalue())
+
+        try:
+            write_file(self.path / LOG, text.getvalue())
+        except PermissionError:
+            # Windows will not replace a file that a spreadsheet holds open. Nothing is lost, as
+            # the state file has the whole log.
+            if not self._csv_is_behind:
+                _log.warning(
+                    "%s cannot be replaced, and may be open in another program. Training goes on. "
+                    "Once it is closed, the next checkpoint or --resume brings it up to date.",
+                    printable(str(self.path / LOG)),
+                )
+            self._csv_is_behind = True
+        else:
+            self._csv_is_behind = False
 
     def _write_tensorboard(self) -> None:
         new_rows = self.log[-1:]

@@ -127,8 +127,22 @@ def repeatable_figures(outcome):
     return outcome["figures"] | {"log": log}
 
 
+def without_unused_settings(plan):
+    """A recorded run.json, less the settings that did nothing in its run, which are not stored."""
+    unused = set()
+    if (plan["game"], plan["algo"]) == ("solitaire", "ppo"):
+        unused |= {"baseline_share", "past_selves"}
+    if "network" in plan:
+        unused.add("features")
+    if plan.get("network", "mlp") != "mlp":
+        unused |= {"width", "layers"}
+    settings = {name: value for name, value in plan["settings"].items() if name not in unused}
+    return plan | {"settings": settings}
+
+
 def assert_same_outcome(then, now):
-    assert_kept(then["layout"], now["layout"])
+    plan = without_unused_settings(then["layout"]["plan"])
+    assert_kept(then["layout"] | {"plan": plan}, now["layout"])
     if not runs.uses_soap(then) or then["arithmetic"] == runs.arithmetic():
         assert_kept(repeatable_figures(then), now["figures"], **TRAINING_TOLERANCES)
 
@@ -178,7 +192,7 @@ def test_a_half_finished_run_resumes_with_its_settings(release, name, resume):
     resume(run, plan["settings"])
 
     del plan["version"]
-    assert_kept(plan, runs.read_plan("run"))
+    assert_kept(without_unused_settings(plan), runs.read_plan("run"))
     new_log = runs.read_log("run")
     assert_kept(log, new_log[: len(log)])
     assert int(log[-1]["steps"]) < plan["settings"]["steps"] <= int(new_log[-1]["steps"])
