@@ -52,18 +52,25 @@ def tables(result: Bench) -> list[TextTable]:
 
 
 def notes(result: Bench) -> list[str]:
-    """The warnings that go under the tables."""
-    warnings = []
+    """The sentences that go under the tables: each seed's score, and any warnings."""
+    sentences = []
+    for row in result["methods"]:
+        if row["seeds"] > 1:  # a mean can hide a seed that failed
+            scores = ", ".join(f"{score:.3f}" for score in row["seed_scores"])
+            sentences.append(f"The seeds of {row['name']} score {scores}.")
+
     short_of_seeds = [row["name"] for row in result["methods"] if not row["enough_seeds"]]
     if short_of_seeds:
-        warnings.append(
+        sentences.append(
             f"Too few seeds (under {FEWEST_SEEDS}) to tell what training again would give, "
             f"for: {', '.join(short_of_seeds)}."
         )
     for row in result["methods"]:
         if row["forfeits"]:
-            warnings.append(f"{row['name']} forfeited {row['forfeits']:,} times.")
-    return warnings
+            sentences.append(f"{row['name']} forfeited {row['forfeits']:,} times.")
+        for warning in row.get("warnings", []):
+            sentences.append(f"{row['name']}: {warning}.")
+    return sentences
 
 
 def estimate(value: float, interval: Interval, style: str = ".3f") -> str:

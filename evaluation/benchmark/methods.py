@@ -1,13 +1,16 @@
 """Reading what a user gave `bench` as methods, each with an agent for each of its seeds."""
 
+import itertools
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...agents.loading import is_built_in
+from ...agents.loading import is_built_in, name_of
 from ...core.checks import InputError
+from ...core.importing import digest
 from ...entrants.entries import Entry, entries, unused_name
-from .. import runs
+from .. import pooling, runs
 
 
 @dataclass
@@ -28,6 +31,69 @@ class Method:
                 return []
             folders.append(folder)
         return folders
+
+    def check_seeds(self) -> None:
+        """Refuse an agent that is given twice, and runs that are not seeds of one method."""
+        first_with: dict[object, Entry] = {}
+        for entry in self.seeds:
+            earlier = first_with.setdefault(_identity(entry), entry)
+            if earlier is not entry:
+                raise InputError(
+                    f"{self.name} has one agent twice, as {name_of(earlier.spec)} and "
+                    f"{name_of(entry.spec)}, which would narrow its intervals: give it once"
+                )
+
+        plans = [(folder, runs.read_plan(folder)) for folder in self._source_runs()]
+        for (folder, plan), (other_folder, other_plan) in itertools.combinations(plans, 2):
+            both = f"{folder} and {other_folder}"
+            difference = pooling.difference(plan, other_plan)
+            if difference:
+                raise InputError(
+                    f"{both} are not seeds of one method, since their {difference}: "
+                    "give them as separate methods"
+                )
+            if plan["seed"] == other_plan["seed"]:
+                raise InputError(
+                    f"{both} were both trained with seed {plan['seed']}, so {self.name} would "
+                    "count that seed twice: give one, or give them as separate methods"
+                )
+
+    def unfinished_seeds(self) -> list[str]:
+        """A warning for each seed whose run stopped short."""
+        warnings = []
+        for folder in self._source_runs():
+            if (folder / runs.LOG).exists():
+                warnings.append(pooling.unfinished(folder))
+        return [warning for warning in warnings if warning]
+
+    def _source_runs(self) -> list[Path]:
+        """The run that each seed's checkpoint lies in, for those that lie in one."""
+        folders = []
+        for entry in self.seeds:
+            for checkpoint in _checkpoints(entry):
+                folder = checkpoint.parent
+                if folder.name == "checkpoints":  # where a run keeps every one
+                    folder = folder.parent
+                if (folder / runs.PLAN).is_file():
+                    folders.append(folder)
+        return folders
+
+
+def _checkpoints(entry: Entry) -> list[Path]:
+    return [Path(file) for file in entry.files() if file.endswith(".safetensors")]
+
+
+def _identity(entry: Entry) -> object:
+    """What two entries share if they name one agent, by whatever path or copy."""
+    if not isinstance(entry.spec, str | Path):
+        return id(entry.spec)
+    if entry.code:
+        return os.path.realpath(entry.code.place), entry.code.name
+
+    weights = tuple(digest(checkpoint) for checkpoint in _checkpoints(entry))
+    if is_built_in(entry.spec):
+        return re.sub("weights=[^,]*", "", str(entry.spec)), weights
+    return weights or str(entry.spec)
 
 
 def read_methods(given: object, network: object) -> list[Method]:

@@ -1,6 +1,6 @@
 """What `bench` gives, and stores as bench.json. docs/benchmark.md explains each field."""
 
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from ...core.intervals import Interval
 
@@ -18,6 +18,7 @@ class MethodScore(TypedDict):
     training_steps: float | None  # the mean over seeds, where they are run folders
     training_seconds: float | None
     seconds_per_move: float
+    warnings: NotRequired[list[str]]  # about its seeds, if there are any
 
 
 class Comparison(TypedDict):

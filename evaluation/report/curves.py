@@ -4,7 +4,7 @@ A panel holds the runs of one game. Within it, a line is a method: runs that dif
 """
 
 import io
-import json
+import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from ...core.checks import InputError, brief, one_of, printable
 from ...core.files import PathLike, as_path, replacing
 from ...envs.game import Game
 from ...envs.registry import described_game
+from .. import pooling
 from ..runs import SCORE, Plan, Row, measure, read_log, read_plan, run_folders
 
 if TYPE_CHECKING:
@@ -43,6 +44,8 @@ _GRID_COLOUR = "#e1e4f1"
 _MOST_MARKED_POINTS = 30
 _MOST_SETTINGS_IN_A_LABEL = 3
 
+_log = logging.getLogger("blackhole_rl")
+
 
 @dataclass(frozen=True)
 class _Run:
@@ -50,8 +53,8 @@ class _Run:
 
     folder: Path
     game: Game
-    algo: str
-    settings: dict[str, object]  # all that makes a method, apart from the algorithm
+    plan: Plan
+    unfinished: str | None  # a warning, if it stopped short
     metric: str
     steps: Floats  # [checkpoints]
     values: Floats  # [checkpoints]
@@ -69,7 +72,7 @@ def plot_curves(
     """Draw learning curves, with a panel for each game and its rules.
 
     Runs that differ only in seed share a line, their mean, in a band from the lowest to the
-    highest.
+    highest. The legend names any run that is unfinished.
 
     Args:
         runs: A run folder, a folder of seed-N run folders, or a list of either.
@@ -88,6 +91,8 @@ def plot_curves(
     runs_by_game: dict[Game, list[_Run]] = {}
     for folder in run_folders(runs):
         run = _read_run(folder, metric)
+        if run.unfinished:
+            _log.warning("%s.", printable(run.unfinished))
         runs_by_game.setdefault(run.game, []).append(run)
     if not runs_by_game:
         raise InputError("there are no runs to plot")
@@ -152,8 +157,8 @@ def _read_run(folder: Path, metric: str) -> _Run:
     return _Run(
         folder=folder,
         game=described_game({"game": plan["game"], "rules": rules}),
-        algo=plan["algo"],
-        settings=_method_settings(plan),
+        plan=plan,
+        unfinished=pooling.unfinished(folder),
         metric=column,
         steps=np.array([row["steps"] for row in rows]),
         values=np.array([row[column] for row in rows]),
@@ -174,46 +179,61 @@ def _find_column(metric: str, log: list[Row], folder: Path) -> str:
     raise InputError(f"{folder} has no values of {brief(metric)}; its metrics are {known}")
 
 
-def _method_settings(plan: Plan) -> dict[str, object]:
-    stages = [str(cards or "all") for cards in plan.get("curriculum", [])]
-    settings: dict[str, object] = {
-        "network": plan.get("network", "built-in"),
-        "encoding": plan["rules"].get("encoding", "default"),
-        "curriculum": ",".join(stages) or "none",
-        **plan["settings"],
-    }
-    settings.pop("keep_checkpoints", None)  # it changes nothing that is learned
-    return settings
-
-
 # Grouping runs into lines.
 
 
 def _lines_by_method(runs: list[_Run]) -> list[_Line]:
-    by_method: dict[str, list[_Run]] = {}
+    """Pool each method's seeds. A copy of a run is left out."""
+    groups: list[list[_Run]] = []
     for run in runs:
-        method = json.dumps([run.algo, run.settings], sort_keys=True)
-        by_method.setdefault(method, []).append(run)
-    return [_Line(_label(seeds, runs), seeds) for seeds in by_method.values()]
+        same_method = [group for group in groups if _is_same_method(run, group[0])]
+        if any(_is_copy(run, other) for group in same_method for other in group):
+            _log.warning("%s", printable(f"{run.folder} repeats another run, and is drawn once."))
+            continue
+        # Another run with the same seed differs in something that run.json does not show.
+        for group in same_method:
+            if all(other.plan["seed"] != run.plan["seed"] for other in group):
+                group.append(run)
+                break
+        else:
+            groups.append([run])
+    return [_Line(_label(seeds, groups), seeds) for seeds in groups]
 
 
-def _label(seeds: list[_Run], whole_panel: list[_Run]) -> str:
+def _is_same_method(run: _Run, other: _Run) -> bool:
+    return pooling.difference(run.plan, other.plan) is None
+
+
+def _is_copy(run: _Run, other: _Run) -> bool:
+    """Whether one run of a method has the other's seed and curve."""
+    if run.plan["seed"] != other.plan["seed"]:
+        return False
+    return np.array_equal(run.steps, other.steps) and np.array_equal(run.values, other.values)
+
+
+def _label(seeds: list[_Run], groups: list[list[_Run]]) -> str:
     """The algorithm, and what sets this method apart from the panel's others of that algorithm."""
     run = seeds[0]
-    rivals = [other for other in whole_panel if other.algo == run.algo]
+    algo = run.plan["algo"]
+    rivals = [group[0] for group in groups if group is not seeds and group[0].plan["algo"] == algo]
+    rival_settings = [pooling.method_settings(rival.plan) for rival in rivals]
     differences = []
-    for name, value in run.settings.items():
-        if any(rival.settings.get(name) != value for rival in rivals):
+    for name, value in pooling.method_settings(run.plan).items():
+        if any(settings.get(name, value) != value for settings in rival_settings):
             differences.append(f"{name}={value}")
 
-    if len(differences) > _MOST_SETTINGS_IN_A_LABEL:
+    has_a_twin = any(_is_same_method(run, rival) for rival in rivals)
+    if has_a_twin or len(differences) > _MOST_SETTINGS_IN_A_LABEL:
         folder = run.folder.parent if run.folder.name.startswith("seed-") else run.folder
-        differences = [text for text in differences if text.startswith("network=")]
+        differences = [text for text in differences if text.startswith("network")]
         differences.append(f"({folder})")
 
-    label = " ".join([run.algo, *differences])
+    label = " ".join([algo, *differences])
     if len(seeds) > 1:
         label += f": mean and range of {len(seeds)} runs"
+    unfinished = [seed.folder.name for seed in seeds if seed.unfinished]
+    if unfinished:
+        label += f" ({', '.join(unfinished)} unfinished)"
     return printable(label)
 
 
