@@ -65,6 +65,17 @@ KeepGoing = Annotated[
     bool,
     Option("--keep-going", help="An agent that cannot be loaded forfeits its games."),
 ]
+OwnFolder = Annotated[
+    bool,
+    Option("--own-folder", help="An agent named by file works in that file's folder."),
+]
+Trust = Annotated[
+    list[str] | None,
+    Option(
+        help="The name of an agent that cannot repeat its moves. Its games in --out are reused "
+        "without being checked. Repeat it for each such agent."
+    ),
+]
 Network = Annotated[
     list[str] | None,
     Option(

@@ -11,6 +11,7 @@ from .files import UPGRADE_ADVICE, parse_document, stamp, write_file
 
 VERSION = 2
 JOB_FILE = "job.json"
+CHUNKS_FOLDER = "chunks"
 
 # Whether a result could be this chunk's. Version 1 had no checksum, so each job checks for itself.
 Version1Check = Callable[[Any, Any], bool]
@@ -94,7 +95,7 @@ class ChunkFiles:
             return False
 
     def _path(self, index: int) -> Path:
-        return self._folder / "chunks" / f"{self._name}-{index:06}.json"
+        return self._folder / CHUNKS_FOLDER / f"{self._name}-{index:06}.json"
 
     def _checksum(self, path: Path, result: object) -> str:
         signed = json.dumps([self._job, path.name, result])

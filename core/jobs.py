@@ -1,19 +1,20 @@
 """The one way that big jobs run: in chunks, shared among workers, keeping what is finished."""
 
 import json
+import logging
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
-from .checks import InputError, brief
-from .chunks import JOB_FILE, ChunkFiles, Version1Check
+from .checks import InputError, brief, printable
+from .chunks import CHUNKS_FOLDER, JOB_FILE, ChunkFiles, Version1Check
 from .files import PathLike, as_path, is_used, locked, parse_document, stamp, write_file
 from .workers import Chunk, Pool, Result, Workers, open_pool
 
 VERSION = 1
 
-# Settings that the earliest job folders lack, and that are not held against them.
-_LATER_SETTINGS = ("imported_files",)
+_log = logging.getLogger("blackhole_rl")
 
 # Chunks are handed out in waves of this many for each worker. joblib never waits for its reader, so
 # only this bounds the results in memory.
@@ -21,12 +22,20 @@ _WAVE = 16
 
 
 @contextmanager
-def job_folder(out: PathLike | None, settings: Mapping[str, object]) -> Iterator[Path | None]:
+def job_folder(
+    out: PathLike | None,
+    settings: Mapping[str, object],
+    *,
+    notes: Mapping[str, object] | None = None,
+    announce: bool = True,
+) -> Iterator[Path | None]:
     """Hold the folder of the job with these settings. One that holds anything else is refused.
 
     Args:
         out: the folder, or None for a job that keeps nothing.
         settings: all that decides the job's result, as JSON values.
+        notes: more values for a new job's file. An old job's are left for the caller to check.
+        announce: False if the caller has more to check, and will then call `announce_reuse`.
     """
     if out is None:
         yield None
@@ -41,10 +50,28 @@ def job_folder(out: PathLike | None, settings: Mapping[str, object]) -> Iterator
         )
     with locked(folder):
         if job_file.exists():
-            _check_same_job(job_file, settings)
+            _check_same_job(folder, settings)
         else:
-            write_file(job_file, json.dumps({**stamp("job", VERSION), **settings}, indent=2))
+            document = {**stamp("job", VERSION), **settings, **(notes or {})}
+            write_file(job_file, json.dumps(document, indent=2))
+        if announce:
+            announce_reuse(folder)
         yield folder
+
+
+def read_job(folder: Path) -> dict[str, Any]:
+    """The settings and notes that a job's folder holds."""
+    job_file = folder / JOB_FILE
+    return parse_document(job_file.read_bytes(), "job", VERSION, job_file)
+
+
+def announce_reuse(folder: Path, remark: str = "") -> None:
+    """Say in one line that the folder's stored work is reused, if it has any."""
+    stored = len(list((folder / CHUNKS_FOLDER).glob("*.json")))
+    if stored > 0:
+        chunks = "chunk" if stored == 1 else "chunks"
+        line = f"Resuming {folder}, and reusing {stored:,} stored {chunks} of work{remark}."
+        _log.warning("%s", printable(line))
 
 
 def run_chunks(
@@ -99,15 +126,13 @@ def _run_wave(
         next(arrivals, None)
 
 
-def _check_same_job(job_file: Path, settings: Mapping[str, object]) -> None:
-    stored = parse_document(job_file.read_bytes(), "job", VERSION, job_file)
+def _check_same_job(folder: Path, settings: Mapping[str, object]) -> None:
+    stored = read_job(folder)
     wanted = json.loads(json.dumps(settings))  # so that a tuple equals the list that was stored
     for name, value in wanted.items():
-        if name in _LATER_SETTINGS and name not in stored:
-            continue
         if stored.get(name) != value:
             raise InputError(
-                f"{job_file.parent} holds a job with {name} {brief(stored.get(name))}, "
+                f"{folder} holds a job with {name} {brief(stored.get(name))}, "
                 f"not {brief(value)}: resume it with the same settings and agents, "
                 "or choose another folder"
             )

@@ -1,76 +1,95 @@
-"""What shows that a stored job is resumed with the agents that began it."""
+"""Hashes of the files and weights that a job's agents were loaded from.
+
+They are cheap, they notice the smallest change, and they name what changed. But an agent can depend
+on more than they see, so `evaluation/replay.py` also checks what it does.
+"""
 
 import hashlib
-import inspect
+import sys
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..agents.adapters import portable
-from ..agents.encoded import EncodedAgent
-from ..agents.loading import name_of
 from .entries import Entry
 
+_HASH_LENGTH = 16
 
-def identities(entered: list[Entry]) -> dict[str, object]:
-    """The settings of a job that tell its agents from others. The agents must have been loaded."""
-    # A label could hide a change of spec.
-    labelled_specs = [name_of(entry.spec) for entry in entered if entry.labelled]
+
+def hashes(entered: list[Entry]) -> dict[str, object]:
+    """What a job's file stores of its agents, which must have been loaded."""
     return {
         "fingerprints": [fingerprint(entry) for entry in entered],
-        "imported_files": [_source_hashes(entry)[1:] for entry in entered],
-        "labelled_specs": labelled_specs or None,
+        "imported_files": [list(_imported_files(entry).values()) for entry in entered],
+        "weights": [_weights_hash(entry) for entry in entered],
     }
 
 
-def _source_hashes(entry: Entry) -> list[str]:
-    """For an agent in a process of its own: the hash of its file, then of those that it imports."""
+def what_changed(entry: Entry, agent: int, job: Mapping[str, Any]) -> str | None:
+    """Name the part of an agent whose hash is not the stored one, if any.
+
+    Args:
+        entry: the agent, which must have been loaded.
+        agent: its place in the job.
+        job: the job's file. One from an older release lacks some of the hashes.
+    """
+    stored = job["fingerprints"][agent]
+    current = fingerprint(entry)
+    if stored and current and stored != current:
+        return entry.code.place if entry.code else _either_of(entry.files())
+
+    if "imported_files" in job:
+        for path, digest in _imported_files(entry).items():
+            if digest not in job["imported_files"][agent]:
+                return path
+
+    if "weights" in job and job["weights"][agent] != _weights_hash(entry):
+        return _either_of(entry.files())
+    return None
+
+
+def fingerprint(entry: Entry) -> str | None:
+    """A hash of the files that name the agent. An agent that is, or needs, an object has none."""
     if entry.code and entry.sources:
-        return list(entry.sources.values())
-    return []
+        return next(iter(entry.sources.values()))
+    if not isinstance(entry.spec, str | Path) or not isinstance(entry.network, str | Path | None):
+        return None
+    return _hash([Path(path).read_bytes() for path in entry.files()])
 
 
-def fingerprint(entry: Entry) -> str:
-    """A hash of the agent's file, or else of its weights or source and its settings."""
-    if hashes := _source_hashes(entry):
-        return hashes[0]
+def _imported_files(entry: Entry) -> dict[str, str]:
+    """For an agent in a process of its own, the hash of each file beside its own that it imports."""
+    if not entry.code or not entry.sources:
+        return {}
+    _, *imported = entry.sources.items()
+    return dict(imported)
+
+
+def _weights_hash(entry: Entry) -> str:
+    """A hash of every file that the spec names, and of a torch module that it is or holds."""
     parts = [Path(path).read_bytes() for path in entry.files()]
-    parts += _traits(entry.spec)
-    parts += _traits(entry.network or "")
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+    module = _torch_module(entry.spec)
+    if module is not None:
+        for parameter in module.parameters():
+            values = parameter.detach().cpu().float()  # since NumPy lacks some of the dtypes
+            parts.append(values.numpy().tobytes())
+    return _hash(parts)
 
 
-def _traits(spec: Any) -> list[bytes]:
-    """What tells an object from another."""
-    if isinstance(spec, str | Path):
-        return []
-    network = getattr(spec, "policy", getattr(spec, "network", spec))
-    if isinstance(spec, EncodedAgent):
-        parts = _traits(spec.agent)
-    elif isinstance(spec, partial):
-        arguments = dict(enumerate(spec.args)) | spec.keywords
-        parts = [fingerprint(Entry("", spec.func)).encode(), *_settings(arguments)]
-    elif not isinstance(spec, type) and hasattr(network, "state_dict"):
-        parts = [weights.cpu().numpy().tobytes() for weights in network.state_dict().values()]
-    else:
-        parts = _source(spec)
-    return parts + _settings(getattr(portable(spec), "__dict__", {}))
+def _torch_module(spec: object) -> Any:
+    """The spec itself, an SB3 model's policy, or our agent's network, if that is a torch module."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return None
+    agent = getattr(spec, "agent", spec)  # inside an `EncodedAgent`
+    for candidate in (agent, getattr(agent, "policy", None), getattr(agent, "network", None)):
+        if isinstance(candidate, torch.nn.Module):
+            return candidate
+    return None
 
 
-def _source(spec: Any) -> list[bytes]:
-    definition = spec if hasattr(spec, "__name__") else type(spec)
-    try:
-        return [inspect.getsource(definition).encode()]
-    except (OSError, TypeError):  # typed at a prompt, or compiled
-        return []
+def _hash(parts: list[bytes]) -> str:
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:_HASH_LENGTH]
 
 
-def _settings(values: Mapping[Any, object]) -> list[bytes]:
-    """Public numbers and text, but for the count that `perfect` keeps as it plays."""
-    settings = []
-    for name, value in values.items():
-        is_public = not str(name).startswith("_") and name != "unproved_moves"
-        if is_public and isinstance(value, int | float | str):
-            settings.append(repr((name, value)).encode())
-    return sorted(settings)
+def _either_of(files: list[str]) -> str:
+    return " or ".join(files) or "its network"

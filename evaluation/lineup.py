@@ -29,6 +29,7 @@ class Lineup:
     entries: list[Entry]
     seed: int
     move_time: float | None
+    own_folder: bool
     retired: dict[int, Fault] = field(default_factory=dict)  # in chunks before this one
     _contest_id: str = field(default_factory=lambda: uuid.uuid4().hex)
     # The entrants that have processes of their own, which are too slow to start for each chunk.
@@ -37,7 +38,9 @@ class Lineup:
     def entrant(self, agent: int, first_start: int) -> Entrant:
         """One agent, made anew for the chunk that begins with this start."""
         entry = self.entries[agent]
-        entrant = self._running.get(agent) or Entrant(self.game, entry, self.move_time)
+        entrant = self._running.get(agent)
+        if entrant is None:
+            entrant = Entrant(self.game, entry, self.move_time, own_folder=self.own_folder)
         if entry.code:
             self._running[agent] = entrant
 

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..core.progress import Progress
-from ..entrants.entrant import Entrant
-from .contest import ChunkResult, Contest, retired_among, usage_of
+from ..entrants.entrant import NO_ACTION, Entrant
+from ..envs.game import Game
+from .contest import ChunkResult, Contest, Work, retired_among, usage_of
 from .lineup import Lineup
 from .referee import Match, MatchGame, Referee, Round
+from .replay import StoredGame
 from .results import Played
 from .runner import play_games
 
@@ -29,10 +31,15 @@ def play_matches(
     """Yield the games from each start, in order, as their chunks are finished or read back."""
     meter = _Meter(progress, referee, len(matches))
     on_games_ended = meter.within_chunk if contest.options.workers.are_this_process else None
-    work = partial(_play_chunk, referee, matches, on_games_ended)
-    version_1_check = partial(_could_be_chunk, referee, matches)
+    work = Work(
+        name="games",
+        chunks=referee.chunks,
+        do=partial(_play_chunk, referee, matches, on_games_ended),
+        stored_games=partial(_stored_games, contest.game, referee, matches),
+        version_1_check=partial(_could_be_chunk, referee, matches),
+    )
 
-    for result in contest.run(work, referee.chunks, "games", version_1_check):
+    for result in contest.run(work):
         for stored in result["rounds"]:
             games = _from_stored(stored, matches)
             yield games
@@ -140,6 +147,25 @@ def _from_stored(stored: StoredRound, matches: list[Match]) -> Round:
         else:
             games.append(MatchGame(index, match, records))
     return games
+
+
+def _stored_games(
+    rules: Game, referee: Referee, matches: list[Match], chunk: range, result: GamesChunk
+) -> list[list[StoredGame]]:
+    """For each start, what the agents were asked in each game from it, and what they answered."""
+    states, blank_records = referee.starts(chunk, rotation=0)
+    by_start = []
+    for start, blank, stored in zip(states, blank_records, result["rounds"], strict=True):
+        games = []
+        for match, seating, record in _from_stored(stored, matches):
+            moves = record["moves"][len(blank["moves"]) :]
+            if "fault" in record:
+                moves.append(NO_ACTION)
+            elif not moves:  # a deal with no first move is offered a pass, which is not recorded
+                moves.append(int(rules.legal(start[None]).argmax()))
+            games.append(StoredGame(matches[match], seating, start, moves))
+        by_start.append(games)
+    return by_start
 
 
 def _could_be_chunk(

@@ -40,11 +40,13 @@ def tournament(
     gauntlet: bool = False,
     anchor: str | None = None,
     move_time: float | None = None,
+    own_folder: bool = False,
     keep_going: bool = False,
     network: Any = None,
     workers: int = 1,
     ray: str | None = None,
     out: PathLike | None = None,
+    trust: str | Sequence[str] = (),
     progress: Progress | bool = silent,
     **rules: Any,
 ) -> Tournament:
@@ -62,12 +64,15 @@ def tournament(
         gauntlet: whether only the first agent meets each of the others.
         anchor: the name of the agent whose rating is 0, in place of the mean.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
+        own_folder: whether an agent that is named by file works in that file's folder.
         keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
             the job.
         network: for checkpoints of your own network, its class, or "file.py:Class".
         workers: how many processes share the work.
         ray: the address of a Ray cluster to put them on.
         out: a folder for the results and a report, from which the same call resumes.
+        trust: the names of agents that cannot repeat their moves. Their games in `out` are reused
+            without the usual check that they play a sample again.
         progress: True for a bar, or a function of the work done, the work in all, and a note.
         rules: the rule options, as for `make_game`.
 
@@ -93,7 +98,7 @@ def tournament(
         judge_from=judge_from,
         anchor=anchor,
     )
-    options = Options(Workers(workers, ray), move_time, keep_going)
+    options = Options(Workers(workers, ray), move_time, keep_going, own_folder, trust)
     contest = Contest(variant, entered, seed, options)
     running = _RunningTournament(contest, referee, flag("gauntlet", gauntlet), anchor)
 
@@ -155,7 +160,7 @@ class _RunningTournament:
             "analysis": self._referee.analysis,
             **self._referee.settings,
             "gauntlet": self._gauntlet or None,
-            "move_time": self._contest.options.move_time,
+            **self._contest.options.job_settings(),
         }
 
     def play(self, progress: Progress) -> Iterator[TournamentGame]:

@@ -1,6 +1,7 @@
 """Scoring methods, each of one agent or several seeds, on one of the protocol's tasks."""
 
 import itertools
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Floats
-from ...core.checks import one_of
+from ...core.arrays import Booleans, Floats
+from ...core.checks import one_of, printable
 from ...core.files import PathLike
 from ...core.progress import Progress, reporting, silent
 from ...core.versions import library_versions
@@ -26,13 +27,17 @@ from .tasks import TASKS, VERSION, Outcomes
 
 _SEED = 0  # of the agents' random choices, which the protocol fixes
 
+_log = logging.getLogger("blackhole_rl")
+
 
 def bench(
     task: str,
     methods: Sequence[Any] | Mapping[str, Any] | str,
     *,
     out: PathLike | None = None,
+    trust: str | Sequence[str] = (),
     move_time: float | None = None,
+    own_folder: bool = False,
     keep_going: bool = False,
     network: Any = None,
     workers: int = 1,
@@ -47,7 +52,7 @@ def bench(
             a folder from `train_seeds`, or a list of agents with one for each seed. Specs with one
             "NAME=" label are one method.
         out: a folder for bench.json, bench.md and report.html, from which the same call resumes.
-        move_time, keep_going, network, workers, ray, progress: as for `tournament`.
+        trust, move_time, own_folder, keep_going, network, workers, ray, progress: as for `tournament`.
 
     Returns:
         What `blackhole bench --json` prints: the `protocol`, the `methods` in order with their
@@ -55,15 +60,17 @@ def bench(
     """
     chosen = TASKS[one_of("task", task, TASKS)]
     entered = read_methods(methods, network)
+    for method in entered:
+        method.check_seeds()
     every_seed = [entry for method in entered for entry in method.seeds]
-    options = Options(Workers(workers, ray), move_time, keep_going)
+    options = Options(Workers(workers, ray), move_time, keep_going, own_folder, trust)
     contest = Contest(chosen.game, every_seed, _SEED, options)
     job = {
         "job": "bench",
         "protocol": VERSION,
         "task": task,
         "agents": contest.names,
-        "move_time": options.move_time,
+        **options.job_settings(),
     }
 
     with reporting(progress) as report, contest, contest.stored_in(out, job) as folder:
@@ -79,6 +86,9 @@ def bench(
             "comparisons": [_compare(one, other) for one, other in pairs],
             "versions": library_versions(),
         }
+        for attempt in attempts:
+            for warning in attempt.warnings:
+                _log.warning("%s", printable(f"{attempt.name}: {warning}."))
         if folder:
             curves = {each.name: each.run_folders for each in attempts if each.run_folders}
             write_bench(folder, result, curves)
@@ -93,6 +103,7 @@ class _Attempt(NamedTuple):
     forfeits: int
     usage: list[Usage]
     run_folders: list[Path]
+    warnings: list[str]
 
 
 def _by_method(methods: list[Method], outcomes: Outcomes, usage: list[Usage]) -> list[_Attempt]:
@@ -101,23 +112,39 @@ def _by_method(methods: list[Method], outcomes: Outcomes, usage: list[Usage]) ->
     first = 0
     for method in methods:
         agents = slice(first, first + len(method.seeds))
+        successes = outcomes.successes[agents]
         attempt = _Attempt(
             name=method.name,
-            successes=outcomes.successes[agents].astype(float),
+            successes=successes.astype(float),
             forfeits=int(outcomes.forfeits[agents].sum()),
             usage=usage[agents],
             run_folders=method.run_folders(),
+            warnings=method.unfinished_seeds() + _identical_seeds(method, successes),
         )
         attempts.append(attempt)
         first = agents.stop
     return attempts
 
 
+def _identical_seeds(method: Method, successes: Booleans) -> list[str]:
+    """A warning for each seed that failed at just the same starts as an earlier one."""
+    warnings = []
+    first_with: dict[bytes, int] = {}
+    for seed, row in enumerate(successes):
+        earlier = first_with.setdefault(row.tobytes(), seed)
+        if earlier != seed and not row.all():  # perfect seeds are bound to be alike
+            warnings.append(
+                f"its agents {earlier + 1} and {seed + 1} ({method.seeds[seed].name}) did exactly "
+                "alike. If they are one agent, the intervals are too narrow"
+            )
+    return warnings
+
+
 def _score(attempt: _Attempt) -> MethodScore:
     score, interval = mean_score(attempt.successes)
     iqm, iqm_interval = interquartile_mean(attempt.successes)
     last_rows = [runs.read_log(folder)[-1] for folder in attempt.run_folders]
-    return {
+    result: MethodScore = {
         "name": attempt.name,
         "seeds": len(attempt.successes),
         "score": score,
@@ -131,6 +158,9 @@ def _score(attempt: _Attempt) -> MethodScore:
         "training_seconds": fmean(row["seconds"] for row in last_rows) if last_rows else None,
         "seconds_per_move": fmean(usage.seconds_per_move for usage in attempt.usage),
     }
+    if attempt.warnings:
+        result["warnings"] = attempt.warnings
+    return result
 
 
 def _compare(one: _Attempt, other: _Attempt) -> Comparison:

@@ -14,11 +14,12 @@ from ...entrants.entrant import NO_ACTION
 from ...envs.game import Game
 from ...envs.solitaire.deals import deal_states
 from ...envs.solitaire.game import Solitaire
-from ..contest import ChunkResult, Contest, retired_among, usage_of
+from ..contest import ChunkResult, Contest, Work, retired_among, usage_of
 from ..lineup import Lineup
 from ..matches import play_matches
 from ..pencil import suite
 from ..referee import Match, Starts
+from ..replay import StoredGame
 from ..results import Played
 from ..runner import choose_moves
 from ..solitaire.referee import SolitaireReferee
@@ -65,8 +66,9 @@ def _attempt_pencil(contest: Contest, progress: Progress) -> Outcomes:
     task = pencil_task()
     positions = len(task.starts)
     chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
+    work = Work("positions", chunks, _ask_positions, _stored_moves)
     rows = []
-    for result in contest.run(_ask_positions, chunks, "positions"):
+    for result in contest.run(work):
         rows += result["moves"]
         progress(len(rows), positions, "positions")
 
@@ -87,6 +89,18 @@ def _ask_positions(lineup: Lineup, chunk: range) -> MovesChunk:
         "usage": usage_of(entrants),
         "retired": retired_among(dict(enumerate(entrants))),
     }
+
+
+def _stored_moves(chunk: range, result: MovesChunk) -> list[list[StoredGame]]:
+    """For each position, each agent's move in it."""
+    states = pencil_task().starts[chunk.start : chunk.stop]
+    by_position = []
+    for start, moves in zip(states, result["moves"], strict=True):
+        answers = []
+        for agent, move in enumerate(moves):
+            answers.append(StoredGame((agent,), (agent, agent), start, [move]))
+        by_position.append(answers)
+    return by_position
 
 
 # The solitaire.

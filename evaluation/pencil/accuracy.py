@@ -8,14 +8,17 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
 from ...core.chunks import Chunks
 from ...core.intervals import Share, share
 from ...core.progress import Progress
-from ...entrants.entrant import Entrant
+from ...entrants.entrant import NO_ACTION, Entrant
 from ...entrants.entries import Entry
 from ...envs.pencil.position import Position
-from ..contest import ChunkResult, Contest, retired_among
+from ..contest import ChunkResult, Contest, Work, retired_among
 from ..lineup import Lineup
+from ..replay import StoredGame
 from ..runner import choose_moves, play_games
 from . import suite
 from .openings import opening_starts
@@ -34,11 +37,16 @@ class SuiteChunk(ChunkResult):
 
 def suite_scores(contest: Contest, agent: int, positions: int, progress: Progress) -> SuiteScores:
     """Score one agent of a contest on the first `positions` of the suite."""
-    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
-    work = partial(_score_chunk, agent)
+    work = Work(
+        name=f"suite{agent}",
+        chunks=Chunks(range(positions), _POSITIONS_A_CHUNK),
+        do=partial(_score_chunk, agent),
+        stored_games=partial(_stored_answers, agent),
+        version_1_check=_could_be_chunk,
+    )
     correct: list[bool] = []
     converted: list[bool] = []
-    for result in contest.run(work, chunks, f"suite{agent}", _could_be_chunk):
+    for result in contest.run(work):
         correct += result["correct"]
         converted += result["converted"]
         progress(len(correct), positions, "positions")
@@ -100,6 +108,22 @@ def _convert(entrant: Entrant, perfect: Entrant, positions: list[Position]) -> l
             margin = margin_for(seat, first_players_margin(game, played, end))
             converted.append(margin > 0)
     return converted
+
+
+def _stored_answers(agent: int, chunk: range, result: SuiteChunk) -> list[list[StoredGame]]:
+    """For each position, the moves that fit the result, which says only whether it was right."""
+    task = suite.as_task(suite.cases()[chunk.start : chunk.stop])
+    by_position = []
+    for start, is_best, correct in zip(
+        task.starts, task.best_moves, result["correct"], strict=True
+    ):
+        if correct:
+            fitting = np.flatnonzero(is_best).tolist()
+        else:
+            fitting = [*np.flatnonzero(~is_best).tolist(), NO_ACTION]
+        answer = StoredGame((agent,), (agent, agent), start, fitting[:1], frozenset(fitting))
+        by_position.append([answer])
+    return by_position
 
 
 def _could_be_chunk(chunk: range, result: SuiteChunk) -> bool:

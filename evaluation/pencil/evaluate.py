@@ -27,6 +27,7 @@ def evaluate_pencil(
     positions: int | None = None,
     judge_from: int | None = None,
     move_time: float | None = None,
+    own_folder: bool = False,
     keep_going: bool = False,
     network: Any = None,
     workers: int = 1,
@@ -48,6 +49,7 @@ def evaluate_pencil(
         judge_from: numbers placed, from which blunders are judged. The default leaves 13 empty
             circles.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
+        own_folder: whether an agent that is named by file works in that file's folder.
         keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
             the job.
         network: for checkpoints of your own network, its class, or "file.py:Class".
@@ -64,7 +66,7 @@ def evaluate_pencil(
     if len(entered) < 2:
         raise InputError("against must name at least one opponent")
     referee = PencilReferee(game, seed, analysis, games, opening, positions, judge_from)
-    options = Options(Workers(workers, ray), move_time, keep_going)
+    options = Options(Workers(workers, ray), move_time, keep_going, own_folder)
     contest = Contest(game, entered, seed, options)
 
     subject = 0

@@ -26,6 +26,7 @@ def evaluate_solitaire(
     wrap: bool = True,
     analysis: bool = True,
     move_time: float | None = None,
+    own_folder: bool = False,
     keep_going: bool = False,
     network: Any = None,
     workers: int = 1,
@@ -44,6 +45,7 @@ def evaluate_solitaire(
         analysis: whether the solver finds the ceiling, and the move that lost each deal that
             could have been won.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
+        own_folder: whether an agent that is named by file works in that file's folder.
         keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
             the job.
         network: for checkpoints of your own network, its class, or "file.py:Class".
@@ -59,7 +61,7 @@ def evaluate_solitaire(
     subject = one_entry(agent, network)
     others = [entry for entry in entries(beside, network) if entry != subject]
     referee = SolitaireReferee(game, seed, analysis, deals=deal_range(deals))
-    options = Options(Workers(workers, ray), move_time, keep_going)
+    options = Options(Workers(workers, ray), move_time, keep_going, own_folder)
     contest = Contest(game, [subject, *others], seed, options)
 
     agents = range(len(contest.names))
