@@ -6,11 +6,32 @@ LOWEST ?= .venv/lowest
 # A process for each core and a thread for each process. A file's tests stay together, so that they share their set-up.
 PYTEST = OMP_NUM_THREADS=1 $(1)/bin/pytest -n auto --maxprocesses 8 --dist loadfile $(TESTS)
 
-# The stamp is written last, so that an interrupted install is tried again.
+IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
+# Wheels only, or pip would try to compile a library that has no build for this machine. pysol_cards is plain Python.
+PIP_INSTALL = .venv/bin/python -m pip install --only-binary :all: --no-binary pysol_cards
+
+# A .venv is kept if it can serve. One that we made is marked as new until an install has finished in it.
+define make_venv
+	@if ! { test -x .venv/bin/pip && .venv/bin/python $(IS_NEW_ENOUGH); }; then \
+		$(PYTHON) $(IS_NEW_ENOUGH) || { echo "This needs Python 3.11 or later. Name one, as in: make demo PYTHON=python3.13" >&2; exit 1; }; \
+		$(PYTHON) -m venv --clear .venv && touch .venv/.new; \
+	fi
+endef
+
+# The tested versions come first, unless they have no build for this machine. If nothing installs, a new .venv is
+# deleted, so that another Python can be tried. The stamp is written last, so that an interrupted install is tried again.
 define install
-	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
+	$(make_venv)
 	@echo "Installing into .venv. On Linux, torch brings about 3 GB of CUDA libraries: README.md says how to do without."
-	.venv/bin/python -m pip install -c constraints.txt -e "$(1)"
+	@trap 'exit 130' INT; \
+	$(PIP_INSTALL) -c constraints.txt -e "$(1)" && exit 0; \
+	test -z "$(ONLY_TESTED_VERSIONS)" || exit 1; \
+	echo "The tested versions did not install, so trying the newest that suit this machine."; \
+	$(PIP_INSTALL) -e "$(1)" && exit 0; \
+	test ! -e .venv/.new || rm -r .venv; \
+	echo "Nothing was installed. README.md says which machines and Pythons the libraries support." >&2; \
+	exit 1
+	@rm -f .venv/.new
 	touch $@
 endef
 
