@@ -19,13 +19,17 @@ settings.register_profile(
 )
 settings.load_profile("blackhole")
 
-# A shell starts background jobs deaf to Ctrl-C, and the commands that the tests interrupt would inherit that.
+# A shell starts background jobs deaf to Ctrl-C, and the commands that the tests interrupt would
+# inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
 def blackhole(capsys, tmp_path, monkeypatch):
-    """Run the command in an empty folder. Gives its exit status and output, and `json` if the output is that."""
+    """A function that runs the command in an empty folder.
+
+    It returns `status`, `out` and `err`, and `json` if the command printed that.
+    """
     monkeypatch.chdir(tmp_path)
 
     def run(command, stdin=""):
@@ -33,7 +37,10 @@ def blackhole(capsys, tmp_path, monkeypatch):
         with pytest.raises(SystemExit) as stop:
             main(shlex.split(command))
         out, err = capsys.readouterr()
-        parsed = json.loads(out) if "--json" in command and stop.value.code == 0 else None
-        return SimpleNamespace(status=stop.value.code, out=out, err=err, json=parsed)
+        status = stop.value.code
+        parsed = None
+        if status == 0 and "--json" in command:
+            parsed = json.loads(out)
+        return SimpleNamespace(status=status, out=out, err=err, json=parsed)
 
     return run

@@ -20,7 +20,8 @@ VARIANTS = [
 
 def play_out(game, rules, spec, seed):
     env = gymnasium.make_vec(f"BlackHole/{game.title()}-v0", 8, on_illegal="raise", **rules)
-    agent, moves = load(game, spec, seed=seed, **rules), []
+    agent = load(game, spec, seed=seed, **rules)
+    moves = []
     seen, info = env.reset(seed=0)
     for _ in range(30):
         moves.append(agent.act_batch(seen, info["action_mask"]))
@@ -36,9 +37,9 @@ def test_moves_are_legal_and_a_seed_repeats_them(game, rules, spec):
 
 
 def test_another_seed_gives_other_moves():
-    assert not np.array_equal(
-        play_out("pencil", {}, "random", 0), play_out("pencil", {}, "random", 1)
-    )
+    with_seed_0 = play_out("pencil", {}, "random", seed=0)
+    with_seed_1 = play_out("pencil", {}, "random", seed=1)
+    assert not np.array_equal(with_seed_0, with_seed_1)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -48,25 +49,18 @@ def test_greedy_fills_its_worst_circle(seed):
         circle: game.total(game.mover(), circle) - game.total(1 - game.mover(), circle)
         for circle in game.empty()
     }
-    assert harm[load("pencil", "greedy").act(*Position(game.moves).observe())] == max(harm.values())
+    move = load("pencil", "greedy").act(*Position(game.moves).observe())
+    assert harm[move] == max(harm.values())
 
 
 def test_greedy_takes_the_tallest_fan():
-    assert (
-        load("solitaire", "greedy").act(
-            *Board([["6H"], ["2C", "3C", "4D"], ["9D", "6S"]], "5S").observe()
-        )
-        == 1
-    )
+    board = Board([["6H"], ["2C", "3C", "4D"], ["9D", "6S"]], "5S")
+    assert load("solitaire", "greedy").act(*board.observe()) == 1
 
 
 def test_heuristic_leaves_a_follow_up():
-    assert (
-        load("solitaire", "heuristic").act(
-            *Board([["QC", "JC", "4D"], ["7D", "6S"]], "5S").observe()
-        )
-        == 1
-    )
+    board = Board([["QC", "JC", "4D"], ["7D", "6S"]], "5S")
+    assert load("solitaire", "heuristic").act(*board.observe()) == 1
 
 
 @pytest.mark.parametrize("placed", [16, 17])
@@ -83,9 +77,9 @@ def test_edge_budgets_never_rule_out_a_win():
     for seed in range(300):
         game = positions.solitaire(seed, 4 + seed % 12, wrap=seed % 3 > 0)
         game = model.Solitaire(game.fans[seed % 2 :], game.hole, game.wrap)
-        if not possible_ends(
-            Board(game.fans, game.hole).state(), game.wrap, np.empty((13, 13), np.int64)
-        ):
+        state = Board(game.fans, game.hole).state()
+        budgets = np.empty((13, 13), np.int64)
+        if not possible_ends(state, game.wrap, budgets):
             ruled_out += 1
             assert positions.most_cards(game) < len(game.cards())
     assert ruled_out > 50
@@ -112,7 +106,8 @@ def test_bad_specs_are_refused(game, spec, rules, cause):
 
 
 def test_what_an_agent_is_shown_is_checked():
-    agent, (seen, mask) = load("pencil", "mcts"), Position("a b").observe()
+    agent = load("pencil", "mcts")
+    seen, mask = Position("a b").observe()
     with pytest.raises(ValueError, match="plays the pencil game with 6 rows"):
         agent.act(*Board.deal(2).observe())
     with pytest.raises(ValueError, match="no action"):

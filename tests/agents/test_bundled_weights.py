@@ -20,7 +20,8 @@ def test_pencil_bots_give_their_recorded_moves(spec):
 
 
 def test_the_solitaire_ppo_bot_gives_its_recorded_moves():
-    agent, board = load("solitaire", "ppo", seed=0), Board.deal(2)
+    agent = load("solitaire", "ppo", seed=0)
+    board = Board.deal(2)
     for fan in RECORDED["solitaire"]["ppo"]:
         assert agent.act(*board.observe()) == fan
         board = board.play(fan)

@@ -29,11 +29,11 @@ def path(tmp_path, network):
 def test_a_reloaded_agent_plays_as_its_network_does_and_leaves_global_generators_alone(
     network, path
 ):
-    before = torch.get_rng_state(), np.random.get_state()[1].copy()
+    torch_state = torch.get_rng_state()
+    numpy_state = np.random.get_state()[1].copy()
     agent = load("pencil", path, seed=1)
-    assert torch.equal(before[0], torch.get_rng_state()) and np.array_equal(
-        before[1], np.random.get_state()[1]
-    )
+    assert torch.equal(torch_state, torch.get_rng_state())
+    assert np.array_equal(numpy_state, np.random.get_state()[1])
     for seed in range(10):
         position = Position(positions.pencil(seed, 9).moves)
         logits = network.predict(position.state()[None])[0][0]
@@ -44,9 +44,8 @@ def test_the_network_is_the_same_under_the_six_symmetries_and_in_any_batch(netwo
     moves = list(positions.pencil(0, 7).moves)
     logits, values = network.predict(Position(moves).state()[None])
     for image in symmetries(6):
-        turned_logits, turned_values = network.predict(
-            np.stack([Position(image[moves]).state(), Position().state()])
-        )
+        batch = np.stack([Position(image[moves]).state(), Position().state()])
+        turned_logits, turned_values = network.predict(batch)
         assert np.allclose(turned_logits[0, image], logits[0], atol=1e-5)
         assert turned_values[0] == pytest.approx(values[0], abs=1e-5)
 

@@ -27,8 +27,13 @@ AGENTS = {
 @pytest.mark.parametrize(("game", "acts_by", "make"), AGENTS.values(), ids=AGENTS)
 def test_a_network_that_gives_nan_is_named_as_the_cause(game, acts_by, make):
     module = MLP(game.observation_size, game.actions, 4, 1)
-    seen = Position("a b c").observe() if game == Pencil() else Board.deal(2).observe(game.hidden)
-    assert seen[1][make(wrap(game, acts_by, module)).act(*seen)]
+    if game == Pencil():
+        seen, mask = Position("a b c").observe()
+    else:
+        seen, mask = Board.deal(2).observe(game.hidden)
+    sound = make(wrap(game, acts_by, module))
+    assert mask[sound.act(seen, mask)]
+
     torch.nn.init.constant_(module.body[0].bias, torch.nan)
     with pytest.raises(ValueError, match="diverged"):
-        make(wrap(game, acts_by, module)).act(*seen)
+        make(wrap(game, acts_by, module)).act(seen, mask)

@@ -19,9 +19,9 @@ class Blank:
 
     def predict(self, states):
         self.asked += len(states)
-        return np.zeros((len(states), self.game.actions), np.float32), np.zeros(
-            len(states), np.float32
-        )
+        logits = np.zeros((len(states), self.game.actions), np.float32)
+        values = np.zeros(len(states), np.float32)
+        return logits, values
 
 
 class Oracle(Blank):
@@ -29,9 +29,8 @@ class Oracle(Blank):
 
     def predict(self, states):
         games = [model.Pencil(Position.from_state(state).moves) for state in states]
-        return super().predict(states)[0], np.sign(
-            [positions.pencil_margin(game) for game in games]
-        )
+        logits, _ = super().predict(states)
+        return logits, np.sign([positions.pencil_margin(game) for game in games])
 
 
 @pytest.mark.parametrize("placed", [16, 17, 18, 19])
@@ -64,8 +63,10 @@ def test_gumbel_search_completes_unvisited_actions_with_the_mixed_value():
             return super().predict(states)[0], np.full(len(states), 0.4)
 
     output = gumbel.search(Optimist(), Pencil().initial(1), 1, 2)
-    q, mixed_value = -0.4, (0.4 + 1 * -0.4) / (1 + 1)
-    tried, untried = output.policies[0, output.actions[0]], output.policies.max()
+    q = -0.4
+    mixed_value = (0.4 + 1 * -0.4) / (1 + 1)
+    tried = output.policies[0, output.actions[0]]
+    untried = output.policies.max()
     assert np.log(tried / untried) == pytest.approx((50 + 1) * 0.1 * (q - mixed_value))
 
 
@@ -80,17 +81,16 @@ def test_gumbel_search_plays_the_solitaire_too():
             ]
             return super().predict(states)[0], np.array(values, float)
 
-    games = [
-        game for seed in range(60) if len((game := positions.solitaire(seed, 6)).playable()) > 1
-    ]
-    output = gumbel.search(
-        CardsToCome(), np.stack([Board(game.fans, game.hole).state() for game in games]), 12, 4
-    )
+    endings = [positions.solitaire(seed, 6) for seed in range(60)]
+    games = [game for game in endings if len(game.playable()) > 1]
+    states = np.stack([Board(game.fans, game.hole).state() for game in games])
+    output = gumbel.search(CardsToCome(), states, 12, 4)
     played = [
         1 + positions.most_cards(game.play(fan))
         for game, fan in zip(games, output.actions, strict=True)
     ]
-    assert len(games) > 10 and played == [positions.most_cards(game) for game in games]
+    assert len(games) > 10
+    assert played == [positions.most_cards(game) for game in games]
 
 
 @pytest.mark.parametrize("budget", [2, 3, 7, 30, 64, 600, 601, 2000])
@@ -119,21 +119,17 @@ def test_search_refutes_a_move_that_the_network_is_wrongly_sure_of(placed):
 
         def predict(self, states):
             logits, values = super().predict(states)
-            return logits, np.where(
-                self.game.legal(states).sum(axis=1) == 20 - placed, -values, values
-            )
+            is_afterstate = self.game.legal(states).sum(axis=1) == 20 - placed
+            return logits, np.where(is_afterstate, -values, values)
 
-    games = [
-        game
-        for seed in range(20)
-        if len(set(results_of(game := positions.pencil(seed, placed)).values())) > 1
-    ]
+    endings = [positions.pencil(seed, placed) for seed in range(20)]
+    games = [game for game in endings if len(set(results_of(game).values())) > 1]
     assert len(games) > 5
     for game in games:
-        results, seen = results_of(game), Position(game.moves).observe()
-        fooled, searched = (
-            results[agent(Fooled()).act(*seen)] for agent in (NetAgent, SearchAgent)
-        )
+        results = results_of(game)
+        seen = Position(game.moves).observe()
+        fooled = results[NetAgent(Fooled()).act(*seen)]
+        searched = results[SearchAgent(Fooled()).act(*seen)]
         assert fooled < searched == max(results.values())
 
 

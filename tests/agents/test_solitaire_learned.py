@@ -1,5 +1,4 @@
 import json
-from collections import Counter
 from functools import cache
 from itertools import permutations
 
@@ -47,7 +46,8 @@ def winnable(game):
 
 
 def play(agent, board):
-    moves, game = [], agent.game
+    moves = []
+    game = agent.game
     while board.playable(game.wrap):
         moves.append(agent.act(*board.observe(game.hidden, game.wrap)))
         board = board.play(moves[-1], game.wrap)
@@ -56,30 +56,35 @@ def play(agent, board):
 
 @cache
 def enumerate_walks(rank, counts):
-    steps = [step for step in ((rank + 1) % RANKS, (rank - 1) % RANKS) if counts[step]]
-    onward = (
-        enumerate_walks(step, (*counts[:step], counts[step] - 1, *counts[step + 1 :]))
-        for step in steps
-    )
-    return sum(onward) if any(counts) else 1
+    """How many walks from `rank`, one rank up or down at a time, use up the counts exactly."""
+    if not any(counts):
+        return 1
+    total = 0
+    for step in ((rank + 1) % RANKS, (rank - 1) % RANKS):
+        if counts[step]:
+            left = list(counts)
+            left[step] -= 1
+            total += enumerate_walks(step, tuple(left))
+    return total
 
 
 def test_the_formula_counts_the_walks_that_enumeration_finds():
-    budgets, counted = np.empty((RANKS, RANKS), np.int64), []
+    budgets = np.empty((RANKS, RANKS), np.int64)
+    counted = []
     games = [positions.solitaire(seed, 3 + seed % 25) for seed in range(80)]
     for suits in ("H", "HD"):  # these can be walked right round the cycle
         cards = [rank + suit for suit in suits for rank in model.RANKS]
         games.append(model.Solitaire(tuple(tuple(cards[fan::17]) for fan in range(17))))
     for game in games:
         state = describe_ranks(state_of(game)[None], True)[0][0]
-        ends = possible_ends(as_seen(state[None], True)[0], True, budgets)
-        if (
-            as_seen(state[None], True) != state
-        ).any():  # a face-down bottom card lets the walk end anywhere
-            counted.append(enumerate_walks(0, tuple(state[COUNTS:HOLE].tolist())))
-            assert walks.count_walks(state, ends, budgets, walks.new_walks())[0] == pytest.approx(
-                counted[-1]
-            )
+        face_down = as_seen(state[None], True)[0]
+        ends = possible_ends(face_down, True, budgets)
+        # A face-down bottom card lets the walk end anywhere.
+        if (face_down != state).any():
+            enumerated = enumerate_walks(0, tuple(state[COUNTS:HOLE].tolist()))
+            by_formula = walks.count_walks(state, ends, budgets, walks.new_walks())[0]
+            assert by_formula == pytest.approx(enumerated)
+            counted.append(enumerated)
     assert max(counted) > 100
 
 
@@ -89,7 +94,9 @@ def test_only_lost_positions_are_said_to_have_no_walk(hidden):
     states = as_seen(np.array([state_of(game) for game in games]), hidden)
     no_walk = describe_ranks(states, True)[2][:, NO_WALK] > 0
     won = np.array([winnable(game) for game in games])
-    assert no_walk.any() and won.any() and not (no_walk & won).any()
+    assert no_walk.any()
+    assert won.any()
+    assert not (no_walk & won).any()
 
 
 def test_the_moves_left_out_are_never_the_only_best():
@@ -97,16 +104,16 @@ def test_the_moves_left_out_are_never_the_only_best():
     for seed in range(300):
         game = positions.solitaire(seed, 6 + seed % 14)
         fans = candidates(state_of(game)[None], True).fans
-        assert max(
-            (1 + positions.most_cards(game.play(fan)) for fan in fans), default=0
-        ) == positions.most_cards(game)
+        cards_by_move = [1 + positions.most_cards(game.play(fan)) for fan in fans]
+        assert max(cards_by_move, default=0) == positions.most_cards(game)
         left_out += len(game.playable()) - len(fans)
     assert left_out
 
 
 @pytest.mark.parametrize("hidden", [False, True])
 def test_net_evaluates_each_legal_move_at_most_once(hidden):
-    network, board = untrained(hidden), Board.deal(2_000_004)
+    network = untrained(hidden)
+    board = Board.deal(2_000_004)
     while board.playable():
         before = network.evaluations
         move = NetAgent(network).act(*board.observe(hidden))
@@ -117,7 +124,8 @@ def test_net_evaluates_each_legal_move_at_most_once(hidden):
 
 @pytest.mark.parametrize(("budget", "wrap"), [(51, True), (400, True), (400, False)])
 def test_beam_search_keeps_to_its_budget_over_a_whole_deal(budget, wrap):
-    network, spent = untrained(wrap=wrap), []
+    network = untrained(wrap=wrap)
+    spent = []
     for deal in range(2_000_001, 2_000_011):
         network.evaluations = 0
         play(BeamAgent(network, budget), Board.deal(deal))
@@ -126,17 +134,21 @@ def test_beam_search_keeps_to_its_budget_over_a_whole_deal(budget, wrap):
 
 
 def test_a_wide_beam_wins_whatever_can_be_won():
-    games = [game for seed in range(60) if winnable(game := positions.solitaire(seed, 14))]
+    endings = [positions.solitaire(seed, 14) for seed in range(60)]
+    games = [game for game in endings if winnable(game)]
     agent = BeamAgent(untrained())
-    assert games and all(
-        len(play(agent, Board(game.fans, game.hole))) == len(game.cards()) for game in games
-    )
+    assert games
+    for game in games:
+        moves = play(agent, Board(game.fans, game.hole))
+        assert len(moves) == len(game.cards())
 
 
 @pytest.mark.parametrize("wrap", [True, False])
 def test_hidden_search_keeps_to_its_budget_on_each_move(wrap):
-    network, spent = untrained(True, wrap), []
-    agent, board = ExpectimaxAgent(network, 150), Board.deal(2_000_004)
+    network = untrained(True, wrap)
+    spent = []
+    agent = ExpectimaxAgent(network, 150)
+    board = Board.deal(2_000_004)
     while board.playable(wrap):
         network.evaluations = 0
         board = board.play(agent.act(*board.observe(True, wrap)), wrap)
@@ -145,41 +157,46 @@ def test_hidden_search_keeps_to_its_budget_on_each_move(wrap):
 
 
 def hidden_values(games):
-    """The chance of winning after each move, where the games are the equally likely deals that look the same."""
+    """The chance of winning after each move. The games look the same, and are equally likely."""
     values = {}
     for fan in games[0].playable():
-        views = {}
+        by_rank_shown = {}
         for game in games:
             after = game.play(fan)
-            views.setdefault(tuple(card[0] for card in after.fans[fan][-1:]), []).append(after)
-        wins = (
-            len(alike) * max(hidden_values(alike).values(), default=alike[0].won())
-            for alike in views.values()
-        )
-        values[fan] = sum(wins) / len(games)
+            uncovered = after.fans[fan][-1][0] if after.fans[fan] else None
+            by_rank_shown.setdefault(uncovered, []).append(after)
+        wins = 0
+        for alike in by_rank_shown.values():
+            chance = max(hidden_values(alike).values(), default=alike[0].won())
+            wins += len(alike) * chance
+        values[fan] = wins / len(games)
     return values
 
 
 def rearrangements(game):
-    for order in permutations(card for fan in game.fans for card in fan[:-1]):
+    """The game with its buried cards in every order."""
+    buried = [card for fan in game.fans for card in fan[:-1]]
+    for order in permutations(buried):
         cards = iter(order)
-        yield type(game)(
-            tuple((*(next(cards) for _ in fan[1:]), *fan[-1:]) for fan in game.fans),
-            game.hole,
-            True,
-        )
+        fans = []
+        for fan in game.fans:
+            below = [next(cards) for _ in fan[:-1]]
+            fans.append((*below, *fan[-1:]))
+        yield model.Solitaire(tuple(fans), game.hole, wrap=True)
 
 
 def test_hidden_search_finds_the_exact_chances_of_a_small_ending():
-    network, checked = untrained(True), Counter()
+    network = untrained(True)
+    uncertain = 0
     for seed in range(150):
         game = positions.solitaire(seed, 8)
         values = expectimax.search(network, as_seen(state_of(game)[None], True), 10**18)[0]
         if (values > 0).sum() > 1:  # otherwise there is nothing to decide, and it stops early
             exact = hidden_values(list(rearrangements(game)))
             assert values.max() == pytest.approx(max(exact.values()))
-            checked[0 < values.max() < 1] += 1
-    assert checked[True] >= 3
+            if 0 < values.max() < 1:
+                uncertain += 1
+    assert uncertain >= 3
 
 
 @pytest.mark.parametrize("spec", ["net", "search:evaluations=100"])
@@ -190,7 +207,8 @@ def test_buried_cards_cannot_sway_a_hidden_bot(spec):
     fans = list(board.fans)
     for fan, other in zip(untouched, np.roll(untouched, 1), strict=True):
         fans[fan] = (*board.fans[other][:-1], board.fans[fan][-1])
-    assert len(moves) == 12 and Board(fans) != board
+    assert len(moves) == 12
+    assert Board(fans) != board
     assert play(load("solitaire", spec, seed=0, hidden=True), Board(fans))[:12] == moves
 
 
@@ -199,7 +217,8 @@ def test_buried_cards_cannot_sway_a_hidden_bot(spec):
 def test_bundled_weights_give_the_recorded_moves(spec, hidden):
     recorded = json.loads(RECORDED.read_text())["hidden" if hidden else "open"][spec]
     moves = play(load("solitaire", spec, seed=0, hidden=hidden), Board.deal(recorded["deal"]))
-    assert moves == recorded["moves"] and len(moves) == 51
+    assert moves == recorded["moves"]
+    assert len(moves) == 51
 
 
 @pytest.mark.parametrize(("hidden", "budget"), [(False, 50), (True, 7), (True, "many")])

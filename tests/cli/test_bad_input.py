@@ -1,4 +1,4 @@
-"""Whatever is typed or given as a file, a command either gets to work at once, or exits 2 with a one-line cause."""
+"""Whatever is typed or given as a file, a command gets to work or exits 2 with a one-line cause."""
 
 import inspect
 import json
@@ -21,7 +21,8 @@ from blackhole_rl.envs.registry import GAMES
 
 FORMATS = Path(__file__).parents[1] / "fixtures/formats"
 ENORMOUS = str(10**30)
-NEVER_RIGHT = ("-1", "nan", "-inf", "one", "9" * 5000)
+ENDLESS = "9" * 5000
+NEVER_RIGHT = ("-1", "nan", "-inf", "one", ENDLESS)
 
 # A quick way to call each command. A flag given twice takes its last value.
 CALLS = {
@@ -44,8 +45,13 @@ CALLS = {
     "play solitaire": "",
     "serve": "",
 }
-MAY_BE_ZERO = {"seed", "opening", "time_limit", "port", "judge_from", "epsilon"}
-MAY_BE_ZERO |= {
+MAY_BE_ZERO = {
+    "seed",
+    "opening",
+    "time_limit",
+    "port",
+    "judge_from",
+    "epsilon",
     "learning_rate",
     "gamma",
     "gae_lambda",
@@ -58,25 +64,29 @@ TAKES_LONG = {("demo", "seed", "0"), ("serve", "port", "0")}
 
 
 def numeric_flags(group=None, words=()):
-    for name, command in (group or typer.main.get_command(app)).commands.items():
+    """Yield (command, parameter, flag) for each number that a command takes."""
+    if group is None:
+        group = typer.main.get_command(app)
+    for name, command in group.commands.items():
+        path = (*words, name)
         if hasattr(command, "commands"):
-            yield from numeric_flags(command, (*words, name))
+            yield from numeric_flags(command, path)
             continue
-        types = get_type_hints(inspect.unwrap(command.callback))
-        for each in command.params:
-            if {types[each.name], *get_args(types[each.name])} & {int, float}:
-                yield (
-                    " ".join((*words, name)),
-                    each.name,
-                    each.opts[0] if each.opts[0].startswith("-") else "--",
-                )
+        hints = get_type_hints(inspect.unwrap(command.callback))
+        for parameter in command.params:
+            hint = hints[parameter.name]
+            if {hint, *get_args(hint)} & {int, float}:
+                is_option = parameter.opts[0].startswith("-")
+                flag = parameter.opts[0] if is_option else "--"
+                yield " ".join(path), parameter.name, flag
 
 
 def assert_refused(result, cause=""):
-    assert result.status == 2 and result.err.startswith("error: ") and cause in result.err, (
-        result.err
-    )
-    assert result.err.count("\n") == 1 and len(result.err) < 500
+    assert result.status == 2, result.err
+    assert result.err.startswith("error: "), result.err
+    assert cause in result.err, result.err
+    assert result.err.count("\n") == 1
+    assert len(result.err) < 500
 
 
 def test_the_walk_finds_every_command_in_the_table():
@@ -85,12 +95,18 @@ def test_the_walk_finds_every_command_in_the_table():
 
 @pytest.mark.parametrize(("command", "name", "flag"), list(numeric_flags()))
 def test_every_numeric_flag(blackhole, tmp_path, command, name, flag):
-    unlimited = name in MAY_BE_ENORMOUS and command not in ("train", "demo")
-    allowed = ["0"] * (name in MAY_BE_ZERO) + [ENORMOUS] * unlimited
-    for value in (*NEVER_RIGHT, "0", ENORMOUS):
-        if value not in allowed and not (name == "time_limit" and value.startswith("999")):
-            assert_refused(blackhole(f"{command} {CALLS[command]} {flag} {value}"))
-            assert not list(tmp_path.iterdir())
+    allowed = []
+    if name in MAY_BE_ZERO:
+        allowed.append("0")
+    if name in MAY_BE_ENORMOUS and command not in ("train", "demo"):
+        allowed.append(ENORMOUS)
+    refused = [value for value in (*NEVER_RIGHT, "0", ENORMOUS) if value not in allowed]
+    if name == "time_limit":
+        refused.remove(ENDLESS)  # as a float it is infinity, which is no limit
+
+    for value in refused:
+        assert_refused(blackhole(f"{command} {CALLS[command]} {flag} {value}"))
+        assert not list(tmp_path.iterdir())
     for value in allowed:
         if (command, name, value) not in TAKES_LONG:
             assert blackhole(f"{command} {CALLS[command]} {flag} {value}").status == 0
@@ -127,18 +143,19 @@ def agent_options():
             module, _, name = place.format(game=game).partition(":")
             make = getattr(import_module(module, "blackhole_rl.agents"), name)
             options = list(inspect.signature(make).parameters)[1:]
-            yield from (
-                (game, agent, option) for option in options if option != "network"
-            )  # bundled weights need none
+            for option in options:
+                if option != "network":  # bundled weights need none
+                    yield game, agent, option
 
 
 @pytest.mark.parametrize(("game", "agent", "option"), list(agent_options()))
 def test_every_agent_option(blackhole, game, agent, option):
-    for value in ("-1", "nan", "one", "", *(() if option == "time_limit" else ("0", ENORMOUS))):
-        assert_refused(
-            blackhole(f"evaluate {game} {agent}:{option}={value}"),
-            "" if option == "weights" else option,
-        )
+    values = ["-1", "nan", "one", ""]
+    if option != "time_limit":
+        values += ["0", ENORMOUS]
+    cause = "" if option == "weights" else option
+    for value in values:
+        assert_refused(blackhole(f"evaluate {game} {agent}:{option}={value}"), cause)
 
 
 @pytest.mark.parametrize(
@@ -152,7 +169,8 @@ def test_every_agent_option(blackhole, game, agent, option):
 )
 def test_the_longest_jobs_begin_in_little_memory(blackhole, monkeypatch, command):
     def first_chunk(work, chunks, *_, **__):
-        assert len(chunks) >= 100_000 and chunks[0] != chunks[-1]
+        assert len(chunks) >= 100_000
+        assert chunks[0] != chunks[-1]
         raise KeyboardInterrupt
 
     for module in ("solvers.solitaire.census", "evaluation.contest"):
@@ -166,9 +184,9 @@ def test_the_longest_jobs_begin_in_little_memory(blackhole, monkeypatch, command
 
 
 def newer(contents):
-    return contents.replace(b'"version": 1', b'"version": 7').replace(
-        b'version\\": 1', b'version\\": 7'
-    )
+    """Raise the version, in plain JSON and in JSON that is quoted inside a safetensors header."""
+    contents = contents.replace(b'"version": 1', b'"version": 7')
+    return contents.replace(b'version\\": 1', b'version\\": 7')
 
 
 DAMAGE = {
@@ -189,9 +207,8 @@ def resuming(sample):
     return f"tournament pencil {' '.join(job['agents'])} {flags} --out {sample}"
 
 
-RESUME_RUN = "train {game} --resume --out run-v1".format(
-    **json.loads((FORMATS / "run-v1/run.json").read_text())
-)
+STORED_RUN = json.loads((FORMATS / "run-v1/run.json").read_text())
+RESUME_RUN = f"train {STORED_RUN['game']} --resume --out run-v1"
 
 
 @pytest.mark.parametrize("damage", DAMAGE)
@@ -272,7 +289,8 @@ def start(command, folder, **options):
 )
 def test_closed_and_full_streams(tmp_path, command, status, error):
     process = start(command, tmp_path)
-    assert (process.communicate()[1], process.returncode) == (error, status)
+    assert process.communicate()[1] == error
+    assert process.returncode == status
 
 
 def test_a_closed_pipe_is_no_error_to_report(tmp_path):
@@ -280,7 +298,18 @@ def test_a_closed_pipe_is_no_error_to_report(tmp_path):
     os.close(reader)
     process = start("--version", tmp_path, stdout=writer)
     os.close(writer)
-    assert (process.communicate()[1], process.returncode) == (b"", 1)
+    assert process.communicate()[1] == b""
+    assert process.returncode == 1
+
+
+def wait_until_asleep(process):
+    """Wait until the process blocks, as it does to read a line. Only Linux can tell."""
+    stat = Path(f"/proc/{process.pid}/stat")
+    while stat.exists():
+        _, _, fields = stat.read_text().rpartition(") ")
+        if fields[0] in "SZ":  # sleeping, or ended
+            return
+        os.sched_yield()
 
 
 def test_ctrl_c_saves_a_game_on_a_plain_terminal(tmp_path):
@@ -290,12 +319,10 @@ def test_ctrl_c_saves_a_game_on_a_plain_terminal(tmp_path):
     shown = b""
     while shown.count(b"Your fan: ") < 3 and process.poll() is None:
         shown += process.stdout.read1()
-    state = Path(f"/proc/{process.pid}/stat")
-    while (
-        state.exists() and state.read_text().rpartition(") ")[2][0] not in "SZ"
-    ):  # until it waits for a line
-        os.sched_yield()
+    wait_until_asleep(process)
     process.send_signal(signal.SIGINT)
     process.wait(timeout=60)
-    assert b"Traceback" not in process.communicate()[1] and shown.isascii() and b"\x1b" not in shown
+    assert b"Traceback" not in process.communicate()[1]
+    assert shown.isascii()
+    assert b"\x1b" not in shown
     assert json.loads((tmp_path / "solitaire-1.json").read_text())["moves"] == [1]

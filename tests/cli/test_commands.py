@@ -4,24 +4,17 @@ TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
 
 
 def test_train_then_evaluate_the_checkpoint(blackhole):
-    checkpoint = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json[
-        "checkpoint"
-    ]
-    result = blackhole(
-        f"evaluate pencil {checkpoint} --against random --games 10 --positions 20 --json"
-    ).json
+    trained = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json
+    options = "--against random --games 10 --positions 20 --json"
+    result = blackhole(f"evaluate pencil {trained['checkpoint']} {options}").json
     assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 10
     assert "was trained for the pencil game" in blackhole("evaluate solitaire run").err
 
 
 def test_tables_show_the_figures_of_the_json(blackhole):
-    result = blackhole(
-        "evaluate pencil greedy --against random --games 20 --positions 20 --json"
-    ).json
-    assert (
-        "{wins}-{draws}-{losses}".format(**result)
-        in blackhole("evaluate pencil greedy --against random --games 20 --positions 20").out
-    )
+    command = "evaluate pencil greedy --against random --games 20 --positions 20"
+    result = blackhole(f"{command} --json").json
+    assert "{wins}-{draws}-{losses}".format(**result) in blackhole(command).out
     result = blackhole("evaluate solitaire heuristic --deals 1-20 --json").json
     assert f"{result['win_rate']:.1%}" in blackhole("evaluate solitaire heuristic --deals 1-20").out
 
@@ -31,7 +24,8 @@ def test_the_demo_trains_both_games_and_shows_the_baselines(blackhole, monkeypat
     monkeypatch.setattr("blackhole_rl.training.demo._STEPS", {"pencil": 1, "solitaire": 1})
     monkeypatch.setattr("blackhole_rl.training.demo._GAMES", 4)
     out = blackhole("demo").out
-    assert out.count(" heuristic  ") == 2 and "--against runs/demo-1/pencil" in out
+    assert out.count(" heuristic  ") == 2
+    assert "--against runs/demo-1/pencil" in out
 
 
 @pytest.mark.parametrize(
@@ -55,7 +49,9 @@ def test_the_demo_trains_both_games_and_shows_the_baselines(blackhole, monkeypat
 )
 def test_bad_input_exits_2_with_one_line_and_writes_nothing(blackhole, tmp_path, command, cause):
     result = blackhole(command)
-    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert result.status == 2
+    assert result.out == ""
+    assert result.err.count("\n") == 1
     assert cause in result.err
     assert not list(tmp_path.iterdir())
 

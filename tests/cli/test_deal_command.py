@@ -66,6 +66,9 @@ def test_anything_else_needs_force(blackhole, name):
     os.mkfifo("pipe")
     before = os.lstat(name).st_ino
     refused = blackhole(f"deal 3 --out {name}")
-    assert refused.status == 2 and "--force" in refused.err and os.lstat(name).st_ino == before
+    assert refused.status == 2
+    assert "--force" in refused.err
+    assert os.lstat(name).st_ino == before
     assert blackhole(f"deal 3 --out {name} --force").status == 0
-    assert read_board(name) == Board.deal(3) and read_board("board") == Board.deal(2)
+    assert read_board(name) == Board.deal(3)
+    assert read_board("board") == Board.deal(2)

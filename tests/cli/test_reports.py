@@ -24,13 +24,12 @@ def test_a_crashing_agent_is_named_under_the_table(blackhole, monkeypatch):
         "pencil greedy --against random --games 4",
         "solitaire random --deals 1-4 --no-baselines",
     ):
-        assert (
-            "random forfeited 4 of its games. The first: ZeroDivisionError"
-            in blackhole(f"evaluate {command}").out
-        )
+        out = blackhole(f"evaluate {command}").out
+        assert "random forfeited 4 of its games. The first: ZeroDivisionError" in out
 
 
 def test_the_pencil_table_fits_80_columns(blackhole):
     out = blackhole("evaluate pencil heuristic --against heuristic").out
-    assert "as first" in out and "as second" in out
+    assert "as first" in out
+    assert "as second" in out
     assert max(map(len, out.splitlines())) <= 80

@@ -3,8 +3,7 @@ from pathlib import Path
 import pytest
 
 import model
-from blackhole_rl.envs.solitaire.board import Board
-from blackhole_rl.envs.solitaire.boardfile.reader import format_board
+from blackhole_rl.envs import Board, format_board
 
 
 def test_a_number_a_file_and_standard_input_give_the_same_winning_line(blackhole):
@@ -17,13 +16,16 @@ def test_a_number_a_file_and_standard_input_give_the_same_winning_line(blackhole
     for fan, card in zip(result["moves"], result["cards"], strict=True):
         game = game.play(fan)
         assert game.hole == card
-    assert game.won() and result["verdict"] == "winnable" and not result["in_progress"]
+    assert game.won()
+    assert result["verdict"] == "winnable"
+    assert not result["in_progress"]
 
 
 def test_a_position_in_progress_is_shown_and_called_one(blackhole):
     board = Board.deal(2)
     out = blackhole("solve solitaire -", stdin=format_board(board.play(board.playable()[0]))).out
-    assert "Black hole:" in out and "in progress: 1 played, 50 left" in out
+    assert "Black hole:" in out
+    assert "in progress: 1 played, 50 left" in out
     assert "in progress" not in blackhole("solve solitaire --deal 2").out
 
 
@@ -31,22 +33,25 @@ def test_a_card_left_out_is_shown_as_played_with_a_warning(blackhole):
     text = format_board(Board.deal(2).play(12).play(7).play(1))
     assert blackhole("solve solitaire - --json", stdin=text).json["warning"] is None
     out = blackhole("solve solitaire -", stdin=text.replace("4C ", "")).out
-    assert "Taken as played: AD 2S 4C KH" in out and "Warning: No chain" in out
+    assert "Taken as played: AD 2S 4C KH" in out
+    assert "Warning: No chain" in out
 
 
 def test_lost_and_unknown_are_finished_jobs(blackhole):
     lost = blackhole("solve solitaire --deal 1 --max-played")
-    assert lost.status == 0 and "unwinnable" in lost.out and "from here: 3" in lost.out
+    assert lost.status == 0
+    assert "unwinnable" in lost.out
+    assert "from here: 3" in lost.out
     assert blackhole("solve solitaire --deal 2 --no-wrap --json").json["verdict"] == "unwinnable"
-    assert (
-        blackhole("solve solitaire --deal 2000770 --time-limit 0 --json").json["verdict"]
-        == "unknown"
-    )
+    hurried = blackhole("solve solitaire --deal 2000770 --time-limit 0 --json")
+    assert hurried.json["verdict"] == "unknown"
 
 
 def test_census(blackhole):
     result = blackhole("census --deals 1-2 --json").json
-    assert (result["deals"], result["winnable"], result["unwinnable_deals"]) == (2, 1, [1])
+    assert result["deals"] == 2
+    assert result["winnable"] == 1
+    assert result["unwinnable_deals"] == [1]
     assert "1 of 2 are winnable" in blackhole("census --deals 1-2").out
 
 
@@ -65,4 +70,6 @@ def test_census(blackhole):
 )
 def test_bad_input_exits_2_with_its_cause(blackhole, command, cause):
     result = blackhole(command)
-    assert result.status == 2 and cause in result.err and not result.out
+    assert result.status == 2
+    assert cause in result.err
+    assert not result.out

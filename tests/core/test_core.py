@@ -41,7 +41,8 @@ def test_a_failed_write_keeps_the_old_file(tmp_path):
     with pytest.raises(KeyboardInterrupt), files.replacing(path) as scratch:
         scratch.write_text("half")
         raise KeyboardInterrupt
-    assert path.read_text() == "old" and list(path.parent.iterdir()) == [path]
+    assert path.read_text() == "old"
+    assert list(path.parent.iterdir()) == [path]
 
 
 def test_a_folder_has_one_holder_at_a_time(tmp_path):
@@ -76,8 +77,10 @@ def test_the_rng_is_splitmix64():
 
 
 def test_shuffles_and_picks_are_uniform_across_neighbouring_seeds():
-    many, mask = rng.new_rngs(0, 6000), np.array([0, 1, 0, 1, 1, 0], np.int8)
-    orders, picks = Counter(), Counter()
+    many = rng.new_rngs(0, 6000)
+    mask = np.array([0, 1, 0, 1, 1, 0], np.int8)
+    orders = Counter()
+    picks = Counter()
     for index in range(len(many)):
         items = np.arange(3)
         rng.shuffle(many, index, items, 3)

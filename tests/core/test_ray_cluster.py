@@ -19,10 +19,21 @@ needs_ray = pytest.mark.skipif(
 # The cluster's owner starts it, and runs the jobs in another process that knows only the address.
 CLUSTER = """
 import subprocess, sys, ray
-cluster = ray.init("local", num_cpus=2, num_gpus=0, resources={"TPU": 0}, include_dashboard=False,
-                   object_store_memory=80 * 2**20, _node_ip_address="127.0.0.1", _temp_dir=sys.argv[1])
+
+folder, jobs = sys.argv[1:]
+cluster = ray.init(
+    "local",
+    num_cpus=2,
+    num_gpus=0,
+    resources={"TPU": 0},
+    include_dashboard=False,
+    object_store_memory=80 * 2**20,
+    _node_ip_address="127.0.0.1",
+    _temp_dir=folder,
+)
 try:
-    subprocess.run([sys.executable, "-c", sys.argv[2], cluster.address_info["gcs_address"]], check=True, timeout=400)
+    address = cluster.address_info["gcs_address"]
+    subprocess.run([sys.executable, "-c", jobs, address], check=True, timeout=400)
 finally:
     ray.shutdown()
 """
@@ -32,15 +43,19 @@ from blackhole_rl.core.jobs import run_chunks
 from blackhole_rl.core.workers import Workers
 from blackhole_rl.evaluation import tournament
 
+def task_id(chunk):
+    return ray.get_runtime_context().get_task_id()
+
 address = sys.argv[1]
 found = {"address": address}
-found["tasks"] = list(run_chunks(lambda _: ray.get_runtime_context().get_task_id(), range(40), Workers(1, address)))
+found["tasks"] = list(run_chunks(task_id, range(40), Workers(1, address)))
 try:
     list(run_chunks(int, ["1", "x"], Workers(2, address)))
 except ValueError as error:
     found["error"] = str(error)
+agents = ["random", "mine.py:first"]
 for name, options in {"here": {}, "there": {"ray": address, "workers": 2}}.items():
-    tournament("pencil", ["random", "mine.py:first"], games=120, analysis=False, out=name, **options)
+    tournament("pencil", agents, games=120, analysis=False, out=name, **options)
     found[name] = json.loads(pathlib.Path(name, "results.json").read_text())["games"]
 pathlib.Path("found.json").write_text(json.dumps(found))
 """
@@ -50,27 +65,25 @@ pathlib.Path("found.json").write_text(json.dumps(found))
 @pytest.mark.slow
 def test_a_real_cluster_gives_the_same_games(tmp_path):
     (tmp_path / "mine.py").write_text("def first(observation, mask):\n    return mask.argmax()\n")
-    # Unless it finds this file at home, Ray asks the cloud metadata addresses where it is, even with statistics off.
+    # Unless it finds this file at home, Ray asks the cloud metadata addresses where it is, even
+    # with statistics off.
     (tmp_path / "ray_bootstrap_config.yaml").write_text("{}\n")
-    environment = (
-        {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
-        | {
-            "HOME": str(tmp_path),
-            "RAY_USAGE_STATS_ENABLED": "0",
-            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # on any system: be 127.0.0.1, and look for no outward address
-            "no_proxy": "127.0.0.1,localhost",
-        }
-    )
-    with tempfile.TemporaryDirectory(
-        ignore_cleanup_errors=True
-    ) as short_path:  # sockets' paths have a limit
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    environment["HOME"] = str(tmp_path)
+    environment["RAY_USAGE_STATS_ENABLED"] = "0"
+    # On any system: be 127.0.0.1, and look for no outward address.
+    environment["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    environment["no_proxy"] = "127.0.0.1,localhost"
+    # Not under tmp_path, since a socket's path has a limit.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as short_path:
         command = [sys.executable, "-c", CLUSTER, short_path, JOBS]
         subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=500)
     found = json.loads(Path(tmp_path, "found.json").read_text())
     assert found["address"].startswith("127.0.0.1:")
     assert len(set(found["tasks"]) - {None}) == 40
     assert found["error"] == "invalid literal for int() with base 10: 'x'"
-    assert len(found["here"]) == 120 and found["there"] == found["here"]
+    assert len(found["here"]) == 120
+    assert found["there"] == found["here"]
 
 
 @needs_ray

@@ -44,26 +44,21 @@ def is_free(folder):
 
 @pytest.mark.skipif(os.name != "posix", reason="workers follow their parent only on POSIX")
 def test_a_kill_keeps_finished_chunks_and_ends_the_workers(tmp_path):
-    job = subprocess.Popen(
-        [sys.executable, "-c", STUCK_JOB], cwd=tmp_path, stderr=subprocess.DEVNULL
-    )
+    def only_chunk_0_is_left():
+        finished = list(tmp_path.glob("job/chunks/*.json"))
+        return len(finished) == 3 and (tmp_path / "held/.lock").exists()
+
+    command = [sys.executable, "-c", STUCK_JOB]
+    job = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
     try:
-        wait_until(
-            lambda: (
-                len(list(tmp_path.glob("job/chunks/*.json"))) == 3
-                and any(tmp_path.glob("held/.lock"))
-            ),
-            120,
-        )
+        wait_until(only_chunk_0_is_left, 120)
         assert not is_free(tmp_path / "held")
     finally:
         job.kill()
         job.wait()
     wait_until(lambda: is_free(tmp_path / "held"), 30)
-    assert list(run_chunks(lambda _: "after", range(4), Workers(), tmp_path / "job")) == [
-        "after",
-        *["before"] * 3,
-    ]
+    resumed = run_chunks(lambda _: "after", range(4), Workers(), tmp_path / "job")
+    assert list(resumed) == ["after", "before", "before", "before"]
 
 
 def test_workers_wait_for_a_slow_reader(tmp_path):

@@ -8,7 +8,8 @@ from gymnasium.vector import AutoresetMode, SyncVectorEnv
 
 from blackhole_rl.envs import IllegalMoveError
 
-PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"
+PENCIL = "BlackHole/Pencil-v0"
+SOLITAIRE = "BlackHole/Solitaire-v0"
 COUNT = 5
 RESULTS = ("illegal_move", "is_success", "margin", "opponent_illegal_move")
 
@@ -24,11 +25,15 @@ class Lowest:
 
 def present(info, index):
     """One env's share of a batch's info."""
-    return {
-        key: present(values, index) if isinstance(values, dict) else values[index]
-        for key, values in info.items()
-        if key[0] != "_" and info[f"_{key}"][index]
-    }
+    share = {}
+    for key, values in info.items():
+        if key.startswith("_") or not info[f"_{key}"][index]:
+            continue
+        if isinstance(values, dict):
+            share[key] = present(values, index)
+        else:
+            share[key] = values[index]
+    return share
 
 
 def assert_alike(ours, theirs):
@@ -38,7 +43,7 @@ def assert_alike(ours, theirs):
 
 
 def assert_same_info(ours, theirs):
-    """A batch marks results as present only once there are some, where a single env gives False or 0."""
+    """A batch leaves results out until there are some, where a single env gives False or 0."""
     assert ours.keys() <= theirs.keys()
     for key, expected in theirs.items():
         if isinstance(expected, dict):
@@ -61,23 +66,27 @@ def assert_same_info(ours, theirs):
 def test_a_batch_agrees_with_single_envs(name, options, mode):
     batch = gymnasium.make_vec(name, num_envs=COUNT, autoreset_mode=mode, **options)
     singles = SyncVectorEnv([lambda: gymnasium.make(name, **options)] * COUNT, autoreset_mode=mode)
-    assert not isinstance(batch, SyncVectorEnv) and batch.metadata["autoreset_mode"] is mode
+    assert not isinstance(batch, SyncVectorEnv)
+    assert batch.metadata["autoreset_mode"] is mode
     assert_alike(batch.reset(seed=0), singles.reset(seed=0))
-    generator, kept, games, forfeits = np.random.default_rng(0), [], 0, 0
+    generator = np.random.default_rng(0)
+    kept = []
+    games = 0
+    forfeits = 0
     for _ in range(80):
         masks = batch.action_masks()
-        actions = (
-            generator.random(masks.shape) * (masks | (generator.random((COUNT, 1)) < 0.05))
-        ).argmax(axis=1)
+        preferences = generator.random(masks.shape)
+        reckless = generator.random((COUNT, 1)) < 0.05  # these envs ignore their masks
+        actions = (preferences * (masks | reckless)).argmax(axis=1)
         ours = batch.step(actions)
         kept.append((ours, copy.deepcopy(singles.step(actions))))
-        games += ours[2].sum()
-        forfeits += (ours[2] & ~masks[range(COUNT), actions]).sum()
-        if mode is AutoresetMode.DISABLED and ours[2].any():
-            again = [
-                env.reset(options={"reset_mask": ours[2].copy()})[0] for env in (batch, singles)
-            ]
-            np.testing.assert_equal(*again)
+        ended = ours[2]
+        games += ended.sum()
+        forfeits += (ended & ~masks[range(COUNT), actions]).sum()
+        if mode is AutoresetMode.DISABLED and ended.any():
+            seen, _ = batch.reset(options={"reset_mask": ended.copy()})
+            expected, _ = singles.reset(options={"reset_mask": ended.copy()})
+            np.testing.assert_equal(seen, expected)
     assert games > forfeits > 0
     for ours, theirs in kept:  # compared late, so that a reused buffer would show
         assert_alike(ours, theirs)
@@ -85,11 +94,10 @@ def test_a_batch_agrees_with_single_envs(name, options, mode):
 
 @pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
 def test_a_list_of_seeds_with_gaps(name):
-    envs = [
-        gymnasium.make_vec(name, num_envs=COUNT, vectorization_mode=mode) for mode in (None, "sync")
-    ]
+    batch = gymnasium.make_vec(name, num_envs=COUNT)
+    singles = gymnasium.make_vec(name, num_envs=COUNT, vectorization_mode="sync")
     for seed in (3, [0, None, 9, None, 9]):
-        assert_alike(*(env.reset(seed=seed) for env in envs))
+        assert_alike(batch.reset(seed=seed), singles.reset(seed=seed))
 
 
 @pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
@@ -106,7 +114,9 @@ def test_the_action_after_the_end_is_ignored():
     batch.reset(seed=0, options={"deal": 27})
     assert batch.step([17])[2][0]
     _, rewards, ended, _, info = batch.step([-99])
-    assert (rewards[0], ended[0], info["cards_played"][0]) == (0, False, 0)
+    assert rewards[0] == 0
+    assert not ended[0]
+    assert info["cards_played"][0] == 0
 
 
 def test_without_autoreset_a_finished_game_must_be_reset():
@@ -121,7 +131,8 @@ def test_without_autoreset_a_finished_game_must_be_reset():
 def test_one_bad_action_moves_no_game(name):
     batch = gymnasium.make_vec(name, num_envs=COUNT, on_illegal="raise")
     batch.reset(seed=0, options={"moves": "a b"} if name == PENCIL else None)
-    twin, legal = copy.deepcopy(batch), batch.action_masks().argmax(axis=1)
+    twin = copy.deepcopy(batch)
+    legal = batch.action_masks().argmax(axis=1)
     for last in (-1, 21, 2**40, 0.5, None):
         with pytest.raises(ValueError, match="whole number"):
             batch.step([*legal[:-1], last])
@@ -135,10 +146,8 @@ def test_one_bad_action_moves_no_game(name):
 @pytest.mark.parametrize("mode", [AutoresetMode.NEXT_STEP, AutoresetMode.SAME_STEP])
 def test_an_opponent_that_raises_leaves_the_games_as_they_were(mode):
     opponent = Lowest()
-    batch, twin = (
-        gymnasium.make_vec(PENCIL, num_envs=COUNT, opponent=each, autoreset_mode=mode)
-        for each in (opponent, Lowest())
-    )
+    batch = gymnasium.make_vec(PENCIL, num_envs=COUNT, opponent=opponent, autoreset_mode=mode)
+    twin = gymnasium.make_vec(PENCIL, num_envs=COUNT, opponent=Lowest(), autoreset_mode=mode)
     assert_alike(batch.reset(seed=0), twin.reset(seed=0))
     for _ in range(25):
         actions = twin.action_masks().argmax(axis=1)

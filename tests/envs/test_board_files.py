@@ -23,31 +23,32 @@ SYMBOLS = str.maketrans("SHDC", "♠♥♦♣")
 
 
 def rows(pattern, gap=" ", start=1):
-    return "".join(
-        pattern.format(n=n + start, a=chr(97 + n), fan=gap.join(fan)) + "\n"
-        for n, fan in enumerate(FANS)
-    )
+    """Deal 2, a line a fan. In the pattern, `n` is a fan's number and `a` is its letter."""
+    text = ""
+    for index, fan in enumerate(FANS):
+        text += pattern.format(n=start + index, a=chr(ord("a") + index), fan=gap.join(fan)) + "\n"
+    return text
 
 
 @st.composite
 def boards(draw):
     """Whole deals with any starting card, and positions with fans cut down at random."""
     deck = draw(st.permutations(["AS", *(card for fan in FANS for card in fan)]))
+    starts = range(1, 52, 3)
     if draw(st.booleans()):
-        return Board((deck[start : start + 3] for start in range(1, 52, 3)), deck[0])
+        return Board([deck[start : start + 3] for start in starts], deck[0])
     deck.remove("AS")
-    return Board(
-        (deck[start : start + draw(st.integers(0, 3))][:3] for start in range(1, 52, 3)), deck[0]
-    )
+    fans = []
+    for start in starts:
+        height = draw(st.integers(0, 3))
+        fans.append(deck[start : start + height])
+    return Board(fans, deck[0])
 
 
 def test_both_formats_are_read_and_written_as_in_the_samples():
-    assert (
-        read_board(SAMPLES / "deal-2.txt")
-        == read_board(str(SAMPLES / "deal-2.json"))
-        == Board.deal(2)
-        == DEAL
-    )
+    assert read_board(SAMPLES / "deal-2.txt") == DEAL
+    assert read_board(str(SAMPLES / "deal-2.json")) == DEAL
+    assert Board.deal(2) == DEAL
     assert format_board(DEAL) == CLEAN
     assert json.loads(format_board(DEAL, "solvitaire")) == json.loads(JSON)
 
@@ -169,11 +170,11 @@ def test_mistakes_are_named(text, cause):
 def test_a_mistyped_fan_is_never_taken_for_a_note(slip, place):
     lines = LATE.splitlines()
     lines.insert(place, slip)
-    with pytest.raises(
-        ValueError, match=f"line {place + 1}: unknown card .*write a card as QD"
-    ) as refusal:
+    cause = f"line {place + 1}: unknown card .*write a card as QD"
+    with pytest.raises(ValueError, match=cause) as refusal:
         parse_board("\n".join(lines))
-    assert "note" not in str(refusal.value) or "oops" in slip
+    if "oops" not in slip:
+        assert "note" not in str(refusal.value)
 
 
 @pytest.mark.parametrize(
@@ -229,50 +230,39 @@ def test_a_card_left_out_of_a_position_is_shown_with_a_warning():
     assert played_cards(board) == (("AD", "2S", "KH"), None)
     assert "No chain" in played_cards(board, wrap=False).warning
     cards, warning = played_cards(parse_board(format_board(board).replace("4C ", "")))
-    assert cards == ("AD", "2S", "4C", "KH") and "No chain from the ace of spades to 2S" in warning
+    assert cards == ("AD", "2S", "4C", "KH")
+    assert "No chain from the ace of spades to 2S" in warning
 
 
 def test_a_game_that_began_with_another_card_is_said_to_have():
     text = CLEAN.replace("AS", "XX").replace("9H", "AS").replace("XX", "9H")
     assert played_cards(parse_board(text)) == ((), None)
     cards, warning = played_cards(parse_board(text.replace(" TC", "")))
-    assert cards == ("9H", "TC") and "begun the game" in warning
+    assert cards == ("9H", "TC")
+    assert "begun the game" in warning
 
 
 @pytest.mark.parametrize("wrap", [True, False])
 def test_the_warning_agrees_with_trying_every_order(wrap):
     def is_chain(cards):
         ranks = ["A23456789TJQK".index(card[0]) for card in ("AS", *cards)]
-        return all(
-            abs(one - other) in (1, 12 if wrap else 1) for one, other in itertools.pairwise(ranks)
-        )
+        gaps = (1, 12) if wrap else (1,)
+        return all(abs(one - other) in gaps for one, other in itertools.pairwise(ranks))
 
     deck = [card for fan in FANS for card in fan]
-    hands = [
-        hand
-        for size in range(1, 6)
-        for hand in itertools.combinations(
-            ["QD", "KH", "KS", "AD", "2S", "2H", "3C", "4C", "5H"], size
-        )
-    ]
-    cases = [
-        (
-            last,
-            [
-                *map(
-                    is_chain, (order for order in itertools.permutations(hand) if order[-1] == last)
-                )
-            ],
-            hand,
-        )
-        for hand in hands
-        for last in hand
-    ]
-    assert 5 < sum(any(chains) for _, chains, _ in cases) < len(cases)
-    for last, chains, hand in cases:
+    pool = ["QD", "KH", "KS", "AD", "2S", "2H", "3C", "4C", "5H"]
+    hands = [hand for size in range(1, 6) for hand in itertools.combinations(pool, size)]
+    verdicts = []
+    for hand in hands:
         left = [card for card in deck if card not in hand]
-        board = Board((left[start : start + 3] for start in range(0, 51, 3)), last)
-        assert (played_cards(board, wrap).warning is None) == any(chains)
+        fans = [left[start : start + 3] for start in range(0, 51, 3)]
+        for last in hand:
+            orders = [order for order in itertools.permutations(hand) if order[-1] == last]
+            has_chain = any(is_chain(order) for order in orders)
+            warning = played_cards(Board(fans, last), wrap).warning
+            assert (warning is None) == has_chain
+            verdicts.append(has_chain)
+    assert 5 < sum(verdicts) < len(verdicts)
 
 
 def test_standard_input(monkeypatch):
@@ -311,9 +301,8 @@ def test_a_round_trip_keeps_every_fan_in_its_place(board, line_end, encoding):
 @given(boards(), st.data())
 def test_one_wrong_letter_never_loses_a_card_in_silence(board, data):
     text = format_board(board)
-    place = data.draw(
-        st.sampled_from([at for at in range(len("Foundations: "), len(text)) if text[at].isalnum()])
-    )
+    letters = [at for at in range(len("Foundations: "), len(text)) if text[at].isalnum()]
+    place = data.draw(st.sampled_from(letters))
     slip = data.draw(st.sampled_from(["", *"01789AOQSXZaeo?é"]))
     with contextlib.suppress(ValueError):
         assert parse_board(text[:place] + slip + text[place + 1 :]).cards_left == board.cards_left

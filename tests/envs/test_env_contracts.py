@@ -19,7 +19,8 @@ from pettingzoo.test import api_test, render_test, seed_test
 import blackhole_rl
 from blackhole_rl.envs import IllegalMoveError
 
-PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"
+PENCIL = "BlackHole/Pencil-v0"
+SOLITAIRE = "BlackHole/Solitaire-v0"
 both_games = pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
 
 
@@ -47,7 +48,8 @@ def run_python(folder, source, **variables):
 
 @both_games
 def test_seed_0_reproduces_several_games(name):
-    env, runs = gymnasium.make(name), []
+    env = gymnasium.make(name)
+    runs = []
     for seed in (0, 0, 1):
         runs.append(pickle.dumps([env.reset(seed=seed), *steps(env)]))
     assert runs[0] == runs[1] != runs[2]
@@ -77,21 +79,28 @@ class TestCopiesContinueAlikeAndApart:
     def test_batch(self, name, clone):
         env = gymnasium.make_vec(name, num_envs=3)
         env.reset(seed=1)
-        runs = [
-            [each.step(each.action_masks().argmax(axis=1)) for _ in range(30)]
-            for each in (env, clone(env))
-        ]
+        twin = clone(env)
+
+        def play_on(batch):
+            return [batch.step(batch.action_masks().argmax(axis=1)) for _ in range(30)]
+
+        runs = [play_on(env), play_on(twin)]
         np.testing.assert_equal(*runs)
 
     def test_aec(self, clone):
         env = aec()
         env.reset(options={"moves": [0, 1, 2]})
-        runs = [
-            [(each.step(circle), each.last()) for circle in range(3, 20)]
-            for each in (env, clone(env))
-        ]
+        twin = clone(env)
+
+        def play_on(game):
+            for circle in range(3, 20):
+                game.step(circle)
+                yield game.last()
+
+        runs = [list(play_on(env)), list(play_on(twin))]
         np.testing.assert_equal(*runs)
-        assert all(env.terminations.values()) and not env.infos["player_1"]["illegal_move"]
+        assert all(env.terminations.values())
+        assert not env.infos["player_1"]["illegal_move"]
 
 
 BAD_ACTIONS = [-1, 21, 2**70, 1.0, True, "a", None, [1], np.array([1, 2])]
@@ -182,7 +191,7 @@ def test_spawned_workers_find_the_envs_and_nothing_imports_torch(tmp_path):
 import sys, gymnasium, pettingzoo
 if __name__ == "__main__":
     for name in ("blackhole_rl:{SOLITAIRE}", "blackhole_rl:{PENCIL}"):
-        workers = gymnasium.make_vec(name, 1, vectorization_mode="async", vector_kwargs=dict(context="spawn"))
+        workers = gymnasium.make_vec(name, 1, "async", vector_kwargs=dict(context="spawn"))
         batch = gymnasium.make_vec(name, 1)
         assert (workers.reset(seed=0)[0] == batch.reset(seed=0)[0]).all()
         assert (workers.step([0])[0] == batch.step([0])[0]).all()
@@ -195,7 +204,8 @@ if __name__ == "__main__":
 
 def test_runs_with_nowhere_to_cache(tmp_path):
     # Root ignores permissions, so a plain file stands wherever a cache folder would be made.
-    root, package = Path(blackhole_rl.__file__).parent, tmp_path / "blackhole_rl"
+    root = Path(blackhole_rl.__file__).parent
+    package = tmp_path / "blackhole_rl"
     for folder in ("core", "envs"):
         shutil.copytree(
             root / folder, package / folder, ignore=shutil.ignore_patterns("__pycache__")

@@ -3,6 +3,7 @@
 import collections
 import dataclasses
 import pickle
+from typing import NamedTuple
 
 import gymnasium
 import numpy as np
@@ -35,18 +36,28 @@ every_variant = pytest.mark.parametrize("game", VARIANTS, ids=str)
 COUNT = 24
 
 
+class Step(NamedTuple):
+    states: np.ndarray
+    actions: np.ndarray
+    after: np.ndarray
+    rewards: np.ndarray
+    done: np.ndarray
+
+
 def rollout(game):
-    """Random games to their ends, as (states, actions, next states, rewards, done) for each step."""
-    rng, states, steps = np.random.default_rng(0), game.initial(COUNT, seed=5), []
-    while not steps or not steps[-1][-1].all():
+    """The steps of a batch of random games, played to their ends."""
+    rng = np.random.default_rng(0)
+    states = game.initial(COUNT, seed=5)
+    steps = []
+    while not steps or not steps[-1].done.all():
         actions = (game.legal(states) + rng.random((COUNT, game.actions))).argmax(axis=1)
-        steps.append((states, actions, *game.step(states, actions)))
-        states = steps[-1][2]
+        steps.append(Step(states, actions, *game.step(states, actions)))
+        states = steps[-1].after
     return steps
 
 
 def visited(game):
-    return np.concatenate([step[0] for step in rollout(game)])
+    return np.concatenate([step.states for step in rollout(game)])
 
 
 def readers(game):
@@ -67,10 +78,12 @@ class PencilModel:
 
     def facts(self):
         """The player to move, whether the game is over, and the legal moves."""
-        return self.now.mover(), self.now.over(), [] if self.now.over() else self.now.empty()
+        legal = [] if self.now.over() else self.now.empty()
+        return self.now.mover(), self.now.over(), legal
 
     def play(self, circle):
-        mover, self.now = self.now.mover(), self.now.play(circle)
+        mover = self.now.mover()
+        self.now = self.now.play(circle)
         return np.sign(self.now.margin(mover)) if self.now.over() else 0
 
 
@@ -90,18 +103,25 @@ class SolitaireModel:
 @every_variant
 def test_it_follows_the_model_of_the_rules(game):
     steps = rollout(game)
-    models = [
-        {"pencil": PencilModel, "solitaire": SolitaireModel}[game.name](game, state)
-        for state in steps[0][0]
-    ]
+    make_model = PencilModel if game.name == "pencil" else SolitaireModel
+    models = [make_model(game, state) for state in steps[0].states]
     for states, actions, after, rewards, done in steps:
-        players, over, masks = game.player(states), game.done(states), game.legal(states)
+        players = game.player(states)
+        over = game.done(states)
+        masks = game.legal(states)
         moves = game.standard_actions(states)
         for index, each in enumerate(models):
-            assert (players[index], over[index], sorted(moves[index, masks[index]])) == each.facts()
-            assert rewards[index] == (0 if over[index] else each.play(moves[index, actions[index]]))
-            assert done[index] == each.facts()[1]
-        assert (after[over] == states[over]).all() and (game.done(after) == done).all()
+            player, is_over, legal = each.facts()
+            assert players[index] == player
+            assert over[index] == is_over
+            assert sorted(moves[index, masks[index]]) == legal
+
+            reward = 0 if is_over else each.play(moves[index, actions[index]])
+            _, is_over, _ = each.facts()
+            assert rewards[index] == reward
+            assert done[index] == is_over
+        assert (after[over] == states[over]).all()
+        assert (game.done(after) == done).all()
 
 
 @every_variant
@@ -110,31 +130,30 @@ def test_it_shows_and_pays_what_the_env_does(game):
         env = PencilSelfPlayEnv(COUNT, **game.rules)
     else:
         env = gymnasium.make_vec(game.env_id, COUNT, **game.rules)
-    assert (
-        env.single_observation_space.shape == (game.observation_size,)
-        and env.single_action_space.n == game.actions
-    )
-    (seen, info), live = env.reset(seed=5), np.ones(COUNT, bool)
+    assert env.single_observation_space.shape == (game.observation_size,)
+    assert env.single_action_space.n == game.actions
+    seen, info = env.reset(seed=5)
+    live = np.ones(COUNT, bool)
     for states, actions, after, rewards, done in rollout(game):
-        assert (game.observe(states) == seen)[live].all() and (
-            game.legal(states) == info["action_mask"]
-        )[live].all()
+        assert (game.observe(states) == seen)[live].all()
+        assert (game.legal(states) == info["action_mask"])[live].all()
         seen, paid, ended, _, info = env.step(actions)
-        assert (
-            (paid == rewards)[live].all()
-            and (ended == done)[live].all()
-            and (game.observe(after) == seen)[live].all()
-        )
+        assert (paid == rewards)[live].all()
+        assert (ended == done)[live].all()
+        assert (game.observe(after) == seen)[live].all()
         live &= ~done
 
 
 @every_variant
 def test_it_is_pure_and_takes_any_selection_of_rows(game):
     states = visited(game)
-    actions, observations = game.legal(states).argmax(axis=1), game.observe(states)
+    actions = game.legal(states).argmax(axis=1)
+    observations = game.observe(states)
     kept = pickle.dumps((states, actions, observations))
     twin = pickle.loads(pickle.dumps(game))
-    assert twin == game and hash(twin) == hash(game) and make_game(game.name, **game.rules) == game
+    assert twin == game
+    assert hash(twin) == hash(game)
+    assert make_game(game.name, **game.rules) == game
     for rows in (slice(None), slice(None, None, -3), [2], []):
         for read in (game.legal, game.player, game.done, game.observe, game.key):
             np.testing.assert_equal(read(states[rows]), read(states)[rows])
@@ -153,7 +172,9 @@ def test_decoded_states_look_the_same(game):
     states = visited(game)
     decoded = game.decode(game.observe(states), seed=0)
     np.testing.assert_equal(game.view(decoded), game.view(states))
-    assert (game.key(decoded) == game.key(states)).all() != game.rules.get("hidden", False)
+    same_keys = (game.key(decoded) == game.key(states)).all()
+    hidden = game.rules.get("hidden", False)
+    assert same_keys == (not hidden)
 
 
 def test_face_down_cards_are_drawn_uniformly_from_the_unseen():
@@ -165,11 +186,12 @@ def test_face_down_cards_are_drawn_uniformly_from_the_unseen():
         "".join(card[0] for fan in Board.from_state(state).fans for card in fan[:-1])
         for state in drawn
     ]
-    assert len(buried) == 12 and {"".join(sorted(ranks)) for ranks in buried} == {"559J"}
+    assert len(buried) == 12
+    assert {"".join(sorted(ranks)) for ranks in buried} == {"559J"}
     assert chisquare(counts).pvalue > 0.001
-    assert (
-        game.decode(np.tile(seen, (50, 1)), seed=1) != states[1:51]
-    ).any()  # not the same draws, one row on
+    # The next seed does not give the same draws, one row on.
+    with_next_seed = game.decode(np.tile(seen, (50, 1)), seed=1)
+    assert (with_next_seed != states[1:51]).any()
 
 
 @every_variant
@@ -216,18 +238,18 @@ def test_bad_arguments_are_refused(game):
 
 @every_variant
 def test_garbage_is_no_state(game):
-    good, rng = game.initial(1, seed=0), np.random.default_rng(0)
+    good = game.initial(1, seed=0)
+    rng = np.random.default_rng(0)
     garbage = [np.full_like(good, value) for value in (-128, -1, 0, 1, 127)]
     garbage += [rng.integers(-2, high, good.shape).astype(good.dtype) for high in (2, 13, 128)]
     for entry in range(game.state_size):
-        garbage += [
-            np.where(np.arange(game.state_size) == entry, value, good) for value in (-100, 100)
-        ]
+        for value in (-100, 100):
+            damaged = good.copy()
+            damaged[0, entry] = value
+            garbage.append(damaged)
+    actions = game.legal(good).argmax(axis=1).repeat(2)
     for bad in garbage:
-        for read in (
-            *readers(game),
-            lambda bad: game.step(bad, game.legal(good).argmax(axis=1).repeat(2)),
-        ):
+        for read in (*readers(game), lambda states: game.step(states, actions)):
             with pytest.raises(ValueError, match="row 1 of the states"):
                 read(np.concatenate([good, bad]))
 
@@ -238,8 +260,9 @@ def pencil_images(game, state):
 
 
 def solitaire_images(game, state):
-    """The board with its fans sorted, under each relabelling of the ranks that keeps neighbours together."""
-    board, images = Board.from_state(state), []
+    """The board with its fans sorted, under each relabelling of ranks that keeps neighbours."""
+    board = Board.from_state(state)
+    images = []
     for ranks in (model.RANKS, model.RANKS[::-1]):
         for turn in range(13 if game.wrap else 1):
             names = str.maketrans(model.RANKS, ranks[turn:] + ranks[:turn])
@@ -250,9 +273,11 @@ def solitaire_images(game, state):
 
 @every_variant
 def test_keys_are_equal_just_for_symmetric_positions(game):
-    states, keys = visited(game)[: 3 * COUNT], collections.defaultdict(set)
+    states = visited(game)[: 3 * COUNT]
+    images_of = pencil_images if game.name == "pencil" else solitaire_images
+    keys = collections.defaultdict(set)
     for state, key in zip(states, game.key(states), strict=True):
-        images = {"pencil": pencil_images, "solitaire": solitaire_images}[game.name](game, state)
+        images = images_of(game, state)
         assert (game.key(np.stack([image.state() for image in images])) == key).all()
         keys[key].add(frozenset(images))
     assert all(len(classes) == 1 for classes in keys.values())

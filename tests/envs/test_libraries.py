@@ -3,6 +3,7 @@
 import copy
 import io
 import pickle
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -17,32 +18,32 @@ from blackhole_rl.agents import load
 from blackhole_rl.envs import Board, Position, make_game
 from blackhole_rl.training import SB3VecEnv
 
-PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"
+PENCIL = "BlackHole/Pencil-v0"
+SOLITAIRE = "BlackHole/Solitaire-v0"
 both_games = pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
 
 
 def games(env, seed=None, count=3):
     """Every reset and step of some games of the lowest legal action."""
     steps = []
-    for game in range(count):
-        steps.append(env.reset(seed=None if game else seed))
-        while len(steps[-1]) == 2 or not np.any(steps[-1][2]):
-            steps.append(env.step(steps[-1][-1]["action_mask"].argmax(axis=-1)))
+    for _ in range(count):
+        seen, info = env.reset(seed=seed)
+        steps.append((seen, info))
+        seed = None  # later games follow from the first one's seed
+        ended = False
+        while not np.any(ended):
+            step = env.step(info["action_mask"].argmax(axis=-1))
+            steps.append(step)
+            _, _, ended, _, info = step
     return steps
 
 
 @both_games
 def test_every_info_has_the_same_keys_and_types_so_that_minari_can_stack_them(name):
-    infos = [step[-1] for step in games(gymnasium.make(name), seed=0)]
-    assert (
-        len(
-            {
-                frozenset((key, type(value), np.shape(value)) for key, value in info.items())
-                for info in infos
-            }
-        )
-        == 1
-    )
+    layouts = set()
+    for *_, info in games(gymnasium.make(name), seed=0):
+        layouts.add(frozenset((key, type(value), np.shape(value)) for key, value in info.items()))
+    assert len(layouts) == 1
 
 
 def test_a_spec_goes_through_json_as_minari_stores_it():
@@ -67,28 +68,32 @@ def test_masks_can_be_put_in_the_observation_as_tianshou_and_rllib_want(name):
         env, lambda seen: {"obs": seen, "mask": env.unwrapped.action_masks()}, space
     )
     for seen, *_, info in games(masked, seed=0):
-        assert seen in space and seen["mask"].any() and (seen["mask"] == info["action_mask"]).all()
+        assert seen in space
+        assert seen["mask"].any()
+        assert (seen["mask"] == info["action_mask"]).all()
 
 
 @both_games
 def test_same_step_infos_have_final_keys_only_when_a_game_ended(name):
+    def final_keys(step):
+        return {key for key in step[-1] if "final" in key}
+
     ours = gymnasium.make_vec(name, 2, autoreset_mode="SameStep")
     theirs = gymnasium.make_vec(name, 2, "sync", {"autoreset_mode": "SameStep"})
     for step, expected in zip(games(ours, seed=0), games(theirs, seed=0), strict=True):
-        assert {key for key in step[-1] if "final" in key} == {
-            key for key in expected[-1] if "final" in key
-        }
+        assert final_keys(step) == final_keys(expected)
     _, _, ended, _, info = copy.deepcopy(games(ours, seed=0)[1])
-    assert (
-        "final_obs" not in info and len(info["final_obs"][ended]) == 0
-    )  # as a program for 0.1.0 may read it
+    # A program written for 0.1.0 may read the key even so.
+    assert "final_obs" not in info
+    assert len(info["final_obs"][ended]) == 0
     with pytest.raises(KeyError):
         info["nonsense"]
 
 
 @both_games
 def test_a_partial_reset_marks_only_its_own_envs(name):
-    batch, chosen = gymnasium.make_vec(name, 3), np.array([False, True, False])
+    batch = gymnasium.make_vec(name, 3)
+    chosen = np.array([False, True, False])
     batch.reset(seed=0)
     _, info = batch.reset(options={"reset_mask": chosen})
     assert all((info[f"_{key}"] == chosen).all() for key in info if key[0] != "_")
@@ -107,14 +112,16 @@ def test_seeds_may_be_any_sequence(name):
 
 @both_games
 def test_human_mode_prints_each_game_once_a_step(name, capsys):
-    for make in (gymnasium.make, lambda *name, **options: gymnasium.make_vec(*name, 2, **options)):
-        human, ansi = make(name, render_mode="human"), make(name, render_mode="ansi")
-        actions = [env.reset(seed=0)[1]["action_mask"].argmax(axis=-1) for env in (human, ansi)]
+    for make in (gymnasium.make, partial(gymnasium.make_vec, num_envs=2)):
+        human = make(name, render_mode="human")
+        ansi = make(name, render_mode="ansi")
+        _, human_info = human.reset(seed=0)
+        _, ansi_info = ansi.reset(seed=0)
         frames = np.ravel(ansi.render()).tolist()
-        human.step(actions[0]), ansi.step(actions[1])
-        assert capsys.readouterr().out == "".join(
-            f"{frame}\n" for frame in [*frames, *np.ravel(ansi.render())]
-        )
+        human.step(human_info["action_mask"].argmax(axis=-1))
+        ansi.step(ansi_info["action_mask"].argmax(axis=-1))
+        frames += np.ravel(ansi.render()).tolist()
+        assert capsys.readouterr().out == "".join(f"{frame}\n" for frame in frames)
 
 
 @pytest.mark.parametrize("make", [gymnasium.make, gymnasium.make_vec])
@@ -122,7 +129,8 @@ def test_human_mode_prints_each_game_once_a_step(name, capsys):
     ("name", "options"), [(PENCIL, {}), (PENCIL, {"opponent": "random"}), (SOLITAIRE, {})]
 )
 def test_np_random_and_its_seed_reproduce_games(make, name, options):
-    env, other = make(name, **options), make(name, **options)
+    env = make(name, **options)
+    other = make(name, **options)
     unseeded = games(env)
     np.testing.assert_equal(games(other, seed=env.np_random_seed), unseeded)
     runs = []
@@ -165,7 +173,8 @@ def test_a_seeded_env_stays_repeatable_when_its_opponent_changes():
 
 def test_an_opponent_with_a_memory_hears_of_each_new_game_and_plays_one_at_a_time():
     class Counting:
-        act, started = staticmethod(highest), 0
+        act = staticmethod(highest)
+        started = 0
 
         def start_game(self):
             self.started += 1
@@ -180,7 +189,8 @@ def test_an_opponent_with_a_memory_hears_of_each_new_game_and_plays_one_at_a_tim
 def test_the_aec_state_is_the_first_players_view():
     env = pettingzoo.make("aec", PENCIL)
     env.reset(options={"moves": "a b"})
-    assert env.state() in env.state_space and (env.state() == Position("a b").observe()[0]).all()
+    assert env.state() in env.state_space
+    assert (env.state() == Position("a b").observe()[0]).all()
     env.step(5)
     assert (env.state() == env.observe("player_0")["observation"]).all()
 
@@ -196,25 +206,25 @@ def test_sb3_resets_match_those_of_its_own_vec_env(name, mode):
         np.testing.assert_equal(infos, [{key: info[key] for key in infos[0]} for info in expected])
 
     for env in (ours, theirs):
-        env.seed(0), env.reset()
+        env.seed(0)
+        env.reset()
+    resets = {3: {"indices": [2, 0], "seed": 9}, 6: {"indices": 1}}
     for step in range(25):
         actions = np.argmax(theirs.env_method("action_masks"), axis=1)
         np.testing.assert_equal(ours.step(actions)[:3], theirs.step(actions)[:3])
         assert_alike(ours.reset_infos, theirs.reset_infos)
-        if step in (3, 6):
-            asked = {"indices": [2, 0], "seed": 9} if step == 3 else {"indices": 1}
-            (seen, infos), expected = (
-                zip(*env.env_method("reset", **asked), strict=True) for env in (ours, theirs)
-            )
-            np.testing.assert_equal(seen, next(expected))
-            assert_alike(infos, next(expected))
+        if step in resets:
+            seen, infos = zip(*ours.env_method("reset", **resets[step]), strict=True)
+            their_seen, their_infos = zip(*theirs.env_method("reset", **resets[step]), strict=True)
+            np.testing.assert_equal(seen, their_seen)
+            assert_alike(infos, their_infos)
 
 
 @pytest.mark.parametrize(
     ("name", "position"), [("pencil", Position("a i")), ("solitaire", Board.deal(2))]
 )
 def test_a_position_prints_and_displays_as_its_drawing(name, position):
-    assert str(position) == make_game(name).text(position) and "\n" not in repr(position)
-    assert (
-        np.array(Image.open(io.BytesIO(position._repr_png_()))) == make_game(name).picture(position)
-    ).all()
+    assert str(position) == make_game(name).text(position)
+    assert "\n" not in repr(position)
+    displayed = np.array(Image.open(io.BytesIO(position._repr_png_())))
+    assert (displayed == make_game(name).picture(position)).all()

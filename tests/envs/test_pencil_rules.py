@@ -20,12 +20,14 @@ with (Path(__file__).parents[1] / "fixtures/pencil-games.tsv").open() as file:
 @st.composite
 def games(draw):
     rows = draw(st.sampled_from([2, 5, 6, 9, 10]))
-    return model.Pencil(tuple(draw(st.permutations(model.Pencil(rows=rows).circles())))[:-1], rows)
+    order = draw(st.permutations(model.Pencil(rows=rows).circles()))
+    return model.Pencil(tuple(order[:-1]), rows)
 
 
 def view(game, seat):
     """The observation as the manual describes it."""
-    circles, highest = game.circles(), len(game.circles()) // 2
+    circles = game.circles()
+    highest = len(game.circles()) // 2
     seen = []
     for side in (seat, 1 - seat):
         numbers = game.numbers(side)
@@ -40,7 +42,8 @@ def results(env):
     shown = []
     for player in env.agent_iter():
         _, reward, terminated, truncated, _ = env.last()
-        assert terminated and not truncated
+        assert terminated
+        assert not truncated
         shown.append((player, reward))
         env.step(None)
     assert env.agents == []
@@ -56,16 +59,19 @@ def test_games_agree_with_the_model(whole, reward):
     game = model.Pencil(rows=whole.rows)
     for circle in whole.moves:
         seen, earned, terminated, _, _ = env.last()
-        assert (env.agent_selection, earned, terminated) == (f"player_{game.mover()}", 0, False)
+        assert env.agent_selection == f"player_{game.mover()}"
+        assert earned == 0
+        assert not terminated
         assert np.flatnonzero(seen["action_mask"]).tolist() == game.empty()
         assert np.allclose(seen["observation"], view(game, game.mover()))
-        assert (
-            np.array_equal(batch_seen[0], seen["observation"]) and info["seat"][0] == game.mover()
-        )
+        assert np.array_equal(batch_seen[0], seen["observation"])
+        assert info["seat"][0] == game.mover()
         env.step(circle)
         batch_seen, rewards, ended, _, info = batch.step([circle])
         game = game.play(circle)
-        assert ended[0] == game.over() and (game.over() or rewards[0] == 0)
+        assert ended[0] == game.over()
+        if not game.over():
+            assert rewards[0] == 0
     first = game.margin(0) if reward == "margin" else np.sign(game.margin(0))
     assert results(env) == [("player_0", first), ("player_1", -first)]
     assert rewards[0] == -first  # the second player always moves last
@@ -74,7 +80,8 @@ def test_games_agree_with_the_model(whole, reward):
 
 @given(games(), st.data())
 def test_either_players_observation_gives_back_the_position(whole, data):
-    game = model.Pencil(whole.moves[: data.draw(st.integers(0, len(whole.moves) - 1))], whole.rows)
+    placed = data.draw(st.integers(0, len(whole.moves) - 1))
+    game = model.Pencil(whole.moves[:placed], whole.rows)
     env = pettingzoo.make("aec", ID, rows=game.rows)
     env.reset(options={"moves": game.moves})
     for seat in (0, 1):
@@ -82,23 +89,22 @@ def test_either_players_observation_gives_back_the_position(whole, data):
         assert np.allclose(seen["observation"], view(game, seat))
         assert seen["action_mask"].any() == (seat == game.mover())
         assert env.observation_space(f"player_{seat}").contains(seen)
-        assert (
-            Position.from_state(observation.decode(seen["observation"][None], game.rows)[0]).moves
-            == game.moves
-        )
+        (state,) = observation.decode(seen["observation"][None], game.rows)
+        assert Position.from_state(state).moves == game.moves
 
 
 @pytest.mark.parametrize("row", REFERENCE, ids=lambda row: row["hole"])
 def test_reference_games(row):
-    hole, sums = int(row["hole"]), (int(row["first_sum"]), int(row["second_sum"]))
+    hole = int(row["hole"])
+    sums = (int(row["first_sum"]), int(row["second_sum"]))
     position = Position(row["moves"])
     game = model.Pencil(position.moves)
-    assert (position.hole, position.sums(hole), position.winner) == (
-        hole,
-        sums,
-        int(sums[0] > sums[1]),
-    )
-    assert (game.empty(), game.total(0, hole), game.total(1, hole)) == ([hole], *sums)
+    assert position.hole == hole
+    assert position.sums(hole) == sums
+    assert position.winner == int(sums[0] > sums[1])
+    assert game.empty() == [hole]
+    assert game.total(0, hole) == sums[0]
+    assert game.total(1, hole) == sums[1]
 
 
 @given(games())
@@ -106,9 +112,8 @@ def test_symmetries_keep_the_score(game):
     symmetries = rules.symmetries(game.rows)
     assert len(np.unique(symmetries, axis=0)) == 6
     for symmetry in symmetries:
-        assert model.Pencil(tuple(symmetry[list(game.moves)]), game.rows).margin(0) == game.margin(
-            0
-        )
+        image = model.Pencil(tuple(symmetry[list(game.moves)]), game.rows)
+        assert image.margin(0) == game.margin(0)
 
 
 @pytest.mark.parametrize(("reward", "stake"), [("outcome", 1), ("margin", 10 + 9 + 8 + 7 + 6 + 5)])
@@ -133,12 +138,14 @@ class Lowest:
 def test_the_learner_is_paid_its_own_result(name, seat):
     env = gymnasium.make(ID, opponent=Lowest(), seat=name, reward="margin")
     seen, info = env.reset(seed=0)
-    game, ended = model.Pencil((0,) * seat), False
+    game = model.Pencil((0,) * seat)
+    ended = False
     while not ended:
         assert np.allclose(seen, view(game, seat))
         seen, reward, ended, _, info = env.step(game.empty()[-1])
         game = game.play(game.empty()[-1])
-        game = game if game.over() else game.play(game.empty()[0])
+        if not game.over():
+            game = game.play(game.empty()[0])
     assert reward == info["margin"] == game.margin(seat) != 0
     assert info["is_success"] == (reward > 0)
 
@@ -158,12 +165,10 @@ def test_an_impossible_observation_is_refused(damage):
 
 def test_a_circle_is_asked_about_by_letter_or_number_and_must_exist():
     position = Position("c a e")
-    assert (position.owner("a"), position.owner(2), position.owner("b"), position.number("e")) == (
-        1,
-        0,
-        None,
-        2,
-    )
+    assert position.owner("a") == 1
+    assert position.owner(2) == 0
+    assert position.owner("b") is None
+    assert position.number("e") == 2
     for ask in (position.owner, position.number):
         with pytest.raises(ValueError, match="99"):
             ask(99)

@@ -23,11 +23,12 @@ def test_every_triangle_shows_each_move_in_its_circle(rows):
     cells = [line.split() for line in text.splitlines()[: 2 * rows : 2]]
     assert [len(row) for row in cells] == list(range(1, rows + 1))
     flat = [cell for row in cells for cell in row]
-    marks = [
-        form.format(number) for number in range(1, len(moves) // 2 + 1) for form in ("({})", "[{}]")
-    ]
+    marks = []
+    for number in range(1, len(moves) // 2 + 1):
+        marks += [f"({number})", f"[{number}]"]
     assert [flat[circle] for circle in moves] == [*marks, "@"]
-    assert text.isascii() and max(map(len, text.splitlines())) <= 80
+    assert text.isascii()
+    assert max(map(len, text.splitlines())) <= 80
     frames = [
         pencil_picture.to_array(Position(moves[:count], rows)) for count in (0, 1, len(moves) - 1)
     ]
@@ -40,9 +41,8 @@ def test_pencil_text_says_who_is_next_and_who_won():
     assert ">e<" in pencil_text.to_text(Position(), highlight=[4])
     assert "A draw, 1 each" in pencil_text.to_text(Position("a b", rows=2))
     ending = pencil_text.to_text(Position(range(20)))  # the corner u touches o and t
-    assert all(
-        part in ending for part in ("is u", "(8) = 8", "[10] = 10", "First player wins, 8 to 10")
-    )
+    for part in ("is u", "(8) = 8", "[10] = 10", "First player wins, 8 to 10"):
+        assert part in ending
 
 
 def test_solitaire_text_marks_what_can_be_played():
@@ -73,7 +73,8 @@ def test_every_card_has_its_own_picture():
 def test_a_highlight_changes_only_its_own_part_of_the_picture(picture, position):
     changed = (picture.to_array(position) != picture.to_array(position, highlight=[2])).any(axis=2)
     down, across = changed.nonzero()
-    assert 50 < np.ptp(down) < 200 and 50 < np.ptp(across) < 200
+    assert 50 < np.ptp(down) < 200
+    assert 50 < np.ptp(across) < 200
     with pytest.raises(ValueError, match="99"):
         picture.to_array(position, highlight=[99])
 

@@ -18,10 +18,8 @@ ID = "BlackHole/Solitaire-v0"
 
 
 def boards(cards, count):
-    return [
-        Board.from_state(state).with_suits()
-        for state in make_game("solitaire", cards=cards).initial(count, 0)
-    ]
+    states = make_game("solitaire", cards=cards).initial(count, seed=0)
+    return [Board.from_state(state).with_suits() for state in states]
 
 
 @cache
@@ -29,23 +27,20 @@ def leads_back_to_the_ace(rank, played):
     """Whether a chain from `rank`, through just the cards counted in `played`, ends at an ace."""
     if not any(played):
         return rank == 0
-    return any(
-        leads_back_to_the_ace(
-            other, tuple(count - (each == other) for each, count in enumerate(played))
-        )
-        for other in ((rank + 1) % 13, (rank - 1) % 13)
-        if played[other]
-    )
+    for other in ((rank + 1) % 13, (rank - 1) % 13):
+        if played[other]:
+            left = list(played)
+            left[other] -= 1
+            if leads_back_to_the_ace(other, tuple(left)):
+                return True
+    return False
 
 
 @pytest.mark.parametrize("cards", [1, 2, 7, 12])
 def test_the_model_wins_every_start(cards):
     for board in boards(cards, 30):
-        assert (
-            positions.most_cards(model.Solitaire(board.fans, board.hole))
-            == board.cards_left
-            == cards
-        )
+        assert board.cards_left == cards
+        assert positions.most_cards(model.Solitaire(board.fans, board.hole)) == cards
 
 
 def test_a_start_of_any_length_can_be_won_and_a_real_deal_could_lead_to_it():
@@ -55,11 +50,9 @@ def test_a_start_of_any_length_can_be_won_and_a_real_deal_could_lead_to_it():
             ranks = [card[0] for card in (board.hole, *game.cards())]
             played = tuple(4 - ranks.count(rank) for rank in model.RANKS)
             assert leads_back_to_the_ace(model.RANKS.index(board.hole[0]), played)
-            assert (
-                len(game.cards()) == cards
-                and "AS" not in game.cards()
-                and (board.hole == "AS") == (cards == 51)
-            )
+            assert len(game.cards()) == cards
+            assert "AS" not in game.cards()
+            assert (board.hole == "AS") == (cards == 51)
             for fan in solve_solitaire(board).moves:
                 game = game.play(fan)
             assert game.won()
@@ -81,16 +74,13 @@ def test_starts_vary():
 def test_a_start_with_suits_survives_a_file_and_a_record():
     for board in boards(18, 5) + boards(51, 5):
         record = Record(make_game("solitaire"), tuple(board.playable()[:1]), board)
-        assert (
-            parse_board(format_board(board)) == board
-            and Record.from_json(record.to_json()) == record
-        )
+        assert parse_board(format_board(board)) == board
+        assert Record.from_json(record.to_json()) == record
 
 
 def test_suits_are_given_only_where_there_are_none():
-    assert Board([["??", "7?", "7C"], ["7?"]], "8?").with_suits() == Board(
-        [["??", "7D", "7C"], ["7H"]], "8C"
-    )
+    board = Board([["??", "7?", "7C"], ["7?"]], "8?")
+    assert board.with_suits() == Board([["??", "7D", "7C"], ["7H"]], "8C")
 
 
 @pytest.mark.parametrize("hidden", [False, True])
@@ -99,7 +89,8 @@ def test_a_single_env_starts_as_the_game_does_and_draws_its_start(hidden):
     game = make_game("solitaire", cards=18, hidden=hidden)
     assert env.observation_space == gymnasium.make(ID).observation_space
     seen, info = env.reset(seed=3)
-    assert (seen == game.observe(game.initial(1, seed=3))[0]).all() and info["cards_played"] == 33
+    assert (seen == game.observe(game.initial(1, seed=3))[0]).all()
+    assert info["cards_played"] == 33
     assert env.render() == game.text(boards(18, 4)[3])
     env.step(info["action_mask"].argmax())
     assert "17 cards left" in env.render()
@@ -111,13 +102,8 @@ def test_cards_change_between_the_episodes_of_a_single_env():
     env.set_wrapper_attr("cards", 9)
     assert env.step(info["action_mask"].argmax())[4]["cards_played"] == 47
     asked = (None, {"cards": 2}, None, {"cards": None}, {"deal": 2})
-    assert [51 - env.reset(options=options)[1]["cards_played"] for options in asked] == [
-        9,
-        2,
-        9,
-        51,
-        51,
-    ]
+    cards_left = [51 - env.reset(options=options)[1]["cards_played"] for options in asked]
+    assert cards_left == [9, 2, 9, 51, 51]
     env.unwrapped.cards = None
     np.testing.assert_equal(env.reset(seed=4), gymnasium.make(ID).reset(seed=4))
 
@@ -128,11 +114,9 @@ def test_cards_change_between_the_episodes_of_a_batch():
     batch.reset()
     batch.set_attr("cards", 20)
     _, _, ended, _, info = batch.step(batch.action_masks().argmax(axis=1))
-    assert (
-        ended.all()
-        and info["final_info"]["is_success"].all()
-        and info["cards_played"].tolist() == [31] * 3
-    )
+    assert ended.all()
+    assert info["final_info"]["is_success"].all()
+    assert info["cards_played"].tolist() == [31] * 3
     sb3 = SB3VecEnv(batch)
     sb3.set_attr("cards", None)
     sb3.reset()

@@ -27,47 +27,52 @@ def view(game, hidden):
     """The observation as the manual describes it."""
     hole = model.RANKS.index(game.hole[0])
     upwards = model.RANKS[hole + 1 :] + model.RANKS[: hole + 1]
-    cards = [
-        0
-        if len(fan) < depth
-        else -1
-        if hidden and depth > 1
-        else (upwards.index(fan[-depth][0]) + 1) / 13
-        for depth in (1, 2, 3)
-        for fan in game.fans
-    ]
-    return [
-        *cards,
-        *(sum(card[0] == rank for card in game.cards()) / 4 for rank in upwards),
-        hole / 12,
-    ]
+    cards = []
+    for depth in (1, 2, 3):
+        for fan in game.fans:
+            if len(fan) < depth:
+                cards.append(0)
+            elif hidden and depth > 1:
+                cards.append(-1)
+            else:
+                rank = fan[-depth][0]
+                cards.append((upwards.index(rank) + 1) / 13)
+    ranks_left = [card[0] for card in game.cards()]
+    counts = [ranks_left.count(rank) / 4 for rank in upwards]
+    return [*cards, *counts, hole / 12]
 
 
 @given(st.permutations(DECK), st.booleans(), st.booleans(), st.integers(0, 999))
 def test_games_agree_with_the_model(cards, hidden, wrap, seed):
-    game, chooser = model.Solitaire(fans_of(cards), wrap=wrap), random.Random(seed)
+    game = model.Solitaire(fans_of(cards), wrap=wrap)
+    chooser = random.Random(seed)
     env = gymnasium.make(ID, hidden=hidden, wrap=wrap)
     seen, info = env.reset(options={"board": text_of(game.fans)})
     ended = False
     while True:
-        assert np.allclose(seen, view(game, hidden)) and env.observation_space.contains(seen)
+        assert np.allclose(seen, view(game, hidden))
+        assert env.observation_space.contains(seen)
         assert np.flatnonzero(info["action_mask"]).tolist() == game.actions()
         assert np.array_equal(env.unwrapped.action_masks(), info["action_mask"])
         assert info["cards_played"] == 51 - len(game.cards())
-        board, decoded = (
-            Board(game.fans, game.hole),
-            Board.from_state(observation.decode(seen[None])[0]),
-        )
+        board = Board(game.fans, game.hole)
+        decoded = Board.from_state(observation.decode(seen[None])[0])
         known = board.face_down() if hidden else board
         assert decoded.fans == tuple(tuple(card[0] + "?" for card in fan) for fan in known.fans)
-        assert decoded.hole[0] == game.hole[0] and board.playable(wrap) == game.playable()
+        assert decoded.hole[0] == game.hole[0]
+        assert board.playable(wrap) == game.playable()
         if ended:
             break
         action = chooser.choice(game.actions())
         seen, reward, ended, truncated, info = env.step(action)
-        game = game if action == model.NO_MOVE else game.play(action)
-        assert (reward, ended, truncated) == (action != model.NO_MOVE, not game.playable(), False)
-    assert info["is_success"] == game.won() and not info["illegal_move"]
+        played_a_card = action != model.NO_MOVE
+        if played_a_card:
+            game = game.play(action)
+        assert reward == played_a_card
+        assert ended == (not game.playable())
+        assert not truncated
+    assert info["is_success"] == game.won()
+    assert not info["illegal_move"]
 
 
 @given(st.permutations(range(34)))
@@ -94,7 +99,8 @@ def test_a_win(reward, expected):
     steps = [env.step(card // 3) for card in range(51)]
     assert [step[1] for step in steps] == expected
     assert [step[2] for step in steps] == [False] * 50 + [True]
-    assert steps[-1][4]["is_success"] and steps[-1][4]["action_mask"].any()
+    assert steps[-1][4]["is_success"]
+    assert steps[-1][4]["action_mask"].any()
 
 
 def test_deal_2_is_pysolfcs():
@@ -106,13 +112,11 @@ def test_deal_27_has_no_move():
     _, info = env.reset(options={"deal": 27})
     assert np.flatnonzero(info["action_mask"]).tolist() == [17]
     _, reward, ended, _, info = env.step(17)
-    assert (reward, ended, info["cards_played"], info["is_success"], info["illegal_move"]) == (
-        0,
-        True,
-        0,
-        False,
-        False,
-    )
+    assert reward == 0
+    assert ended
+    assert info["cards_played"] == 0
+    assert not info["is_success"]
+    assert not info["illegal_move"]
 
 
 @pytest.mark.parametrize("action", [1, 17])
@@ -120,11 +124,15 @@ def test_an_illegal_move_forfeits(action):
     env = gymnasium.make(ID)
     env.reset(options={"board": text_of(fans_of(DECK))})
     _, reward, ended, _, info = env.step(action)
-    assert (reward, ended, info["illegal_move"], info["is_success"]) == (0, True, True, False)
+    assert reward == 0
+    assert ended
+    assert info["illegal_move"]
+    assert not info["is_success"]
 
 
 def test_every_place_holds_an_ace_3_times_in_51():
-    deals, chance = 100_000, 3 / 51
+    deals = 100_000
+    chance = 3 / 51
     seen, _ = gymnasium.make_vec(ID, num_envs=deals).reset(seed=0)
     aces = seen[:, :51] == 1  # 13 ranks above the hole's ace
     assert (aces.sum(axis=1) == 3).all()

@@ -1,4 +1,7 @@
-"""The libraries' usual wrappers, round our envs. A batch must behave under them as Gymnasium's own vector env does."""
+"""The libraries' usual wrappers, round our envs.
+
+A batch must behave under them as Gymnasium's own vector env does.
+"""
 
 import pickle
 
@@ -18,7 +21,8 @@ from blackhole_rl.agents import load
 from blackhole_rl.agents.adapters import portable
 from blackhole_rl.training import SB3VecEnv
 
-PENCIL, SOLITAIRE = "BlackHole/Pencil-v0", "BlackHole/Solitaire-v0"
+PENCIL = "BlackHole/Pencil-v0"
+SOLITAIRE = "BlackHole/Solitaire-v0"
 both_games = pytest.mark.parametrize("name", [PENCIL, SOLITAIRE])
 VECTOR_WRAPPERS = {
     "statistics": wrappers.vector.RecordEpisodeStatistics,
@@ -30,31 +34,33 @@ VECTOR_WRAPPERS = {
 }
 
 
+SAME_STEP_WRAPPERS = ("statistics", "rewards", "clip")  # the rest refuse that mode
+
+
+def without_blanks(info):
+    """A single env gives False or 0 for results that a batch leaves out until there are some."""
+    return {key: value for key, value in info.items() if np.any(value)}
+
+
 def played(env):
     """Each step of some games, with the infos as lists."""
     env = wrappers.vector.DictInfoToList(env)
-    steps = [env.reset(seed=0)]
+    seen, infos = env.reset(seed=0)
+    steps = [(seen, infos)]
     for _ in range(40):
-        steps.append(env.step(np.array([info["action_mask"].argmax() for info in steps[-1][-1]])))
-        for info in steps[-1][-1]:
-            info.get("episode", {}).pop("t", None)
-    # A single env gives False or 0 for results that a batch leaves out until there are some.
-    return [
-        (
-            *step[:-1],
-            [{key: value for key, value in info.items() if np.any(value)} for info in step[-1]],
-        )
-        for step in steps
-    ]
+        actions = np.array([info["action_mask"].argmax() for info in infos])
+        *arrays, infos = env.step(actions)
+        for info in infos:
+            info.get("episode", {}).pop("t", None)  # the time taken
+        steps.append((*arrays, infos))
+    return [(*arrays, [without_blanks(info) for info in infos]) for *arrays, infos in steps]
 
 
 @both_games
 @pytest.mark.parametrize(
     ("wrapper", "mode"),
     [(wrapper, AutoresetMode.NEXT_STEP) for wrapper in VECTOR_WRAPPERS]
-    + [
-        (wrapper, AutoresetMode.SAME_STEP) for wrapper in ("statistics", "rewards", "clip")
-    ],  # the rest refuse it
+    + [(wrapper, AutoresetMode.SAME_STEP) for wrapper in SAME_STEP_WRAPPERS],
 )
 def test_vector_wrappers(name, mode, wrapper):
     ours = gymnasium.make_vec(name, 3, autoreset_mode=mode)
@@ -73,30 +79,27 @@ def test_single_env_wrappers_and_a_step_limit(name):
     env = wrappers.RecordEpisodeStatistics(wrappers.NormalizeObservation(env))
     env.reset(seed=0, options={"deal": 2})
     steps = [env.step(env.get_wrapper_attr("action_masks")().argmax()) for _ in range(2)]
-    assert [step[2:4] for step in steps] == [(False, False), (False, True)] and steps[1][4][
-        "episode"
-    ]["l"] == 2
+    assert [step[2:4] for step in steps] == [(False, False), (False, True)]
+    assert steps[1][4]["episode"]["l"] == 2
 
 
 @both_games
 def test_frames_suit_a_video_and_need_no_display(name, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
     env = gymnasium.make(name, render_mode="rgb_array_list")
-    env.step(env.reset(seed=0, options={"deal": 2})[1]["action_mask"].argmax())
+    _, info = env.reset(seed=0, options={"deal": 2})
+    env.step(info["action_mask"].argmax())
     first, second = env.render()
-    assert (
-        first.dtype == np.uint8
-        and first.shape == second.shape
-        and (first != second).any()
-        and first.max() > 200
-    )
-    assert first.shape[0] % 2 == first.shape[1] % 2 == 0 and env.metadata["render_fps"] > 0
+    assert first.dtype == np.uint8
+    assert first.shape == second.shape
+    assert (first != second).any()
+    assert first.max() > 200
+    assert first.shape[0] % 2 == first.shape[1] % 2 == 0
+    assert env.metadata["render_fps"] > 0
     batch = SB3VecEnv(gymnasium.make_vec(name, 2, render_mode="rgb_array"))
     batch.reset()
-    assert (
-        batch.render().size == 2 * first.size
-        and batch.metadata["render_fps"] == env.metadata["render_fps"]
-    )
+    assert batch.render().size == 2 * first.size
+    assert batch.metadata["render_fps"] == env.metadata["render_fps"]
 
 
 def test_under_pettingzoos_wrappers_each_player_sees_its_result_once():
@@ -106,10 +109,12 @@ def test_under_pettingzoos_wrappers_each_player_sees_its_result_once():
     results = []
     for agent in env.agent_iter():
         seen, reward, over, _, _ = env.last()
-        results += [(agent, reward)] if over or reward else []
+        if over or reward:
+            results.append((agent, reward))
         env.step(None if over else seen["action_mask"].argmax())
     # The hole is the last corner, between the first player's 8 and the second's 10.
-    assert sorted(results) == [("player_0", 1), ("player_1", -1)] and not env.agents
+    assert sorted(results) == [("player_0", 1), ("player_1", -1)]
+    assert not env.agents
 
 
 def small_model(env):
@@ -122,24 +127,23 @@ def small_model(env):
 def test_sb3_wrappers_and_masked_evaluation(name):
     def wrapped():
         batch = SB3VecEnv(gymnasium.make_vec(name, 4, on_illegal="raise"))
-        return VecNormalize(
-            VecFrameStack(VecCheckNan(VecMonitor(batch, info_keywords=("is_success",)), True), 2)
-        )
+        env = VecMonitor(batch, info_keywords=("is_success",))
+        env = VecCheckNan(env, raise_exception=True)
+        return VecNormalize(VecFrameStack(env, 2))
 
     evaluation = MaskableEvalCallback(wrapped(), n_eval_episodes=4, eval_freq=16, verbose=0)
     model = small_model(wrapped()).learn(128, evaluation)
-    assert (
-        np.isfinite(evaluation.last_mean_reward)
-        and model.ep_info_buffer
-        and model.ep_success_buffer
-    )
+    assert np.isfinite(evaluation.last_mean_reward)
+    assert model.ep_info_buffer
+    assert model.ep_success_buffer
 
 
 def test_a_model_trained_under_vec_normalize_plays_through_it():
     env = VecNormalize(SB3VecEnv(gymnasium.make_vec(PENCIL, 64)))
     model = small_model(env).learn(1)
     env.training = False
-    seen, masks = env.get_original_obs(), np.array(env.env_method("action_masks"))
+    seen = env.get_original_obs()
+    masks = np.array(env.env_method("action_masks"))
     expected = model.predict(env.normalize_obs(seen), action_masks=masks, deterministic=True)[0]
     assert (expected != model.predict(seen, action_masks=masks, deterministic=True)[0]).any()
     for spec in (model, pickle.loads(cloudpickle.dumps(portable(model)))):

@@ -40,14 +40,16 @@ def test_protocol_1_is_fixed():
     digest = hashlib.sha256(repr(cases).encode())
     for cards in (18, 33, None):
         digest.update(tasks.solitaire_task(make_game("solitaire"), cards).starts.tobytes())
-    assert (tasks.VERSION, digest.hexdigest()[:16]) == (1, "6aa3ca184acf48de")
+    assert tasks.VERSION == 1
+    assert digest.hexdigest()[:16] == "6aa3ca184acf48de"
 
 
 def test_the_opening_positions_are_held_out_and_rightly_labelled():
     game = make_game("pencil")
     openings = suite.read_cases(tasks.OPENINGS)
     states = np.stack([case.position.state() for case in openings])
-    assert held_out(states, 6).all() and len(set(game.key(states))) == 400
+    assert held_out(states, 6).all()
+    assert len(set(game.key(states))) == 400
     assert {len(case.position.moves) for case in openings} == {4, 5}
     for case, values in zip(openings[-3:], action_values(game, states[-3:]), strict=True):
         assert case.results == letters(values)
@@ -57,18 +59,17 @@ def test_the_pencil_score_counts_best_moves_and_a_list_is_one_method():
     cases = [*suite.read_cases(tasks.OPENINGS), *suite.cases()]
     first = np.mean([is_best(case, 0) for case in cases])
     last = np.mean([is_best(case, -1) for case in cases])
-    result = bench(
-        "pencil", {"ends": [nth(0), nth(-1), nth(0)], "cheat": lambda seen, mask: mask.argmin()}
-    )
+    methods = {"ends": [nth(0), nth(-1), nth(0)], "cheat": lambda seen, mask: mask.argmin()}
+    result = bench("pencil", methods)
     ends, cheat = result["methods"]
-    assert (
-        ends["seed_scores"] == pytest.approx([first, last, first]) and not ends["enough_seeds"]
-    )  # two distinct
-    assert (cheat["score"], cheat["forfeits"], cheat["enough_seeds"]) == (0, len(cases), False)
-    assert (
-        result["comparisons"][0]["probability_of_improvement"] == 1
-        and not result["comparisons"][0]["enough_seeds"]
-    )
+
+    assert ends["seed_scores"] == pytest.approx([first, last, first])
+    assert not ends["enough_seeds"]  # only two of the three are distinct
+    assert cheat["score"] == 0
+    assert cheat["forfeits"] == len(cases)
+    assert not cheat["enough_seeds"]
+    assert result["comparisons"][0]["probability_of_improvement"] == 1
+    assert not result["comparisons"][0]["enough_seeds"]
 
 
 def test_perfect_play_scores_1_and_short_starts_are_short():
@@ -80,18 +81,20 @@ def test_perfect_play_scores_1_and_short_starts_are_short():
             most.append(decode(seen[0]).cards_left)
             return perfect.act_batch(seen, masks)
 
-    most, perfect = [], load("solitaire", "perfect")
+    most = []
+    perfect = load("solitaire", "perfect")
     result = bench("solitaire-18", [Counter()])
-    assert (result["methods"][0]["score"], result["positions"], max(most)) == (1, 4000, 18)
+    assert result["methods"][0]["score"] == 1
+    assert result["positions"] == 4000
+    assert max(most) == 18
 
 
 @pytest.mark.parametrize("hidden", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_whole_deals_are_scored_as_evaluate_counts_them(hidden):
     (method,) = bench("solitaire-hidden" if hidden else "solitaire", "heuristic")["methods"]
     plain = evaluate_solitaire("heuristic", "1-4000", beside=(), hidden=hidden, analysis=not hidden)
-    assert method["score"] == pytest.approx(
-        plain["win_rate"] if hidden else plain["of_winnable"]["rate"]
-    )
+    expected = plain["win_rate"] if hidden else plain["of_winnable"]["rate"]
+    assert method["score"] == pytest.approx(expected)
 
 
 def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
@@ -100,12 +103,13 @@ def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
     command = "bench solitaire-18 'a|b' '<i>=greedy' '<i>=random' greedy --out scores"
     result = blackhole(f"{command} --json").json
     rows = [(row["name"], row["seeds"], row["training_steps"]) for row in result["methods"]]
-    assert (
-        rows == [("a|b", 3, 128), ("<i>", 2, None), ("greedy", 1, None)]
-        and len(result["comparisons"]) == 3
-    )
-    page, table = Path("scores/report.html").read_text(), Path("scores/bench.md").read_text()
-    assert "Learning curves" in page and "&lt;i&gt;" in page and r"| a\|b | 3 |" in table
+    assert rows == [("a|b", 3, 128), ("<i>", 2, None), ("greedy", 1, None)]
+    assert len(result["comparisons"]) == 3
+    page = Path("scores/report.html").read_text()
+    table = Path("scores/bench.md").read_text()
+    assert "Learning curves" in page
+    assert "&lt;i&gt;" in page
+    assert r"| a\|b | 3 |" in table
     assert json.loads(Path("scores/bench.json").read_text())["methods"] == result["methods"]
     assert "Too few seeds (under 3)" in blackhole(command).out
     assert blackhole(command.replace("=greedy", "=heuristic")).status == 2
@@ -115,9 +119,9 @@ def test_a_folder_of_seeds_gives_its_cost_and_curves(blackhole):
 def test_a_version_1_folder_resumes_to_its_result(tmp_path):
     stored = json.loads((SAMPLE / "bench.json").read_text())
     folder = shutil.copytree(SAMPLE, tmp_path / "copy")
-    assert (
-        bench("pencil", ["greedy"], out=folder)["methods"] == stored["methods"]
-    )  # the time could not repeat
+    resumed = bench("pencil", ["greedy"], out=folder)
+    # The times could not repeat if the positions had been played again.
+    assert resumed["methods"] == stored["methods"]
 
 
 @pytest.mark.parametrize(

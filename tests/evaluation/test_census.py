@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import positions
-from blackhole_rl.envs.solitaire.board import Board
+from blackhole_rl.envs import Board
 from blackhole_rl.envs.solitaire.deals import deal_states
 from blackhole_rl.solvers.solitaire.census import census
 
@@ -21,14 +21,11 @@ def test_bulk_dealing_agrees_with_pysol_cards(first):
 
 def test_census_agrees_with_the_reference():
     result = census("1-200")
-    assert (result["deals"], result["winnable"], result["unwinnable_deals"]) == (
-        200,
-        200 - len(LOST),
-        LOST,
-    )
-    assert (
-        result["winnable_interval"][0] < result["winnable_share"] < result["winnable_interval"][1]
-    )
+    assert result["deals"] == 200
+    assert result["winnable"] == 200 - len(LOST)
+    assert result["unwinnable_deals"] == LOST
+    low, high = result["winnable_interval"]
+    assert low < result["winnable_share"] < high
 
 
 def test_no_whole_deal_can_be_won_without_wrap():
@@ -61,11 +58,15 @@ def test_a_stored_census_is_still_read(tmp_path, monkeypatch, sample):
 def test_a_chunk_that_is_not_its_own_is_refused_by_name(tmp_path, version, damage):
     census("1-1040", out=tmp_path)
     first, second = sorted(tmp_path.glob("chunks/*"))
-    document = json.loads((second if damage == "copied" else first).read_text()) | {
-        "version": version
-    }
-    text = json.dumps(document | ({} if damage in ("copied", "cut") else {"result": damage}))
-    first.write_text(text[:30] if damage == "cut" else text)
+    source = second if damage == "copied" else first
+    document = json.loads(source.read_text())
+    document["version"] = version
+    if damage not in ("copied", "cut"):
+        document["result"] = damage
+    text = json.dumps(document)
+    if damage == "cut":
+        text = text[:30]
+    first.write_text(text)
     with pytest.raises(ValueError, match=f"{first.name} is damaged.*delete it"):
         census("1-1040", out=tmp_path)
 

@@ -12,9 +12,8 @@ SAMPLE = Path(__file__).parents[1] / "fixtures/formats/run-v1"
 
 def make_run(folder, scores, **changes):
     folder.mkdir(parents=True)
-    (folder / "run.json").write_text(
-        json.dumps(json.loads((SAMPLE / "run.json").read_text()) | changes)
-    )
+    run = json.loads((SAMPLE / "run.json").read_text()) | changes
+    (folder / "run.json").write_text(json.dumps(run))
     rows = [f"{100 * count},{score}" for count, score in enumerate(scores, 1)]
     (folder / "progress.csv").write_text("\n".join(["steps,evaluation/score", *rows]))
     return folder
@@ -41,18 +40,18 @@ def test_settings_part_lines_and_rules_part_panels(tmp_path):
     ]
     runs.append(make_run(tmp_path / "small", [1], rules={"rows": 5}, algo="_$\\broken$\udcff"))
     usual, small = plot_curves(runs, tmp_path / "curves.svg").axes
-    assert labels(usual) == ["ppo width=8", "ppo width=16"] and not usual.collections
-    assert "5 rows" in small.get_title() and labels(small) == ["_$\\broken$\\udcff"]
+    assert labels(usual) == ["ppo width=8", "ppo width=16"]
+    assert not usual.collections
+    assert "5 rows" in small.get_title()
+    assert labels(small) == ["_$\\broken$\\udcff"]
 
 
 def test_the_command_draws_a_version_1_run(blackhole):
     assert blackhole(f"plot '{SAMPLE}' --metric entropy").status == 0
     with Image.open("curves.png") as picture:
         assert picture.format == "PNG"
-    assert plot_curves(SAMPLE, metric="mean_margin").axes[0].lines[0].get_xydata().tolist() == [
-        [32, -24],
-        [64, -24],
-    ]
+    line = plot_curves(SAMPLE, metric="mean_margin").axes[0].lines[0]
+    assert line.get_xydata().tolist() == [[32, -24], [64, -24]]
 
 
 @pytest.mark.parametrize(
@@ -68,9 +67,12 @@ def test_bad_input_names_its_cause(blackhole, tmp_path, arguments, cause):
     make_run(tmp_path / "run", [1])
     make_run(tmp_path / "damaged", ["high"])
     result = blackhole(f"plot {arguments}")
-    assert result.status == 2 and cause in result.err and not list(tmp_path.glob("curves.*"))
+    assert result.status == 2
+    assert cause in result.err
+    assert not list(tmp_path.glob("curves.*"))
 
 
 def test_a_notebook_gets_a_picture():
     with Image.open(io.BytesIO(plot_curves(SAMPLE)._repr_png_())) as picture:
-        assert picture.format == "PNG" and picture.getcolors(1) is None
+        assert picture.format == "PNG"
+        assert picture.getcolors(1) is None

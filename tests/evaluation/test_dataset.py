@@ -26,15 +26,19 @@ def children(game, states):
     return game.step(states[parents], actions)[0]
 
 
+def cut_short(states, end):
+    """The pencil states that `moves[:end]` of each state's moves lead to."""
+    games = [Position.from_state(state).moves for state in states]
+    return np.stack([Position(moves[:end]).state() for moves in games])
+
+
 def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackhole):
-    result = blackhole(
-        "dataset pencil --positions 30 --split test --seed 3 --stage 16-19 --out a.npz --json"
-    ).json
+    options = "--positions 30 --split test --seed 3 --stage 16-19"
+    result = blackhole(f"dataset pencil {options} --out a.npz --json").json
     stored = read("a.npz")
-    assert json.loads(str(stored["metadata"])) | {"out": "a.npz"} == result | {
-        "format": "blackhole-rl/dataset",
-        "version": 1,
-    }
+    metadata = json.loads(str(stored["metadata"]))
+    stamp = {"format": "blackhole-rl/dataset", "version": 1}
+    assert metadata | {"out": "a.npz"} == result | stamp
     assert [path.name for path in Path().iterdir()] == ["a.npz"]
     assert set(stored["plies"]) == {16, 17, 18, 19}
     for state, values, mask in zip(
@@ -44,14 +48,10 @@ def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackh
         strict=True,
     ):
         game = model.Pencil(Position.from_state(state).moves)
-        assert (
-            np.flatnonzero(mask).tolist()
-            == np.flatnonzero(~np.isnan(values)).tolist()
-            == game.empty()
-        )
-        assert values[mask].tolist() == [
-            -np.sign(positions.pencil_margin(game.play(move))) for move in game.empty()
-        ]
+        assert np.flatnonzero(mask).tolist() == game.empty()
+        assert np.flatnonzero(~np.isnan(values)).tolist() == game.empty()
+        margins = [-positions.pencil_margin(game.play(move)) for move in game.empty()]
+        assert values[mask].tolist() == np.sign(margins).tolist()
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,8 @@ def test_the_command_writes_pencil_labels_that_exhaustive_search_confirms(blackh
     ],
 )
 def test_the_splits_never_meet_even_where_positions_are_few(tmp_path, name, rules, stage):
-    game, reached = make_game(name, **rules), []
+    game = make_game(name, **rules)
+    reached = []
     for seed, split in enumerate(["train", "test"]):
         build_dataset(
             name,
@@ -78,9 +79,8 @@ def test_the_splits_never_meet_even_where_positions_are_few(tmp_path, name, rule
         stored = read(tmp_path / "a.npz")
         states = game.decode(stored["observations"])
         np.testing.assert_array_equal(stored["action_values"], action_values(game, states))
-        assert len(set(game.key(states))) < len(
-            states
-        )  # they recur, so a split by game alone would not do
+        # Positions recur, so a split by game alone would not do.
+        assert len(set(game.key(states))) < len(states)
         reached.append({*game.key(states), *game.key(children(game, states))})
     assert not reached[0] & reached[1]
 
@@ -90,10 +90,9 @@ def test_training_leaves_out_the_suite_and_its_children(tmp_path):
     assert kept_from_training(np.concatenate([cases, children(PENCIL, cases)]), 6).all()
     build_dataset("pencil", tmp_path / "a.npz", positions=300, stage="12-19")
     states = PENCIL.decode(read(tmp_path / "a.npz")["observations"])
-    parents = np.stack(
-        [Position(Position.from_state(state).moves[:-1]).state() for state in states]
-    )
-    assert not held_out(states, 6).any() and not held_out(parents, 6).any()
+    parents = cut_short(states, -1)
+    assert not held_out(states, 6).any()
+    assert not held_out(parents, 6).any()
 
 
 def test_it_resumes_with_other_workers_to_the_same_file(tmp_path):
@@ -104,9 +103,8 @@ def test_it_resumes_with_other_workers_to_the_same_file(tmp_path):
     build_dataset("pencil", tmp_path / "whole.npz", **settings)
     with pytest.raises(KeyboardInterrupt):
         build_dataset("pencil", tmp_path / "a.npz", progress=stop, **settings)
-    assert (
-        len(list(tmp_path.glob("a.npz.parts/chunks/*"))) == 1 and not (tmp_path / "a.npz").exists()
-    )
+    assert len(list(tmp_path.glob("a.npz.parts/chunks/*"))) == 1
+    assert not (tmp_path / "a.npz").exists()
     with pytest.raises(ValueError, match="seed 0, not 1"):
         build_dataset("pencil", tmp_path / "a.npz", seed=1, **settings)
     build_dataset("pencil", tmp_path / "a.npz", workers=2, **settings)
@@ -127,7 +125,8 @@ def test_the_policy_reaches_the_positions(tmp_path):
 )
 def test_the_solitaires_options_shape_the_file(blackhole, flags, rules):
     assert blackhole(f"dataset solitaire --positions 10 --out a.npz {flags}").status == 0
-    game, stored = make_game("solitaire", **rules), read("a.npz")
+    game = make_game("solitaire", **rules)
+    stored = read("a.npz")
     states = game.decode(stored["observations"], seed=0)
     np.testing.assert_array_equal(game.observe(states), stored["observations"])
     np.testing.assert_array_equal(game.legal(states), stored["action_masks"])
@@ -154,10 +153,10 @@ def test_the_solitaires_options_shape_the_file(blackhole, flags, rules):
 def test_bad_settings_are_refused_and_change_nothing(blackhole, arguments, cause):
     np.savez("mine.npz", weights=[1, 2])
     result = blackhole(f"dataset --out a.npz {arguments}")
-    assert result.status == 2 and cause in result.err
-    assert [path.name for path in Path().iterdir()] == ["mine.npz"] and list(read("mine.npz")) == [
-        "weights"
-    ]
+    assert result.status == 2
+    assert cause in result.err
+    assert [path.name for path in Path().iterdir()] == ["mine.npz"]
+    assert list(read("mine.npz")) == ["weights"]
 
 
 def test_a_policy_that_fails_is_named(tmp_path):
@@ -176,15 +175,15 @@ def test_no_wrap_is_refused_as_every_label_would_be_alike(tmp_path):
 
 @pytest.mark.parametrize("name", ["pencil", "solitaire"])
 def test_a_version_1_test_split_is_still_labelled_right_and_kept_from_training(name):
-    stored, game = read(positions.FIXTURES / f"formats/dataset-v1/{name}.npz"), make_game(name)
-    states, train = game.decode(stored["observations"]), make_split(game, "train")
+    stored = read(positions.FIXTURES / f"formats/dataset-v1/{name}.npz")
+    game = make_game(name)
+    states = game.decode(stored["observations"])
+    train = make_split(game, "train")
     np.testing.assert_array_equal(stored["action_values"], action_values(game, states))
     if name == "pencil":
-        openings = np.stack(
-            [Position(Position.from_state(state).moves[:2]).state() for state in states]
-        )
-        assert not set(game.key(openings)) & set(
-            game.key(train.starts(2000, np.random.default_rng(0)))
-        )
+        test_openings = cut_short(states, 2)
+        train_openings = train.starts(2000, np.random.default_rng(0))
+        assert not set(game.key(test_openings)) & set(game.key(train_openings))
     else:
-        assert make_split(game, "test").admits(states).all() and not train.admits(states).any()
+        assert make_split(game, "test").admits(states).all()
+        assert not train.admits(states).any()

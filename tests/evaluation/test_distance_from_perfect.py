@@ -24,7 +24,9 @@ def value(moves):
 
 
 def test_thrown_results_agree_with_exhaustive_search():
-    solver, tally, thrown = Solver(6, memory_mb=8), PencilTally(Pencil()), [[], []]
+    solver = Solver(6, memory_mb=8)
+    tally = PencilTally(Pencil())
+    thrown = [[], []]
     for seed in range(30):
         game = positions.pencil(seed, 20)
         moves = list(game.moves)
@@ -34,15 +36,15 @@ def test_thrown_results_agree_with_exhaustive_search():
         ]
         found = pencil_mistakes(solver, moves, 15)
         assert [(each["ply"], each["before"], each["after"]) for each in found] == expected
-        assert all(
-            NAMES[-value([*moves[: each["ply"]], each["better"]])] == each["before"]
-            for each in found
-        )
+        for mistake in found:
+            after_better = [*moves[: mistake["ply"]], mistake["better"]]
+            assert NAMES[-value(after_better)] == mistake["before"]
         tally.add_pair([{"moves": moves, "margin": game.margin(0), "mistakes": found}])
         for seat in (0, 1):
             thrown[seat] += {before for ply, before, _ in expected if ply % 2 == seat}
     for key, own in zip(("thrown", "opponent_thrown"), thrown, strict=True):
-        assert own and tally.summary()[key] == {
+        assert own
+        assert tally.summary()[key] == {
             "wins": own.count("win"),
             "draws": own.count("draw"),
         }
@@ -52,9 +54,12 @@ def test_the_losing_move_agrees_with_exhaustive_search():
     def winnable(game):
         return positions.most_cards(game) == len(game.cards())
 
-    solver, lost = SolitaireSolver(True), 0
+    solver = SolitaireSolver(True)
+    lost = 0
     for seed in range(80):
-        games, moves, rng = [positions.solitaire(seed, 14)], [], random.Random(seed)
+        games = [positions.solitaire(seed, 14)]
+        moves = []
+        rng = random.Random(seed)
         if not winnable(games[0]):
             continue
         while games[-1].playable():
@@ -65,9 +70,8 @@ def test_the_losing_move_agrees_with_exhaustive_search():
         if mistake:
             lost += 1
             before = games[mistake["ply"]]
-            assert winnable(before.play(mistake["better"])) and not winnable(
-                before.play(mistake["move"])
-            )
+            assert winnable(before.play(mistake["better"]))
+            assert not winnable(before.play(mistake["move"]))
             assert mistake["move"] == moves[mistake["ply"]]
     assert lost >= 5
 
@@ -80,30 +84,32 @@ def test_the_suite_is_large_distinct_and_held_out():
 
 
 def test_a_sample_of_the_suite_solved_again():
-    solver, letters = Solver(6, memory_mb=8), {1: "W", 0: "D", -1: "L"}
+    solver = Solver(6, memory_mb=8)
+    letters = {1: "W", 0: "D", -1: "L"}
     for case in [case for case in suite.cases() if len(case.position.moves) >= 15][:30]:
         for circle in case.position.empty:
             assert case.results[circle] == letters[-value([*case.position.moves, circle])]
     for case in [case for case in suite.cases() if len(case.position.moves) >= 9][:30]:
-        assert all(
-            case.results[move] == letters[each]
-            for move, each in solver.move_values(case.position.state())
-        )
+        for move, result in solver.move_values(case.position.state()):
+            assert case.results[move] == letters[result]
 
 
 def test_perfect_is_flawless():
     result = evaluate_pencil("perfect", "random", games=4, opening=10, positions=60)
-    assert result["accuracy"]["count"] == 60 and result["conversion"]["rate"] == 1
+    assert result["accuracy"]["count"] == 60
+    assert result["conversion"]["rate"] == 1
     assert result["opponents"][0]["thrown"] == {"wins": 0, "draws": 0}
 
 
 def test_accuracy_counts_the_best_moves():
-    result = evaluate_pencil(
-        lambda seen, mask: decode(seen).empty[0], "random", games=2, opening=12, positions=60
-    )
+    def first_empty(seen, mask):
+        return decode(seen).empty[0]
+
+    result = evaluate_pencil(first_empty, "random", games=2, opening=12, positions=60)
     right = 0
     for case in suite.cases()[:60]:
         best = "W" if "W" in case.results else "D"
         right += case.results.strip(".")[0] == best
-    assert 0 < right < 60 and result["accuracy"]["rate"] == pytest.approx(right / 60)
+    assert 0 < right < 60
+    assert result["accuracy"]["rate"] == pytest.approx(right / 60)
     assert sum(stage["count"] for stage in result["accuracy"]["stages"].values()) == right

@@ -37,6 +37,11 @@ def write(path, body, before=""):
     return f"{path}:choose"
 
 
+def write_picker(path, index):
+    """A module for an agent to import, which picks one of the legal actions by its index."""
+    Path(path).write_text(f"def pick(mask):\n    return mask.nonzero()[0][{index}]\n")
+
+
 def first(seen, mask):
     return mask.argmax()
 
@@ -44,6 +49,14 @@ def first(seen, mask):
 def games_of(agents, out="t", **options):
     tournament("pencil", agents, out=out, **QUICK | options)
     return json.loads(Path(out, "results.json").read_text())["games"]
+
+
+def moves_of(games):
+    return [game["moves"] for game in games]
+
+
+def pids_in(path):
+    return [int(word) for word in Path(path).read_text().split()]
 
 
 def is_running(pid):
@@ -62,21 +75,17 @@ def wait_until(condition):
 
 def test_each_agent_has_its_own_imports_folder_and_output(capfd):
     for name, end in (("old", 0), ("new", -1)):
-        write(
-            f"{name}/bot.py",
-            "os.chdir('/'); os.system('echo child'); return helper.pick(mask)",
-            "import helper; os.chdir('/')",
-        )
-        Path(name, "helper.py").write_text(
-            f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n"
-        )
-    here, agents = Path.cwd(), ["old/bot.py:choose", "new/bot.py:choose"]
-    assert [game["moves"][:2] for game in games_of(agents, games=2, opening=0)] == [
-        [0, 20],
-        [20, 0],
-    ]
+        body = "os.chdir('/'); os.system('echo child'); return helper.pick(mask)"
+        write(f"{name}/bot.py", body, before="import helper; os.chdir('/')")
+        write_picker(f"{name}/helper.py", end)
+    here = Path.cwd()
+    agents = ["old/bot.py:choose", "new/bot.py:choose"]
+    games = games_of(agents, games=2, opening=0)
+    assert [game["moves"][:2] for game in games] == [[0, 20], [20, 0]]
     out, err = capfd.readouterr()
-    assert Path.cwd() == here and not out and "child" in err
+    assert Path.cwd() == here
+    assert not out
+    assert "child" in err
     Path("new/helper.py").write_text("def pick(mask):\n    return mask.argmax()\n")
     with pytest.raises(ValueError, match="imported_files"):
         games_of(agents, games=2, opening=0)
@@ -85,9 +94,7 @@ def test_each_agent_has_its_own_imports_folder_and_output(capfd):
 def test_load_gives_each_file_its_own_neighbours():
     for name, end in (("old", 0), ("new", -1)):
         write(f"{name}/bot.py", "return neighbour.pick(mask)", "import neighbour")
-        Path(name, "neighbour.py").write_text(
-            f"def pick(mask):\n    return mask.nonzero()[0][{end}]\n"
-        )
+        write_picker(f"{name}/neighbour.py", end)
     agents = [load("pencil", f"{name}/bot.py:choose") for name in ("old", "new")]
     assert [agent.act(*Position().observe()) for agent in agents] == [0, 20]
 
@@ -107,20 +114,34 @@ def test_one_failure_forfeits_one_game_and_the_agent_plays_on(body, kind, words,
     spec = write("bot.py", f"if (mask == 0).nonzero()[0].tolist() == {sorted(doomed)}:\n    {body}")
     games = games_of([spec, first], move_time=LIMIT)
     fault = games[2]["fault"]
-    assert fault["kind"] == kind and words in fault["message"] and spec in caplog.text
-    assert "_exit" in body or 'bot.py", line 5' in fault["traceback"]
-    assert [game["moves"] for game in games] == [
-        doomed if game is expected[2] else game["moves"] for game in expected
-    ]
+    assert fault["kind"] == kind
+    assert words in fault["message"]
+    assert spec in caplog.text
+    if "_exit" not in body:
+        assert 'bot.py", line 5' in fault["traceback"]
+    expected_moves = moves_of(expected)
+    expected_moves[2] = doomed
+    assert moves_of(games) == expected_moves
+
+
+CRASHES_ON_A_BATCH = """
+import os
+
+class Bot:
+    def act(self, seen, mask):
+        return mask.argmax()
+
+    def act_batch(self, seen, masks):
+        print(len(masks), file=open("sizes", "a"))
+        os._exit(1)
+"""
 
 
 def test_a_batch_that_crashes_is_asked_one_by_one(caplog):
-    Path("bot.py").write_text(
-        "import os\nclass Bot:\n    def act(self, seen, mask):\n        return mask.argmax()\n"
-        "    def act_batch(self, seen, masks):\n        print(len(masks), file=open('sizes', 'a')); os._exit(1)\n"
-    )
+    Path("bot.py").write_text(CRASHES_ON_A_BATCH)
     assert evaluate_pencil("bot.py:Bot", "random", **QUICK)["errors"] == 0
-    assert Path("sizes").read_text().split() == ["3"] and "failed on a batch" in caplog.text
+    assert Path("sizes").read_text().split() == ["3"]
+    assert "failed on a batch" in caplog.text
 
 
 @pytest.mark.slow
@@ -137,21 +158,25 @@ def test_retirement_is_the_same_with_workers_and_spares_the_others():
     assert all(game["fault"]["kind"] == "crash" for game in games if broken in game["agents"])
     assert games == games_of([sound, broken, "random"], "workers", games=202, workers=2)
     alone = games_of([sound, "random"], "alone", games=202)
-    assert [game["moves"] for game in games if broken not in game["agents"]] == [
-        game["moves"] for game in alone
-    ]
-    wait_until(lambda: not any(map(is_running, map(int, Path("pids").read_text().split()))))
+    without_broken = [game for game in games if broken not in game["agents"]]
+    assert moves_of(without_broken) == moves_of(alone)
+    wait_until(lambda: not any(map(is_running, pids_in("pids"))))
 
 
 def test_loading_importing_and_compiling_are_off_the_clock():
     Path("heavy.py").write_text(f"import time\ntime.sleep({LIMIT + 0.5})\n")
-    lock = "from numba.core.compiler_lock import global_compiler_lock as lock"
-    compiling = f"with lock: time.sleep({LIMIT + 0.5})"
-    body = f"if not began:\n    began.append(1)\n    import heavy\n    {lock}\n    {compiling}"
-    result = evaluate_pencil(
-        write("bot.py", body, "began = []"), "random", move_time=LIMIT, **QUICK
-    )
-    assert result["errors"] == 0 and result["seconds_per_move"] * 48 < LIMIT
+    body = f"""
+    if not began:
+        began.append(1)
+        import heavy
+        from numba.core.compiler_lock import global_compiler_lock
+        with global_compiler_lock:
+            time.sleep({LIMIT + 0.5})
+    """
+    spec = write("bot.py", textwrap.dedent(body), before="began = []")
+    result = evaluate_pencil(spec, "random", move_time=LIMIT, **QUICK)
+    assert result["errors"] == 0
+    assert result["seconds_per_move"] * 48 < LIMIT
 
 
 def test_with_no_limit_a_slow_agent_is_named(monkeypatch, caplog):
@@ -164,15 +189,23 @@ def test_with_no_limit_a_slow_agent_is_named(monkeypatch, caplog):
         assert result.result()["errors"] == 0
 
 
+START_A_CHILD_AND_HANG = """
+child = subprocess.Popen(["sleep", "600"])
+with open("unfinished", "w") as file:
+    print(os.getpid(), child.pid, file=file)
+os.rename("unfinished", "pids")
+ctypes.PyDLL(None).sleep(600)
+"""
+
+
 def test_a_kill_ends_an_agent_stuck_in_c_and_its_child():
-    note = "open('p', 'w').write(f'{os.getpid()} {subprocess.Popen([\"sleep\", \"600\"]).pid}'); os.rename('p', 'pids')"
-    spec = write("bot.py", f"{note}\nctypes.PyDLL(None).sleep(600)")
+    spec = write("bot.py", START_A_CHILD_AND_HANG)
     job = subprocess.Popen(
         [sys.executable, "-m", "blackhole_rl", "evaluate", "pencil", spec, "--against", "random"]
     )
     try:
         wait_until(Path("pids").exists)
-        pids = list(map(int, Path("pids").read_text().split()))
+        pids = pids_in("pids")
         assert all(map(is_running, pids))
     finally:
         job.kill()
@@ -182,12 +215,8 @@ def test_a_kill_ends_an_agent_stuck_in_c_and_its_child():
 
 def test_a_file_saved_in_mid_job_never_plays():
     rewrite = "open(__file__, 'w').write('def choose(seen, mask): return 99')"
-    assert (
-        evaluate_pencil(write("bot.py", rewrite), "random", games=202, analysis=False)[
-            "illegal_moves"
-        ]
-        == 0
-    )
+    result = evaluate_pencil(write("bot.py", rewrite), "random", games=202, analysis=False)
+    assert result["illegal_moves"] == 0
     with pytest.raises(ValueError, match=r"bot\.py has changed since"):
         evaluate_pencil(write("bot.py", f"{rewrite}; os._exit(1)"), "random", **QUICK)
 
@@ -201,21 +230,22 @@ def test_an_agent_that_cannot_load_stops_the_job_unless_told_to_keep_going(black
         "tournament pencil ann=bot.py:choose random --games 4 --positions 2 --opening 12 --json"
     )
     stopped = blackhole(command)
-    assert stopped.status == 2 and ("bot.py" in stopped.err or "ann could not" in stopped.err)
+    assert stopped.status == 2
+    assert "bot.py" in stopped.err or "ann could not" in stopped.err
     last = blackhole(f"{command} --keep-going").json["standings"][-1]
-    assert (last["agent"], last["errors"], last["first_fault"]["kind"]) == ("ann", 4, kind)
+    assert last["agent"] == "ann"
+    assert last["errors"] == 4
+    assert last["first_fault"]["kind"] == kind
 
 
 def test_labels_leave_other_specs_as_they_were():
     spec = write("lr=0.1/bot.py", "")
     specs = [spec, "mcts:simulations=2", "quick=mcts:simulations=1", "a b=greedy"]
-    assert tournament("pencil", specs, **QUICK)["settings"]["agents"] == [
-        *specs[:2],
-        "quick",
-        "a b",
-    ]
+    names = tournament("pencil", specs, **QUICK)["settings"]["agents"]
+    assert names == [spec, "mcts:simulations=2", "quick", "a b"]
     result = evaluate_pencil({"me": first}, {"you": "random"}, **QUICK)
-    assert (result["agent"], result["opponents"][0]["opponent"]) == ("me", "you")
+    assert result["agent"] == "me"
+    assert result["opponents"][0]["opponent"] == "you"
     games_of({"one": "random", "two": "greedy"})
     with pytest.raises(ValueError, match="labelled_specs"):
         games_of({"one": "heuristic", "two": "greedy"})
@@ -236,13 +266,12 @@ def test_an_object_in_process_cannot_escape_the_guard(method):
         os.chdir("/")
         raise asyncio.CancelledError
 
-    here, agent = Path.cwd(), type("Agent", (), {"act": staticmethod(first), method: fail})()
+    here = Path.cwd()
+    agent = type("Agent", (), {"act": staticmethod(first), method: fail})()
     result = evaluate_pencil(agent, "random", **QUICK)
-    assert (
-        result["errors"] == 6
-        and "CancelledError" in result["first_fault"]["message"]
-        and Path.cwd() == here
-    )
+    assert result["errors"] == 6
+    assert "CancelledError" in result["first_fault"]["message"]
+    assert Path.cwd() == here
 
 
 def test_an_agent_with_memory_sees_one_game_at_a_time_and_progress_follows():
@@ -254,46 +283,45 @@ def test_an_agent_with_memory_sees_one_game_at_a_time_and_progress_follows():
             games[-1].append(decode(seen).moves)
             return "abcdefghijklmnopqrstu"[mask.argmax()].upper()
 
-    games, ticks = [], []
-    result = evaluate_pencil(
-        Diarist(), first, progress=lambda done, *_: ticks.append((done, len(games))), **QUICK
-    )
-    assert (
-        ticks == [(count, count) for count in range(1, 7)]
-        and [len(game) for game in games] == [8] * 6
-    )
+    def progress(done, total, note):
+        ticks.append((done, len(games)))
+
+    games = []
+    ticks = []
+    result = evaluate_pencil(Diarist(), first, progress=progress, **QUICK)
+    assert ticks == [(count, count) for count in range(1, 7)]
+    assert [len(game) for game in games] == [8] * 6
     assert all(game[-1][: len(moves)] == moves for game in games for moves in game)
-    assert (
-        result["opponents"][0]["seats"]
-        == evaluate_pencil(first, first, **QUICK)["opponents"][0]["seats"]
-    )
+    forgetful = evaluate_pencil(first, first, **QUICK)
+    assert result["opponents"][0]["seats"] == forgetful["opponents"][0]["seats"]
 
 
 def test_letters_name_fans_and_any_text_passes_where_there_is_no_move():
-    by_letter, by_index = (
-        evaluate_solitaire(agent, "20-30", beside=(), analysis=False)  # deal 27 has no first move
-        for agent in (lambda seen, mask: "abcdefghijklmnopq-"[mask.argmax()], first)
-    )
-    assert by_letter["first_fault"] is None and by_letter["mean_cards"] == by_index["mean_cards"]
+    def first_letter(seen, mask):
+        return "abcdefghijklmnopq-"[mask.argmax()]
+
+    deals = "20-30"  # deal 27 has no first move
+    by_letter = evaluate_solitaire(first_letter, deals, beside=(), analysis=False)
+    by_index = evaluate_solitaire(first, deals, beside=(), analysis=False)
+    assert by_letter["first_fault"] is None
+    assert by_letter["mean_cards"] == by_index["mean_cards"]
 
 
 def test_a_gauntlet_plays_the_first_against_each_and_an_anchor_is_zero():
+    def standings(anchor):
+        result = tournament("pencil", agents, anchor=anchor, **QUICK)
+        return {row["agent"]: row for row in result["standings"]}
+
     agents = ["greedy", "random", "heuristic"]
-    whole, gauntlet = games_of(agents, "whole"), games_of(agents, "gauntlet", gauntlet=True)
-    assert [game["moves"] for game in gauntlet] == [
-        game["moves"] for game in whole if "greedy" in game["agents"]
-    ]
-    centred, anchored = (
-        {
-            row["agent"]: row
-            for row in tournament("pencil", agents, anchor=anchor, **QUICK)["standings"]
-        }
-        for anchor in (None, "random")
-    )
+    whole = games_of(agents, "whole")
+    gauntlet = games_of(agents, "gauntlet", gauntlet=True)
+    assert moves_of(gauntlet) == moves_of(game for game in whole if "greedy" in game["agents"])
+
+    centred = standings(anchor=None)
+    anchored = standings(anchor="random")
     assert anchored["random"]["rating_interval"] == [0, 0]
-    assert anchored["greedy"]["rating"] == pytest.approx(
-        centred["greedy"]["rating"] - centred["random"]["rating"]
-    )
+    lead = centred["greedy"]["rating"] - centred["random"]["rating"]
+    assert anchored["greedy"]["rating"] == pytest.approx(lead)
     with pytest.raises(ValueError, match="anchor must be one of"):
         tournament("pencil", agents, anchor="mcts")
     with pytest.raises(ValueError, match="gauntlet"):
@@ -306,9 +334,8 @@ def test_seeded_evaluations_in_threads_are_those_made_in_turn():
         return np.random.choice(np.flatnonzero(mask))
 
     def margin(seed):
-        return evaluate_pencil(drifter, "random", games=40, seed=seed, analysis=False)["opponents"][
-            0
-        ]["mean_margin"]
+        result = evaluate_pencil(drifter, "random", games=40, seed=seed, analysis=False)
+        return result["opponents"][0]["mean_margin"]
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(margin, range(4))) == list(map(margin, range(4)))
@@ -327,19 +354,27 @@ class Own:
     Path("bot.py").write_text(source)
     apart = evaluate_solitaire("bot.py:Own", "1-300", beside=(), analysis=False)
     assert Path("made").read_text() == "\n"
-    exec(source, names := {})  # in this process a class is called for each chunk
-    assert (
-        apart["mean_cards"]
-        == evaluate_solitaire(names["Own"], "1-300", beside=(), analysis=False)["mean_cards"]
-    )
+    # In this process a class is called for each chunk.
+    names = {}
+    exec(source, names)
+    here = evaluate_solitaire(names["Own"], "1-300", beside=(), analysis=False)
+    assert apart["mean_cards"] == here["mean_cards"]
+
+
+BREAKS_ITS_FILE_AND_IMPORTS_LATE = """
+class Bot:
+    def __init__(self, seed):
+        open(__file__, "w").write("broken(")
+
+    def act(self, seen, mask):
+        import late
+        return mask.argmax()
+"""
 
 
 def test_a_class_that_is_made_again_keeps_its_first_code_and_late_imports_are_watched():
     Path("late.py").touch()
-    Path("bot.py").write_text(
-        "class Bot:\n    def __init__(self, seed):\n        open(__file__, 'w').write('broken(')\n"
-        "    def act(self, seen, mask):\n        import late\n        return mask.argmax()\n"
-    )
+    Path("bot.py").write_text(BREAKS_ITS_FILE_AND_IMPORTS_LATE)
     assert not any("fault" in game for game in games_of(["bot.py:Bot", "random"], games=102))
     assert len(json.loads(Path("t/job.json").read_text())["imported_files"][0]) == 1
 

@@ -65,7 +65,8 @@ def untimed(result):
 )
 def test_functions_classes_and_factories_play_from_each_new_folder(kind, name, workers):
     Path("mine.py").rename(f"{kind}_{name}_agent.py")
-    spec = f"{kind}_{name}_agent{'.py' * (kind == 'file')}:{name}"
+    suffix = ".py" if kind == "file" else ""
+    spec = f"{kind}_{name}_agent{suffix}:{name}"
     assert load("pencil", spec).act(*Position([20, 18]).observe()) == 19
     result = evaluate_pencil(spec, workers=workers, **QUICK)
     expected = evaluate_pencil(lambda observation, mask: mask.nonzero()[0][-1], **QUICK)
@@ -89,17 +90,19 @@ def test_a_bad_name_is_explained(spec, cause):
 @pytest.mark.parametrize("algorithm", [MaskablePPO, PPO, DQN])
 def test_sb3_models_play_their_best_legal_move_here_and_in_workers(algorithm):
     size = {"buffer_size": 64} if algorithm is DQN else {"n_steps": 64, "n_epochs": 1}
-    trained = algorithm(
-        "MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), seed=0, device="cpu", **size
-    ).learn(64)
-    agent, compared = load("pencil", trained), 0
+    env = gymnasium.make("BlackHole/Pencil-v0")
+    trained = algorithm("MlpPolicy", env, seed=0, device="cpu", **size).learn(64)
+    agent = load("pencil", trained)
+    compared = 0
     for seed in range(20):
         observation, mask = Position(positions.pencil(seed, 6).moves).observe()
         masks = {"action_masks": mask} if algorithm is MaskablePPO else {}
         own = int(trained.predict(observation, deterministic=True, **masks)[0])
         move = agent.act(observation, mask)
-        assert mask[move] and (move == own or not mask[own])
-        compared += bool(mask[own])
+        assert mask[move]
+        if mask[own]:
+            assert move == own
+            compared += 1
     assert compared
     result = evaluate_pencil(trained, workers=2, **QUICK)
     assert result["errors"] == result["illegal_moves"] == 0
@@ -124,7 +127,9 @@ def test_one_fault_forfeits_one_game(fault):
 
     (row,) = evaluate_pencil(agent, **QUICK)["opponents"]
     raised = isinstance(fault, BaseException)
-    assert (row["games"], row["errors"], row["illegal_moves"]) == (20, raised, not raised)
+    assert row["games"] == 20
+    assert row["errors"] == raised
+    assert row["illegal_moves"] == (not raised)
     assert Position(row["first_fault"]["moves"]).empty == np.flatnonzero(seen[2]).tolist()
 
 
@@ -143,7 +148,8 @@ def test_what_a_worker_prints_stays_out_of_the_json():
         capture_output=True,
         check=True,
     )
-    assert json.loads(done.stdout)["games"] == 2 and b"thinking" in done.stderr
+    assert json.loads(done.stdout)["games"] == 2
+    assert b"thinking" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -176,9 +182,8 @@ def test_a_tournament_is_the_same_with_workers_and_after_a_stop(game, games):
 
 
 def test_a_model_that_has_learned_more_does_not_inherit_its_old_games():
-    trained = PPO(
-        "MlpPolicy", gymnasium.make("BlackHole/Pencil-v0"), n_steps=64, n_epochs=1, device="cpu"
-    )
+    env = gymnasium.make("BlackHole/Pencil-v0")
+    trained = PPO("MlpPolicy", env, n_steps=64, n_epochs=1, device="cpu")
     for _ in range(2):
         tournament("pencil", [trained, "random"], games=2, analysis=False, out="old")
     with pytest.raises(ValueError, match="fingerprints"):
@@ -205,11 +210,13 @@ def test_an_agent_that_takes_its_seed_when_made_follows_the_evaluations_seed():
         rng = np.random.default_rng(seed)
         return lambda observation, action_mask: rng.choice(np.flatnonzero(action_mask))
 
-    first, again, other = (
-        evaluate_solitaire(drifter, "1-200", beside=(), seed=seed, analysis=False)["mean_cards"]
-        for seed in (0, 0, 1)
-    )
-    assert first == again != other
+    def mean_cards(seed):
+        result = evaluate_solitaire(drifter, "1-200", beside=(), seed=seed, analysis=False)
+        return result["mean_cards"]
+
+    with_seed_0 = mean_cards(0)
+    assert mean_cards(0) == with_seed_0
+    assert mean_cards(1) != with_seed_0
 
 
 def test_one_object_may_play_beside_a_solitaire_agent():

@@ -25,12 +25,13 @@ def rate(rounds, repeats=1):
 
 
 def check_coverage(intervals, truth):
-    """The floor is three standard errors under 95%. The ceiling fails an interval that is merely wide."""
-    assert 0.91 <= np.mean([low <= truth <= high for low, high in intervals]) <= 0.995
+    coverage = np.mean([low <= truth <= high for low, high in intervals])
+    assert coverage >= 0.91  # three standard errors under 95%
+    assert coverage <= 0.995  # or the intervals are merely wide
 
 
 def correlated_wins(rng, chances, openings):
-    """Wins by opening, chance and game. Most of the time an opening's games share one draw of luck."""
+    """Wins, as [opening, chance, game]. An opening's games mostly share one draw of luck."""
     shape = (openings, len(chances), 2)
     luck = np.where(rng.random(shape) < 0.85, rng.random((openings, 1, 1)), rng.random(shape))
     return luck < np.array(chances)[:, None]
@@ -40,27 +41,28 @@ def test_ratings_agree_with_zermelos_iteration():
     rounds = np.random.default_rng(0).binomial(4, [0.6, 0.9, 0.7], (40, 3)) / 4
     points = np.zeros((3, 3))
     for (one, other), scored in zip(PAIRINGS, 2 * rounds.sum(axis=0), strict=True):
-        points[one, other], points[other, one] = scored + 0.5, 80 - scored + 0.5
+        points[one, other] = scored + 0.5
+        points[other, one] = 80 - scored + 0.5
     strengths = np.ones(3)
     for _ in range(1000):
-        strengths = points.sum(axis=1) / (
-            (points + points.T) / np.add.outer(strengths, strengths)
-        ).sum(axis=1)
+        games = points + points.T
+        strengths = points.sum(axis=1) / (games / np.add.outer(strengths, strengths)).sum(axis=1)
     expected = 400 * np.log10(strengths)
-    assert [rating for rating, _ in rate(rounds)] == pytest.approx(
-        expected - expected.mean(), abs=0.01
-    )
+    found = [rating for rating, _ in rate(rounds)]
+    assert found == pytest.approx(expected - expected.mean(), abs=0.01)
 
 
 @pytest.mark.parametrize("openings", [1, 5000])
 def test_an_unbeaten_agent_has_a_finite_rating(openings):
     (best, (low, high)), (middle, _), (worst, _) = rate([[1, 1, 1]] * openings)
-    assert -math.inf < low < best < high < math.inf and best > middle > worst
+    assert -math.inf < low < best < high < math.inf
+    assert best > middle > worst
 
 
 @pytest.mark.parametrize("repeats", [1, 5])
 def test_rating_coverage(repeats):
-    rng, truth = np.random.default_rng(repeats), np.array([120, 0, -120])
+    rng = np.random.default_rng(repeats)
+    truth = np.array([120, 0, -120])
     chances = [
         special.expit((truth[one] - truth[other]) * math.log(10) / 400) for one, other in PAIRINGS
     ]
@@ -71,9 +73,11 @@ def test_rating_coverage(repeats):
 
 @pytest.mark.parametrize(("chance", "repeats"), [(0.5, 1), (0.8, 3)])
 def test_score_coverage(chance, repeats):
-    rng, intervals = np.random.default_rng(repeats), []
+    rng = np.random.default_rng(repeats)
+    intervals = []
     for _ in range(TRIALS):
-        tally, pairs = PencilTally(Pencil()), []
+        tally = PencilTally(Pencil())
+        pairs = []
         for first, second in correlated_wins(rng, [chance], 25)[:, 0].tolist():
             moves = rng.permutation(21)[:20].tolist()
             pairs.append(

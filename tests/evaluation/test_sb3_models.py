@@ -3,6 +3,7 @@
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium.wrappers import FrameStackObservation
 from sb3_contrib import ARS, QRDQN, RecurrentPPO
 from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import DummyVecEnv, VecFrameStack, VecNormalize
@@ -25,6 +26,10 @@ class Plain(gymnasium.Wrapper):
         return self.seen, *rest
 
 
+def vectorized(env):
+    return DummyVecEnv([lambda: env])
+
+
 def normalized(env):
     env = VecNormalize(env, training=False)
     env.obs_rms.mean += 0.3
@@ -34,38 +39,28 @@ def normalized(env):
 @pytest.mark.parametrize(
     ("algorithm", "policy", "options", "wrap"),
     [
-        (QRDQN, "MlpPolicy", {"buffer_size": 8}, lambda plain: DummyVecEnv([lambda: plain])),
-        (ARS, "MlpPolicy", {"zero_policy": False}, lambda plain: DummyVecEnv([lambda: plain])),
-        (RecurrentPPO, "MlpLstmPolicy", {}, lambda plain: DummyVecEnv([lambda: plain])),
-        (
-            PPO,
-            "MlpPolicy",
-            {},
-            lambda plain: VecFrameStack(normalized(DummyVecEnv([lambda: plain])), 3),
-        ),
-        (
-            PPO,
-            "MlpPolicy",
-            {},
-            lambda plain: normalized(VecFrameStack(DummyVecEnv([lambda: plain]), 3)),
-        ),
-        (
-            PPO,
-            "MlpPolicy",
-            {},
-            lambda plain: DummyVecEnv([lambda: gymnasium.wrappers.FrameStackObservation(plain, 2)]),
-        ),
+        (QRDQN, "MlpPolicy", {"buffer_size": 8}, vectorized),
+        (ARS, "MlpPolicy", {"zero_policy": False}, vectorized),
+        (RecurrentPPO, "MlpLstmPolicy", {}, vectorized),
+        (PPO, "MlpPolicy", {}, lambda env: VecFrameStack(normalized(vectorized(env)), 3)),
+        (PPO, "MlpPolicy", {}, lambda env: normalized(VecFrameStack(vectorized(env), 3))),
+        (PPO, "MlpPolicy", {}, lambda env: vectorized(FrameStackObservation(env, 2))),
     ],
 )
 def test_a_model_plays_as_it_predicts(algorithm, policy, options, wrap):
     plain = Plain(gymnasium.make("BlackHole/Pencil-v0"))
     env = wrap(plain)
     model = algorithm(policy, env, seed=0, device="cpu", **options)
-    agent, seen, state, rng = load("pencil", model), env.reset(), None, np.random.default_rng(0)
+    agent = load("pencil", model)
+    seen = env.reset()
+    state = None
+    rng = np.random.default_rng(0)
     for _ in range(40):
         if plain.began and hasattr(agent, "start_game"):
             agent.start_game()
         action, state = model.predict(seen, state, np.array([plain.began]), deterministic=True)
         assert agent.act(plain.seen, np.ones(21)) == action[0]
-        seen, *_ = env.step([rng.choice(np.flatnonzero(plain.unwrapped.action_masks()))])
-    assert evaluate_pencil(model, "random", games=2, positions=2, opening=14)["first_fault"] is None
+        legal = np.flatnonzero(plain.unwrapped.action_masks())
+        seen, *_ = env.step([rng.choice(legal)])
+    result = evaluate_pencil(model, "random", games=2, positions=2, opening=14)
+    assert result["first_fault"] is None

@@ -18,7 +18,9 @@ SAMPLE = Path(__file__).parents[1] / "fixtures/formats/tournament-v1"
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.addresses, self.text = [], [], ""
+        self.tags = []
+        self.addresses = []
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
@@ -49,11 +51,14 @@ def test_the_files_agree_with_each_other(tmp_path, game, options):
     tournament(game, ["random", "greedy"], games=2, out=tmp_path, **options)
     results = json.loads((tmp_path / "results.json").read_text())
     page = Page((tmp_path / "report.html").read_text("utf-8"))
-    measure, style = ("rating", "{:.0f}") if game == "pencil" else ("mean_cards", "{:.1f}")
+    measure = "rating" if game == "pencil" else "mean_cards"
+    style = "{:.0f}" if game == "pencil" else "{:.1f}"
     for row, stored in zip(rows_of(tmp_path / "standings.csv"), results["standings"], strict=True):
         low, high = stored[f"{measure}_interval"]
-        assert (row["agent"], int(row["wins"])) == (stored["agent"], stored["wins"])
-        assert (float(row[f"{measure}_low"]), float(row[f"{measure}_high"])) == (low, high)
+        assert row["agent"] == stored["agent"]
+        assert int(row["wins"]) == stored["wins"]
+        assert float(row[f"{measure}_low"]) == low
+        assert float(row[f"{measure}_high"]) == high
         assert f"{style.format(low)} to {style.format(high)}" in page.text
     for row, stored in zip(rows_of(tmp_path / "games.csv"), results["games"], strict=True):
         assert list(map(int, row["moves"].split())) == stored["moves"]
@@ -62,9 +67,8 @@ def test_the_files_agree_with_each_other(tmp_path, game, options):
             winner = Record.from_json(stored).positions()[-1].winner
             assert row["result"] == {0: "first", 1: "second", None: "draw"}[winner]
     assert ("img" in page.tags) == bool(results["mistakes"])
-    assert all(
-        address.startswith(("data:", "http://127.0.0.1:8000/#game=")) for address in page.addresses
-    )
+    for address in page.addresses:
+        assert address.startswith(("data:", "http://127.0.0.1:8000/#game="))
     assert ("analysis was off" in page.text) == ("analysis" in options)
 
 
@@ -78,7 +82,9 @@ def test_names_and_errors_stay_text(tmp_path, game):
     tournament(game, [crash, "random"], games=2, analysis=False, out=tmp_path)
     page = Page((tmp_path / "report.html").read_text("utf-8"))
     assert not {"script", "blink"} & set(page.tags)
-    assert shown in page.text and "<script>alert(1)</script>" in page.text and "img" in page.tags
+    assert shown in page.text
+    assert "<script>alert(1)</script>" in page.text
+    assert "img" in page.tags
     assert "'" + shown in [row["agent"] for row in rows_of(tmp_path / "standings.csv")]
     assert "'" + shown in rows_of(tmp_path / "games.csv")[0].values()
     assert read_game(tmp_path)["agents"][0] == crash.__name__
@@ -86,7 +92,8 @@ def test_names_and_errors_stay_text(tmp_path, game):
 
 def test_memory_stays_flat_in_writing_and_finding_games(tmp_path, monkeypatch):
     monkeypatch.setattr("blackhole_rl.evaluation.report.files.report_page", lambda summary: "")
-    game, peaks = read_game(SAMPLE), []
+    game = read_game(SAMPLE)
+    peaks = []
     for count in (300, 3000):
         tracemalloc.start()
         write_results(
@@ -130,6 +137,5 @@ def test_the_version_1_folder_opens_and_resumes(tmp_path):
         "pencil", ["random", "greedy"], games=4, opening=10, positions=20, out=folder
     )
     # The times could not repeat if the games had been played again.
-    assert [row["seconds_per_move"] for row in result["standings"]] == [
-        row["seconds_per_move"] for row in stored["standings"]
-    ]
+    for row, stored_row in zip(result["standings"], stored["standings"], strict=True):
+        assert row["seconds_per_move"] == stored_row["seconds_per_move"]

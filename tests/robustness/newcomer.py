@@ -40,25 +40,26 @@ def play_with_sb3(envs):
 
 if __name__ == "__main__":
     assert blackhole_rl.__file__.startswith(sys.prefix)
-    assert train(
-        "pencil", out="run", steps=32, envs=4, rollout_steps=8, batch_size=32, evaluation_games=2
-    )["steps"]
+    tiny = {"steps": 32, "envs": 4, "rollout_steps": 8, "batch_size": 32, "evaluation_games": 2}
+    assert train("pencil", out="run", **tiny)["steps"]
     for agent in ("run", "net", "agents/mine.py:first"):
         result = evaluate_pencil(agent, "random", games=2, analysis=False)["opponents"][0]
-        assert (result["games"], result["first_fault"]) == (2, None)
+        assert result["games"] == 2
+        assert result["first_fault"] is None
     browser = TestClient(create_app())
-    assert "<html" in browser.get("/").text and browser.get("/api/options").json()["pencil"]["bots"]
+    assert "<html" in browser.get("/").text
+    assert browser.get("/api/options").json()["pencil"]["bots"]
 
-    # By now this process has used Torch and the solver, which is when a fork is most likely to hang.
+    # By now this process has used Torch and the solver, so a fork is at its likeliest to hang.
     moves = solve(2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert moves and pool.apply(solve, [2]) == moves == solve(2)
+        assert moves
+        assert pool.apply(solve, [2]) == moves == solve(2)
     make = partial(gymnasium.make, "BlackHole/Pencil-v0", opponent=load("pencil", "net"))
     by_gymnasium = play_with_gymnasium(gymnasium.vector.SyncVectorEnv([make]))
     by_sb3 = play_with_sb3(DummyVecEnv([make]))
-    assert np.array_equal(
-        play_with_gymnasium(gymnasium.vector.AsyncVectorEnv([make], context="fork")), by_gymnasium
-    )
+    forked = gymnasium.vector.AsyncVectorEnv([make], context="fork")
+    assert np.array_equal(play_with_gymnasium(forked), by_gymnasium)
     for method in ("fork", "spawn"):
         assert np.array_equal(play_with_sb3(SubprocVecEnv([make], method)), by_sb3)
     print("all done")

@@ -1,4 +1,4 @@
-"""Long jobs that are killed, run out of disk or are started twice end with the same files as undisturbed ones."""
+"""Long jobs that are killed, run out of disk or are started twice end as undisturbed ones do."""
 
 import csv
 import importlib
@@ -25,9 +25,11 @@ from blackhole_rl.cli import main
 resource = pytest.importorskip("resource", reason="needs POSIX signals and limits")
 
 TRAIN = (
-    "train pencil --rows 5 --checkpoint-every 32 --evaluation-games 2 --width 8 --layers 1 --envs 4"
+    "train pencil --rows 5 --checkpoint-every 32 --evaluation-games 2 --width 8 --layers 1"
+    " --envs 4 --rollout-steps 8 --batch-size 32"
 )
-TRAIN += " --rollout-steps 8 --batch-size 32"
+PROGRESS_LINE = re.compile(r"[\w ]+: [\d,]+ of ")
+UNCAUGHT_ERROR = 99  # an exit status that the command never gives
 JOBS = {
     "train": f"{TRAIN} --steps 64",
     "seeds": f"{TRAIN} --steps 32 --seeds 0-1",
@@ -38,7 +40,10 @@ JOBS = {
 
 def command(job, folder):
     """What a user would type: training asks for --resume once it has begun."""
-    return [*JOBS[job].split(), "--out", str(folder), *["--resume"] * any(folder.rglob("run.json"))]
+    words = [*JOBS[job].split(), "--out", str(folder)]
+    if any(folder.rglob("run.json")):
+        words.append("--resume")
+    return words
 
 
 def run_here(job, folder):
@@ -53,38 +58,69 @@ def warm_up(job, folder):
     return run_here(job, folder)
 
 
-def run_forked(job, folder, seconds=120, most_bytes=None, at_write=(0, None)):
-    """Run until killed after `seconds`. `at_write` is (n, action): act when the nth file is all but in place."""
+def run_forked(job, folder, seconds=120, most_bytes=None, at_write=None):
+    """Run the job in a child process, and kill that after `seconds`.
+
+    No file may grow past `most_bytes`. `at_write` is (n, action): act when the nth file is all but
+    in place.
+    """
     reader, writer = os.pipe()
     started = time.monotonic()
-    if not (child := os.fork()):
-        status = 99
+    child = os.fork()
+    if child == 0:
+        status = UNCAUGHT_ERROR
         try:
             os.dup2(writer, 2)
-            sys.stdout, sys.stderr = io.StringIO(), os.fdopen(writer, "w", buffering=1)
-            writes = itertools.count(1)
-            os.fsync = lambda _: next(writes) == at_write[0] and at_write[1](job, folder)
-            if most_bytes is not None:
-                resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
-            status = run_here(job, folder)
+            sys.stdout = io.StringIO()
+            sys.stderr = os.fdopen(writer, "w", buffering=1)
+            status = run_with_hardships(job, folder, most_bytes, at_write)
         except BaseException:
             traceback.print_exc()
         finally:
             os._exit(status)
+
     os.close(writer)
-    err = b""
+    err = read_or_kill(child, reader, deadline=started + seconds)
+    _, wait_status = os.waitpid(child, 0)
+    return SimpleNamespace(
+        status=os.waitstatus_to_exitcode(wait_status),
+        lines=[line for line in err.splitlines() if not PROGRESS_LINE.match(line)],
+        seconds=time.monotonic() - started,
+    )
+
+
+def run_with_hardships(job, folder, most_bytes, at_write):
+    """Only for a forked child, since the changes to the process are never undone."""
+    writes = itertools.count(1)
+
+    def instead_of_fsync(descriptor):
+        if at_write is None:
+            return
+        nth, action = at_write
+        if next(writes) == nth:
+            action(job, folder)
+
+    os.fsync = instead_of_fsync
+    if most_bytes is not None:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+    return run_here(job, folder)
+
+
+def read_or_kill(child, reader, deadline):
+    """What the child writes to a pipe until it ends, or until it is killed at the deadline."""
+    received = b""
     with os.fdopen(reader, "rb", buffering=0) as pipe:
-        while select.select([pipe], [], [], max(started + seconds - time.monotonic(), 0))[0]:
-            if not (more := pipe.read(4096)):
+        while True:
+            seconds_left = max(deadline - time.monotonic(), 0)
+            readable, _, _ = select.select([pipe], [], [], seconds_left)
+            if not readable:
+                os.kill(child, signal.SIGKILL)
                 break
-            err += more
-        else:
-            os.kill(child, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    lines = [
-        line for line in err.decode().splitlines() if not re.match(r"[\w ]+: [\d,]+ of ", line)
-    ]  # not progress
-    return SimpleNamespace(status=status, lines=lines, seconds=time.monotonic() - started)
+            more = pipe.read(4096)
+            if not more:
+                break
+            received += more
+    return received.decode()
 
 
 def die(job, folder):
@@ -100,9 +136,11 @@ def start_a_rival(job, folder):
 def launcher():
     """A process of its own, which imports and compiles once, and forks for each run."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        yield lambda function, *arguments, **options: pool.submit(
-            function, *arguments, **options
-        ).result()
+
+        def launch(function, *arguments, **options):
+            return pool.submit(function, *arguments, **options).result()
+
+        yield launch
 
 
 @pytest.fixture(
@@ -119,7 +157,8 @@ def job(request, launcher, tmp_path_factory):
     def finish(folder):
         kept = {path: path.stat().st_ino for path in folder.glob("chunks/*.json")}
         ended = run(folder)
-        assert (ended.status, ended.lines) == (0, [])
+        assert ended.status == 0
+        assert ended.lines == []
         assert contents(folder) == contents(whole)
         assert kept == {path: path.stat().st_ino for path in kept}, "finished work was done again"
 
@@ -168,21 +207,22 @@ def read(path):
 def test_a_kill_at_every_write(job, tmp_path):
     for write in itertools.count(1):
         folder = tmp_path / str(write)
-        if (status := job.run(folder, at_write=(write, die)).status) == 0:
+        status = job.run(folder, at_write=(write, die)).status
+        if status == 0:
             break
-        assert status == -signal.SIGKILL and any(folder.rglob("*.partial"))
+        assert status == -signal.SIGKILL
+        assert any(folder.rglob("*.partial"))
         job.finish(folder)
     assert write > 4
 
 
 @pytest.mark.slow
 def test_kills_at_random_moments(job, tmp_path):
-    seconds, rng = job.run(tmp_path / "timed").seconds, random.Random(0)
+    seconds = job.run(tmp_path / "timed").seconds
+    rng = random.Random(0)
     for _ in range(3):
-        assert job.run(tmp_path / "killed", seconds=rng.uniform(0, seconds)).status in (
-            0,
-            -signal.SIGKILL,
-        )
+        ended = job.run(tmp_path / "killed", seconds=rng.uniform(0, seconds))
+        assert ended.status in (0, -signal.SIGKILL)
     job.finish(tmp_path / "killed")
 
 
@@ -190,10 +230,10 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(job, tmp_path):
     largest = max(path.stat().st_size for path in job.whole.rglob("*") if path.is_file())
     for most_bytes in (0, largest // 2, largest * 9 // 10):
         failed = job.run(tmp_path, most_bytes=most_bytes)
-        assert failed.status == 2 and len(failed.lines) == 1
-        assert re.fullmatch(
-            rf"error: {re.escape(str(tmp_path))}\S+: File too large", failed.lines[0]
-        )
+        assert failed.status == 2
+        assert len(failed.lines) == 1
+        message = rf"error: {re.escape(str(tmp_path))}\S+: File too large"
+        assert re.fullmatch(message, failed.lines[0])
         assert not any(tmp_path.rglob("*.partial"))
     job.finish(tmp_path)
     job.run(tmp_path, most_bytes=0)
@@ -202,7 +242,8 @@ def test_a_full_disk_gets_one_line_and_loses_nothing(job, tmp_path):
 
 def test_a_second_run_on_a_folder_is_turned_away(job, tmp_path):
     first = job.run(tmp_path, at_write=(2, start_a_rival))
-    assert (first.status, first.lines) == (0, [f"2 error: {tmp_path} is in use by another process"])
+    assert first.status == 0
+    assert first.lines == [f"2 error: {tmp_path} is in use by another process"]
     assert contents(tmp_path) == contents(job.whole)
 
 

@@ -1,4 +1,7 @@
-"""The package as a new user gets it. Its libraries are borrowed from this environment, so nothing is downloaded."""
+"""The package as a new user gets it.
+
+Its libraries are borrowed from this environment, so nothing is downloaded.
+"""
 
 import json
 import os
@@ -30,6 +33,7 @@ SHIPPED = (
     "__main__.py",
     "py.typed",
 )
+OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
 pytestmark = pytest.mark.skipif(
     os.name != "posix" or not (ROOT / ".git").exists(), reason="needs POSIX and a clone"
 )
@@ -45,15 +49,8 @@ def install(source, folder):
     venv.create(folder, symlinks=True)
     packages = next(folder.glob("lib/*/site-packages"))
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
-    offline = [
-        "--no-index",
-        "--no-deps",
-        "--no-build-isolation",
-        "--no-cache-dir",
-        "--no-compile",
-        "--ignore-installed",
-    ]
-    run(folder / "bin/python", "-m", "pip", "install", *offline, source, cwd=folder)
+    options = [*OFFLINE, "--no-compile", "--ignore-installed"]
+    run(folder / "bin/python", "-m", "pip", "install", *options, source, cwd=folder)
     return packages / "blackhole_rl"
 
 
@@ -65,22 +62,14 @@ def files_in(folder):
 def clone(tmp_path_factory):
     """The working tree, committed, under a name with a space, and with the litter of use."""
     folder = tmp_path_factory.mktemp("source") / "my clone"
-    listed = run(
-        "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT
-    ).stdout.split("\0")
-    names = [name for name in listed if name and (ROOT / name).exists()]
+    listing = run("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    names = [name for name in listing.stdout.split("\0") if name and (ROOT / name).exists()]
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, folder / name, follow_symlinks=False)
-    git = [
-        "git",
-        "-c",
-        "user.name=test",
-        "-c",
-        "user.email=test@example.org",
-        "-c",
-        "commit.gpgsign=false",
-    ]
+    git = ["git"]
+    for setting in ("user.name=test", "user.email=test@example.org", "commit.gpgsign=false"):
+        git += ["-c", setting]
     for step in (["init"], ["add", "."], ["commit", "--no-verify", "-m", "Copy"]):
         run(*git, *step, cwd=folder, env={"PATH": os.environ["PATH"]})
     for name in (
@@ -90,9 +79,8 @@ def clone(tmp_path_factory):
     ):
         (folder / name).parent.mkdir(parents=True)
         (folder / name).touch()
-    return SimpleNamespace(
-        path=folder, shipped={name for name in names if name.split("/")[0] in SHIPPED}
-    )
+    shipped = {name for name in names if name.split("/")[0] in SHIPPED}
+    return SimpleNamespace(path=folder, shipped=shipped)
 
 
 @pytest.fixture(scope="module")
@@ -101,8 +89,7 @@ def wheel(clone, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")
     build = "import sys, setuptools.build_meta as backend; backend.build_sdist(sys.argv[1])"
     run(sys.executable, "-c", build, folder, cwd=clone.path)
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
-    run(sys.executable, "-m", "pip", "wheel", *offline, *folder.glob("*.tar.gz"), cwd=folder)
+    run(sys.executable, "-m", "pip", "wheel", *OFFLINE, *folder.glob("*.tar.gz"), cwd=folder)
     return next(folder.glob("*.whl"))
 
 
@@ -120,13 +107,11 @@ def user(wheel, tmp_path_factory):
         "def first(observation, mask):\n    return mask.argmax()\n"
     )
     shutil.copy(Path(__file__).with_name("newcomer.py"), folder / "project")
-    if os.geteuid() == 0 and not shutil.which("setpriv"):
-        pytest.skip("root can write anywhere")
-    humbly = (
-        ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
-        if os.geteuid() == 0
-        else []
-    )
+    humbly = []  # a prefix that makes a command obey file permissions
+    if os.geteuid() == 0:
+        if not shutil.which("setpriv"):
+            pytest.skip("root can write anywhere")
+        humbly = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
     (folder / "home").mkdir()
     run("chmod", "-R", "a-w", package)
     environment = {
@@ -162,16 +147,8 @@ def test_training_evaluating_solving_serving_and_workers(clone, user):
 def test_solving_with_nowhere_to_write(user, tmp_path):
     tmp_path.chmod(0o555)
     environment = user.place["env"] | {"HOME": str(tmp_path)}
-    done = run(
-        *user.humbly,
-        "blackhole",
-        "solve",
-        "solitaire",
-        "--deal",
-        "2",
-        "--json",
-        cwd=tmp_path,
-        env=environment,
-    )
+    command = ["blackhole", "solve", "solitaire", "--deal", "2", "--json"]
+    done = run(*user.humbly, *command, cwd=tmp_path, env=environment)
     assert json.loads(done.stdout)["verdict"] == "winnable"
-    assert "later runs skip" not in done.stderr and not list(tmp_path.iterdir())
+    assert "later runs skip" not in done.stderr
+    assert not list(tmp_path.iterdir())

@@ -25,7 +25,8 @@ def test_a_full_disk_and_damaged_or_muddled_files_only_mean_compiling_again(tmp_
         limits = resource.getrlimit(resource.RLIMIT_FSIZE)
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]) if disk_full else limits)
         try:
-            assert (double(2), double(0.25)) == (4, 0.5)
+            assert double(2) == 4
+            assert double(0.25) == 0.5
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         return len(double.stats.cache_hits)
@@ -33,13 +34,15 @@ def test_a_full_disk_and_damaged_or_muddled_files_only_mean_compiling_again(tmp_
     (tmp_path / "doubling.py").write_text(MODULE)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
-    assert cache_hits(disk_full=True) == cache_hits() == 0
+    assert cache_hits(disk_full=True) == 0
+    assert cache_hits() == 0
     for_whole_numbers, for_fractions = sorted(tmp_path.rglob("*.nbc"))
     for_fractions.write_bytes(for_whole_numbers.read_bytes())
     assert cache_hits() == 1
     (index,) = tmp_path.rglob("*.nbi")
     index.write_bytes(index.read_bytes()[:50])
-    assert [cache_hits(), cache_hits()] == [0, 2]
+    assert cache_hits() == 0
+    assert cache_hits() == 2
 
 
 PACKAGE = {

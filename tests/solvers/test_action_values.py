@@ -34,7 +34,8 @@ def test_solitaire_values_are_those_of_exhaustive_search(rules):
             row[action] = 1 if positions.most_cards(after) == len(after.cards()) else -1
     states = np.stack([Board(model.fans, model.hole).state() for model in models])
     np.testing.assert_array_equal(action_values(game, states), expected)
-    assert {1, -1} <= set(expected[:, :17].flat) and {1, -1} <= set(expected[:, 17])
+    assert {1, -1} <= set(expected[:, :17].flat)
+    assert {1, -1} <= set(expected[:, 17])
 
 
 def test_values_follow_the_encodings_actions():
@@ -60,7 +61,8 @@ def test_an_empty_batch(name):
 
 
 def test_what_cannot_be_solved_is_refused():
-    large, hidden = make_game("pencil", rows=9), make_game("solitaire", hidden=True)
+    large = make_game("pencil", rows=9)
+    hidden = make_game("solitaire", hidden=True)
     with pytest.raises(ValueError, match="45 empty circles"):
         action_values(large, large.initial())
     with pytest.raises(ValueError, match="face up"):

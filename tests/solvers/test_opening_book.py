@@ -84,11 +84,12 @@ def test_building_a_book_resumes_and_agrees_with_the_search(tmp_path):
         build_book(tmp_path, rows=5, progress=stop)
     finished = {path: path.stat().st_mtime_ns for path in (tmp_path / "chunks").iterdir()}
     assert build_book(tmp_path, rows=5)["value"] == "draw"
-    assert finished and all(
-        path.stat().st_mtime_ns == written for path, written in finished.items()
-    )
+    assert finished
+    assert all(path.stat().st_mtime_ns == written for path, written in finished.items())
 
-    built, solver, rng = Book.read(tmp_path / "book.json"), Solver(5), np.random.default_rng(0)
+    built = Book.read(tmp_path / "book.json")
+    solver = Solver(5)
+    rng = np.random.default_rng(0)
     for placed in rng.integers(5, size=100):
         position = Position(rng.permutation(15)[:placed], 5)
         assert built.value(position) == solver.value(position.state())
@@ -97,7 +98,8 @@ def test_building_a_book_resumes_and_agrees_with_the_search(tmp_path):
 def test_a_version_1_book():
     stored = Book.read(FORMATS / "book-v1.json")
     assert stored.look_up(Position("a")) == (10, -1)
-    assert stored.look_up(Position("a b")) is None and stored.value(Position("a b")) is None
+    assert stored.look_up(Position("a b")) is None
+    assert stored.value(Position("a b")) is None
 
 
 def test_a_version_2_book():

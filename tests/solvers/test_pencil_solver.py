@@ -42,9 +42,8 @@ def test_every_move_agrees_with_exhaustive_search(rows, empty):
         solution = solve_pencil(game.moves, rows=rows, memory_mb=1)
         assert solution.value == NAMES[value(game)]
         for result, name in NAMES.items():
-            assert getattr(solution, name) == [
-                move for move in game.empty() if -value(game.play(move)) == result
-            ]
+            expected = [move for move in game.empty() if -value(game.play(move)) == result]
+            assert getattr(solution, name) == expected
         for move in solution.line:
             assert -value(game.play(move)) == value(game)
             game = game.play(move)
@@ -55,24 +54,26 @@ def test_one_table_shared_by_crowded_positions_stays_right():
     """Neighbouring empty circles are what the pruning and the keys reason about."""
     solver = Solver(5, memory_mb=1)
     for seed in range(25):
-        game = model.Pencil(
-            tuple(np.random.default_rng(seed).permutation(range(6, 15)).tolist())[:8], 5
-        )
+        order = np.random.default_rng(seed).permutation(range(6, 15)).tolist()
+        game = model.Pencil(tuple(order[:8]), 5)
         assert solver.value(Position(game.moves, 5).state()) == value(game)
 
 
 @pytest.mark.parametrize("rows", [5, 6, 10])
 def test_proofs_carry_over_to_other_numbers_and_targets_only_where_they_hold(rows):
-    """Every position has the same empty circles, so each search meets the proofs of all those before it."""
-    circles, rng = rows * (rows + 1) // 2, np.random.default_rng(rows)
-    filled, solver = np.delete(np.arange(circles), [1, 2, 4, 5, 7, 8]), Solver(rows, memory_mb=1)
+    """All the positions have the same empty circles, so each search meets every earlier proof."""
+    circles = rows * (rows + 1) // 2
+    rng = np.random.default_rng(rows)
+    filled = np.delete(np.arange(circles), [1, 2, 4, 5, 7, 8])
+    solver = Solver(rows, memory_mb=1)
     for _ in range(12):
         game = model.Pencil(tuple(rng.permutation(filled).tolist()), rows)
         assert solver.margin(Position(game.moves, rows).state()) == positions.pencil_margin(game)
 
 
 def test_a_table_full_of_early_proofs_gives_the_answers_of_an_empty_one():
-    rng, shared = np.random.default_rng(0), Solver()
+    rng = np.random.default_rng(0)
+    shared = Solver()
     for _ in range(40):
         state = Position(rng.permutation([0, 3, 8, 9, 12, 15, 17, 20])).state()
         assert dict(shared.move_values(state)) == dict(Solver(memory_mb=1).move_values(state))
@@ -98,38 +99,33 @@ def test_five_rows_are_a_draw():
 
 def test_a_search_cut_short_says_unknown(blackhole):
     result = blackhole("solve pencil --rows 9 --moves 'a b' --time-limit 0.05 --margin --json").json
-    assert (result["value"], result["margin"], result["line"], len(result["unknown"])) == (
-        "unknown",
-        None,
-        [],
-        43,
-    )
+    assert result["value"] == "unknown"
+    assert result["margin"] is None
+    assert result["line"] == []
+    assert len(result["unknown"]) == 43
 
 
 def test_the_command_takes_letters_or_indices(blackhole):
     case = REFERENCE[-1]
-    letters, indices = (
-        " ".join(chr(97 + move) for move in case["moves"]),
-        " ".join(map(str, case["moves"])),
-    )
+    letters = " ".join(chr(97 + move) for move in case["moves"])
+    indices = " ".join(map(str, case["moves"]))
     assert blackhole(f"solve pencil --moves '{letters}' --json").json["loss"] == case["loss"]
-    assert (
-        "Losing: " + chr(97 + case["loss"][0]) in blackhole(f"solve pencil --moves '{indices}'").out
-    )
+    out = blackhole(f"solve pencil --moves '{indices}'").out
+    assert "Losing: " + chr(97 + case["loss"][0]) in out
     assert "already filled" in blackhole("solve pencil --moves 'a a'").err
 
 
 def test_perfect_keeps_the_result_and_sets_the_widest_trap():
-    agent, lost = load("pencil", "perfect"), 0
+    agent = load("pencil", "perfect")
+    lost = 0
     for seed in range(21):
         game = positions.pencil(seed, 15 + seed % 3)
         after = game.play(agent.act(*Position(game.moves).observe()))
         assert -value(after) == value(game)
         if value(game) == -1:
             lost += 1
-            assert mistakes_open(after) == max(
-                mistakes_open(game.play(move)) for move in game.empty()
-            )
+            widest = max(mistakes_open(game.play(move)) for move in game.empty())
+            assert mistakes_open(after) == widest
     assert lost >= 5
 
 
@@ -148,7 +144,6 @@ def test_one_perfect_shared_by_threads_keeps_every_result():
     agent = pickle.loads(pickle.dumps(load("pencil", "perfect")))
     with ThreadPoolExecutor(8) as pool:
         moves = list(pool.map(lambda case: agent.act(*Position(case["moves"]).observe()), cases))
-    assert all(
-        move in (case["win"] or case["draw"] or case["loss"])
-        for move, case in zip(moves, cases, strict=True)
-    )
+    for move, case in zip(moves, cases, strict=True):
+        best_moves = case["win"] or case["draw"] or case["loss"]
+        assert move in best_moves

@@ -39,7 +39,8 @@ def small_games(wrap):
 def late_games():
     """Real deals, played most of the way along a winning line, and then each move from there."""
     for deal in range(3_000_000, 3_000_100):
-        board, line = Board.deal(deal), solve_solitaire(deal).moves
+        board = Board.deal(deal)
+        line = solve_solitaire(deal).moves
         if line:
             game = replay(model.Solitaire(board.fans), line[:29])
             yield from map(game.play, game.playable())
@@ -48,9 +49,11 @@ def late_games():
 @pytest.mark.parametrize("memory_mb", [0.001, 16])
 @pytest.mark.parametrize("wrap", [True, False])
 def test_small_positions_agree_with_exhaustive_search(wrap, memory_mb):
-    solver, verdicts = Solver(wrap, memory_mb), set()
+    solver = Solver(wrap, memory_mb)
+    verdicts = set()
     for game in small_games(wrap):
-        solution, most = solver.solve(state_of(game), max_played=True), positions.most_cards(game)
+        solution = solver.solve(state_of(game), max_played=True)
+        most = positions.most_cards(game)
         assert solution.max_played == len(solution.moves) == most
         assert replay(game, solution.moves).won() == (solution.verdict == "winnable")
         verdicts.add(solution.verdict)
@@ -62,7 +65,8 @@ def test_each_direction_alone_agrees_with_exhaustive_search(backwards):
     """Small positions are settled before the race begins, so this drives the search itself."""
     work = layout.new_workspace()
     for game in [*small_games(True), *small_games(False), *late_games()]:
-        cards, table = len(game.cards()), np.zeros(256, np.int64)
+        cards = len(game.cards())
+        table = np.zeros(256, np.int64)
         layout.lay_out(state_of(game), game.wrap, backwards, layout.KEY_SPAN, work)
         depth_first.begin(work, cards, True)
         assert depth_first.advance(work, table, 10**9)
@@ -88,7 +92,8 @@ def test_a_full_table_changes_no_verdict():
 
 
 def test_answers_do_not_depend_on_earlier_ones_even_when_the_keys_run_out():
-    solver, states = Solver(memory_mb=1), [Board.deal(deal).state() for deal in range(1, 30)]
+    solver = Solver(memory_mb=1)
+    states = [Board.deal(deal).state() for deal in range(1, 30)]
     first = [solver.solve(state) for state in states]
     solver._first_key = 2**63 - 9 * layout.KEY_SPAN
     assert [solver.solve(state) for state in states] == first
@@ -101,21 +106,24 @@ def test_most_cards(deal, most):
 
 def test_out_of_time_is_never_a_guess():
     solution = solve_solitaire(HARD_DEAL, time_limit=0)
-    assert (solution.verdict, solution.moves, solution.max_played) == ("unknown", (), None)
-    # Counting alone loses every whole deal without wrap, but the longest line takes a depth_first.
+    assert solution.verdict == "unknown"
+    assert solution.moves == ()
+    assert solution.max_played is None
+    # Counting alone loses every whole deal without wrap, but the longest line takes a search.
     solution = solve_solitaire(2_000_010, wrap=False, max_played=True, time_limit=0)
-    assert (solution.verdict, solution.max_played) == ("unwinnable", None)
-    assert (
-        len(replay(model.Solitaire(Board.deal(2_000_010).fans, wrap=False), solution.moves).cards())
-        < 51
-    )
+    assert solution.verdict == "unwinnable"
+    assert solution.max_played is None
+    game = model.Solitaire(Board.deal(2_000_010).fans, wrap=False)
+    assert len(replay(game, solution.moves).cards()) < 51
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a Unix timer")
 def test_a_signal_interrupts_a_long_search():
-    solver, state = Solver(wrap=False, memory_mb=0.001), Board.deal(2_000_010).state()
+    solver = Solver(wrap=False, memory_mb=0.001)
+    state = Board.deal(2_000_010).state()
     solver.solve(state)
-    handler, start = signal.signal(signal.SIGVTALRM, signal.default_int_handler), time.monotonic()
+    handler = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    start = time.monotonic()
     try:
         with pytest.raises(KeyboardInterrupt):
             signal.setitimer(signal.ITIMER_VIRTUAL, 0.2)
@@ -173,9 +181,10 @@ def test_perfect_plays_on_in_a_lost_position():
     agent = load("solitaire", "perfect", wrap=False)
     for game in small_games(False)[:100]:
         fewest_left = len(game.cards()) - positions.most_cards(game)
-        while (
-            action := agent.act(*Board(game.fans, game.hole).observe(wrap=False))
-        ) != model.NO_MOVE:
+        while True:
+            action = agent.act(*Board(game.fans, game.hole).observe(wrap=False))
+            if action == model.NO_MOVE:
+                break
             game = game.play(action)
         assert len(game.cards()) == fewest_left
 

@@ -42,16 +42,20 @@ def test_only_perfect_play_is_wholly_accurate():
 
 
 def test_the_share_of_winnable_deals_agrees_with_evaluate_and_the_solver():
-    deals, agent = range(2_000_001, 2_000_031), load("solitaire", "net")
+    deals = range(2_000_001, 2_000_031)
+    agent = load("solitaire", "net")
     figures, _ = validation.SolitaireValidation(make_game("solitaire"), 30).run(agent)
     wins = evaluate_solitaire(agent, deals, beside=(), analysis=False)["wins"]
     winnable = sum(solve_solitaire(deal).verdict == "winnable" for deal in deals)
-    assert 0 < wins < winnable < 30 and figures["of_winnable"] == wins / winnable
+    assert 0 < wins < winnable < 30
+    assert figures["of_winnable"] == wins / winnable
 
 
 def test_the_exact_measure_ranks_checkpoints_unless_an_older_row_lacks_it():
-    old, new = {"evaluation/score": 0.9}, {"evaluation/score": 0.1, "evaluation/accuracy": 0.8}
-    assert (measure([new, new]), measure([old, new])) == ("evaluation/accuracy", "evaluation/score")
+    old = {"evaluation/score": 0.9}
+    new = {"evaluation/score": 0.1, "evaluation/accuracy": 0.8}
+    assert measure([new, new]) == "evaluation/accuracy"
+    assert measure([old, new]) == "evaluation/score"
 
 
 def test_an_illegal_move_is_counted_and_an_error_ends_the_run():
