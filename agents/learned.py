@@ -77,7 +77,7 @@ def from_checkpoint(game: Game, path: Path, network: object = None) -> Agent:
     Args:
         game: the game to play.
         path: a checkpoint or a run folder.
-        network: the class of a user's network, if the checkpoint is of one.
+        network: the class of a user's network, or a list to pick it from, if it needs one.
     """
     loaded, acts_by = load_network(path, game, network)
     return network_agent(loaded, acts_by)

@@ -1,5 +1,6 @@
 """`blackhole train` and `blackhole demo`."""
 
+import json
 import shlex
 import sys
 from functools import cache
@@ -104,6 +105,9 @@ def train(
     network: Annotated[
         str | None, Option(help="mlp, or file.py:Class. Default: the algorithm's own.")
     ] = None,
+    network_kwargs: Annotated[
+        str | None, Option(help="Keywords for that class, as JSON: '{\"edges\": false}'.")
+    ] = None,
     out: Annotated[
         Path | None, Option(help="The run folder. Default: a new one under runs/.")
     ] = None,
@@ -154,6 +158,7 @@ def train(
     options = given(
         algo=algo,
         network=network,
+        network_kwargs=_read_network_kwargs(network_kwargs),
         resume=resume,
         config=config,
         seed=seed,
@@ -182,6 +187,20 @@ def train(
     except KeyboardInterrupt:
         _say_how_to_resume(game, out, options)
         raise
+
+
+def _read_network_kwargs(text: str | None) -> object:
+    if text is None:
+        return None
+    try:
+        kwargs = json.loads(text)
+    except (ValueError, RecursionError):
+        kwargs = None
+    if not isinstance(kwargs, dict):
+        raise InputError(
+            f'--network-kwargs must be a JSON object, such as {{"edges": false}}, not {brief(text)}'
+        )
+    return kwargs
 
 
 def _read_own_settings(assignments: list[str], taken: set[str]) -> dict[str, object]:
@@ -215,9 +234,13 @@ def _say_how_to_resume(game: str, out: Path, options: dict[str, Any]) -> None:
 
 
 def _show_run(result: "TrainingResult") -> None:
+    from ..networks.recipe import as_call
+
     steps = result["steps"]
     seconds = result["seconds"]
     say(f"The run is complete: {steps:,} steps, which took {seconds:.0f} s in all.")
+    if "network" in result:
+        say(f"Network: {as_call(result['network'], result.get('network_kwargs', {}))}")
 
     best = result["best"]
     metrics = [f"{label} {best[name]:.1%}" for name, label in _HEADLINES.items() if name in best]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -53,16 +53,20 @@ class Network(nn.Module):
     def __init__(self, game: Game, width: int, layers: int) -> None:
         super().__init__()
         self.game = game
-        self.architecture: dict[str, str | int] = {
+        self.architecture: dict[str, Any] = {
             "name": type(self).__name__,
             "width": whole_number("width", width, 1, MAX_WIDTH),
             "layers": whole_number("layers", layers, 1, MAX_LAYERS),
         }
 
+    @property
+    def device(self) -> torch.device:
+        """Where its weights are."""
+        return next(self.parameters()).device
+
     def tensor(self, array: Array) -> Tensor:
         """The array as a tensor on the network's device."""
-        device = next(self.parameters()).device
-        return torch.from_numpy(array).to(device)
+        return torch.from_numpy(array).to(self.device)
 
 
 class PolicyValueNetwork(Network):

@@ -16,14 +16,17 @@ import safetensors.torch
 import torch
 from torch import Tensor
 
-from ..core.checks import InputError, brief, one_of
+from ..core.checks import InputError, one_of, whole_number
 from ..core.files import parse_document, stamp, write_file
-from ..core.global_rngs import GLOBAL_RNG_LOCK
 from ..envs.game import Game
 from ..envs.registry import described_game, make_game
 from .architectures import BUILT_IN, ActsBy
 from .base import Network, torch_threads
-from .user_module import MLP, make_module, wrap
+from .matching import StoredModule, match
+from .module_state import saved_state
+from .probe import Probe, take_probe
+from .recipe import read_kwargs
+from .user_module import MLP, PlainNetwork, wrap
 
 VERSION = 1
 _METADATA_KEY = "blackhole_rl"
@@ -39,16 +42,26 @@ class _StoredNetwork:
     env_id: str
     acts_by: ActsBy
     name: str  # a built-in class's, or "mlp", or "user"
-    arguments: dict[str, Any]  # its `width` and `layers`, or for "user" the name of its `class`
+    arguments: dict[str, Any]  # its `width` and `layers`, or for "user" `class` and any kwargs
 
 
-def save_network(path: Path, network: Network, training: Mapping[str, object]) -> None:
+def probe_of(network: Network) -> Probe | None:
+    """The probe for a checkpoint of a user's network. Our own networks need none."""
+    if isinstance(network, PlainNetwork) and network.architecture["name"] == "user":
+        return take_probe(network)
+    return None
+
+
+def save_network(
+    path: Path, network: Network, training: Mapping[str, object], probe: Probe | None = None
+) -> None:
     """Write a checkpoint.
 
     Args:
         path: the file, which is replaced only once the new one is whole.
         network: gives the weights, the architecture and the game.
         training: JSON values that say how it was trained, `acts_by` among them.
+        probe: what `probe_of` gives for the network as it is now.
     """
     metadata = {
         **stamp("agent", VERSION),
@@ -57,7 +70,9 @@ def save_network(path: Path, network: Network, training: Mapping[str, object]) -
         "architecture": network.architecture,
         "training": training,
     }
-    save_tensors(path, network.state_dict(), metadata)
+    if probe is not None:
+        metadata["probe"] = probe.to_json()
+    save_tensors(path, saved_state(network), metadata)
 
 
 @torch_threads(1)
@@ -67,8 +82,8 @@ def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, 
     Args:
         path: a checkpoint, or a run folder, which stands for its best checkpoint.
         game: the game that the network must have been trained for.
-        spec: the `NetworkSpec` of a user's network, since its checkpoint holds only the name of
-            its class. Other checkpoints ignore it.
+        spec: the `NetworkSpec` of a user's network, since its checkpoint holds no code; or a list
+            of them, from which the one that fits is taken. Other checkpoints ignore it.
 
     Returns:
         The network, and how training's agent chose its moves.
@@ -87,12 +102,28 @@ def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, 
     if stored.env_id != game.env_id:
         raise InputError(f"{path} was trained on {stored.env_id}, not {game.env_id}")
 
+    network: Network
     if stored.name == "user":
-        network = _restore_users_network(path, stored, tensors, spec)
+        network = match(_stored_module(path, tensors, metadata), spec).network
     else:
         with _errors_mean_damage(path):
             network = _restore_built_in_network(stored, tensors)
     return network.eval(), stored.acts_by
+
+
+@torch_threads(1)
+def fitting_spec(path: Path, specs: object) -> object:
+    """Which of a list of `NetworkSpec`s the checkpoint of a user's network at `path` holds."""
+    tensors, metadata = load_tensors(path, "agent", VERSION)
+    return match(_stored_module(path, tensors, metadata), specs).spec
+
+
+def read_probe(path: Path, metadata: Mapping[str, Any], encoded: Game) -> Probe | None:
+    """The probe in the metadata of the file at `path`, if any, for a network of that game."""
+    if "probe" not in metadata:
+        return None
+    with _errors_mean_damage(path):
+        return Probe.from_json(metadata["probe"], encoded)
 
 
 def _read_metadata(metadata: Mapping[str, Any]) -> _StoredNetwork:
@@ -134,36 +165,24 @@ def _restore_built_in_network(stored: _StoredNetwork, tensors: Mapping[str, Tens
     return network
 
 
-def _restore_users_network(
-    path: Path, stored: _StoredNetwork, tensors: Mapping[str, Tensor], spec: object
-) -> Network:
-    class_name = stored.arguments.get("class")
-    if spec is None:
-        raise InputError(
-            f"{path} holds the weights of the network {brief(class_name)}, whose class you must "
-            "name: give --network file.py:Class, or network= in Python"
-        )
-
-    # Making the module draws its first weights from the global generator, which is put back.
-    with GLOBAL_RNG_LOCK, torch.random.fork_rng([]):
-        module = make_module(stored.encoded, spec)
-    network = wrap(stored.encoded, stored.acts_by, module)
-    if network.name != class_name:
-        raise InputError(
-            f"{path} holds the weights of the network {brief(class_name)}, "
-            f"not {brief(network.name)}"
-        )
-
-    try:
-        network.load_state_dict(tensors)
-    except RuntimeError as error:
-        # Torch's message is a heading, and then a line for each weight that does not fit.
-        _, _, details = str(error).partition("\n")
-        cause = " ".join(details.split())
-        raise InputError(
-            f"{path} does not fit {class_name} as it is now written: {cause:.200}"
-        ) from None
-    return network
+def _stored_module(
+    path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[str, Any]
+) -> StoredModule:
+    with _errors_mean_damage(path):
+        stored = _read_metadata(metadata)
+        class_name = str(stored.arguments["class"])
+        kwargs = read_kwargs(stored.arguments.get("network_kwargs", {}))
+        seed = whole_number("seed", metadata["training"].get("seed", 0), 0)
+    return StoredModule(
+        path=path,
+        game=stored.encoded,
+        acts_by=stored.acts_by,
+        class_name=class_name,
+        kwargs=kwargs,
+        seed=seed,
+        probe=read_probe(path, metadata, stored.encoded),
+        tensors=tensors,
+    )
 
 
 @contextmanager
@@ -171,7 +190,7 @@ def _errors_mean_damage(path: Path) -> Iterator[None]:
     """Blame the file for an error in code that trusts its metadata, which may hold any JSON."""
     try:
         yield
-    except (KeyError, TypeError, ValueError, RuntimeError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise InputError(
             f"{path} is damaged: its metadata does not describe its weights ({error!r:.80})"
         ) from None

@@ -5,21 +5,19 @@ own networks do. So algorithms and searches need not know which kind they have, 
 it reads.
 """
 
-import copy
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import Tensor, nn
 
-from ..core.arrays import States
-from ..core.checks import InputError, UserCodeError, brief, whole_number
-from ..core.importing import find
+from ..core.arrays import Observations, States
+from ..core.checks import InputError, UserCodeError, whole_number
 from ..envs.game import Game
 from .architectures import ActsBy
 from .base import MAX_LAYERS, MAX_WIDTH, Network, PolicyValueNetwork, ValueNetwork
-
-# "mlp", "file.py:Class", a class or function of (observation_size, actions), or a module to copy.
-NetworkSpec = str | Callable[[int, int], nn.Module] | nn.Module
+from .module_state import class_name
+from .recipe import Kwargs, Recipe, as_call, read_recipe
 
 _FIRST_LOGIT_SCALE = 0.01  # small, so that the MLP's first policy is nearly uniform
 _TRIAL_BATCH = 3  # how many observations a user's module is tried on
@@ -61,18 +59,23 @@ class PlainNetwork(Network):
         module: takes observations [batch, size], and gives logits and values.
         encoded: the game, in the encoding that the module reads.
         game: the same game in the default encoding, whose actions the logits are for.
+        kwargs: the keywords that a user's module was made with, for its checkpoints.
     """
 
-    def __init__(self, encoded: Game, module: nn.Module) -> None:
+    def __init__(self, encoded: Game, module: nn.Module, kwargs: Kwargs) -> None:
         nn.Module.__init__(self)  # not Network's, since a user's module has no width or layers
         self.game = encoded.standard
         self.encoded = encoded
         self.module = module
+        self.kwargs = kwargs
+        self._input_dtype = _input_dtype(module)
 
         if type(module) is MLP:
             self.architecture = {"name": "mlp", "width": module.width, "layers": module.layers}
         else:
-            self.architecture = {"name": "user", "class": type(module).__name__}
+            self.architecture = {"name": "user", "class": class_name(module)}
+            if kwargs:
+                self.architecture["network_kwargs"] = kwargs
         if "encoding" in encoded.rules:
             self.architecture["encoding"] = encoded.rules["encoding"]
 
@@ -81,23 +84,61 @@ class PlainNetwork(Network):
         """The name of the user's class, or "mlp"."""
         return str(self.architecture.get("class", "mlp"))
 
-    def _call_module(self, states: States) -> tuple[Tensor, Tensor]:
-        """The module's logits [games, its own actions] and values [games]."""
+    @property
+    def has_policy(self) -> bool:
+        """Whether the module's logits are used, and not its values alone."""
+        return isinstance(self, PolicyValueNetwork)
+
+    def call_module(self, observations: Observations) -> tuple[Tensor, Tensor]:
+        """Run the module on observations [games, size].
+
+        Returns:
+            Its logits [games, its own actions] and its values [games], both as float32.
+        """
         # Dropout and batch norm act only in updates, which are when gradients are on.
         updating = torch.is_grad_enabled()
         if self.module.training != updating:
             self.module.train(updating)
 
-        observations = self.tensor(self.encoded.observe(states))
-        logits, values = self.module(observations)
-        return logits, values.reshape(len(states))
+        games = len(observations)
+        # A tensor that a module kept from inference mode could not be used in a later update.
+        with torch.inference_mode(False), torch.set_grad_enabled(updating):
+            # A copy, as the module may change its input in place.
+            inputs = torch.tensor(observations, dtype=self._input_dtype, device=self.device)
+            if updating and games == 1:
+                with _running_statistics(self.module):
+                    logits, values = self.module(inputs)
+            else:
+                logits, values = self.module(inputs)
+        # A module that ends in `squeeze()` drops the batch's axis when there is one game.
+        return logits.float().reshape(games, self.encoded.actions), values.float().reshape(games)
+
+
+def _input_dtype(module: nn.Module) -> torch.dtype:
+    """The dtype of all the module's weights. If they differ, it must cast its inputs itself."""
+    dtypes = {weights.dtype for weights in module.parameters() if weights.is_floating_point()}
+    return dtypes.pop() if len(dtypes) == 1 else torch.float32
+
+
+@contextmanager
+def _running_statistics(module: nn.Module) -> Iterator[None]:
+    """Let batch norm use its running statistics, for a batch of one, which has none of its own."""
+    norms = [layer for layer in module.modules() if isinstance(layer, nn.BatchNorm1d)]
+    training = [norm for norm in norms if norm.training]
+    for norm in training:
+        norm.eval()
+    try:
+        yield
+    finally:
+        for norm in training:
+            norm.train()
 
 
 class _PlainPolicy(PlainNetwork, PolicyValueNetwork):
     """Gives the module's logits, for the default actions, and its values as they are."""
 
     def forward(self, states: States) -> tuple[Tensor, Tensor]:
-        logits, values = self._call_module(states)
+        logits, values = self.call_module(self.encoded.observe(states))
         if "encoding" in self.architecture:
             # Illegal actions may land on one place, but it is an illegal one, and so gets masked.
             standard_actions = self.tensor(self.encoded.standard_actions(states))
@@ -118,26 +159,30 @@ class _PlainValue(PlainNetwork, ValueNetwork):
     """Gives the module's value alone, as the logit of the chance of winning."""
 
     def forward(self, states: States) -> Tensor:
-        _, values = self._call_module(states)
+        _, values = self.call_module(self.encoded.observe(states))
         return values
 
 
-def wrap(game: Game, acts_by: ActsBy, module: nn.Module) -> PlainNetwork:
+def wrap(
+    game: Game, acts_by: ActsBy, module: nn.Module, kwargs: Kwargs | None = None
+) -> PlainNetwork:
     """Make a network of a plain module.
 
     Args:
         game: the game, in the encoding that the module reads.
         acts_by: how the network's agent will choose its moves.
         module: takes observations [batch, size], and gives logits and values.
+        kwargs: the keywords that it was made with, if it is to be saved.
 
     Returns:
         A `ValueNetwork` for a solitaire agent that acts by value, and else a `PolicyValueNetwork`.
     """
+    kwargs = kwargs or {}
     if len(game.seats) == 2:
-        return _PlainZeroSum(game, module)
+        return _PlainZeroSum(game, module, kwargs)
     if acts_by == "policy":
-        return _PlainPolicy(game, module)
-    return _PlainValue(game, module)
+        return _PlainPolicy(game, module, kwargs)
+    return _PlainValue(game, module, kwargs)
 
 
 def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> nn.Module:
@@ -145,7 +190,7 @@ def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> 
 
     Args:
         game: the game, in the encoding that the module is to read.
-        spec: a `NetworkSpec`.
+        spec: a `NetworkSpec`, or its `Recipe`.
         width: of the layers of "mlp". Other modules ignore it.
         layers: how many "mlp" has. Other modules ignore it.
 
@@ -159,25 +204,18 @@ def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> 
     if spec == "mlp":
         return MLP(game.observation_size, game.actions, width, layers)
 
-    source = find_class(spec, "network", "mlp") if isinstance(spec, str) else spec
-    if not callable(source):
-        raise InputError(
-            f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}"
-        )
-    name = getattr(source, "__name__", type(source).__name__)
-
+    recipe = spec if isinstance(spec, Recipe) else read_recipe(spec)
+    name = recipe.name
     observations = torch.from_numpy(game.observe(game.initial(_TRIAL_BATCH, seed=0)))
     try:
-        if isinstance(source, nn.Module):
-            module = copy.deepcopy(source).cpu()
-        else:
-            module = source(game.observation_size, game.actions)
+        module = recipe.make(game.observation_size, game.actions)
         with torch.no_grad():
-            outputs = module.eval()(observations)
+            outputs = module.eval()(observations.to(_input_dtype(module)))
     except Exception as error:
         raise UserCodeError(
-            f"the network {name} must be a torch module, made by {name}(observation_size, "
-            f"actions), that reads observations [batch, {game.observation_size}]: "
+            f"the network {as_call(name, recipe.kwargs)} must be a torch module, made by "
+            f"{name}(observation_size, actions), that reads observations "
+            f"[batch, {game.observation_size}]: "
             f"{type(error).__name__}: {error}"
         ) from error
 
@@ -206,20 +244,3 @@ def _check_outputs(name: str, outputs: object, actions: int) -> None:
             f"the network {name} must return logits [batch, {actions}] and values [batch], "
             f"but for a batch of {_TRIAL_BATCH} it returned {returned}"
         )
-
-
-def find_class(spec: str, what: str, others: str) -> object:
-    """Import what `file.py:Class` or `module:Class` names.
-
-    Args:
-        spec: the text that the user gave.
-        what: the option that it was given for, such as "network".
-        others: what else that option may be, for the message if `spec` has neither form.
-
-    Returns:
-        The object of that name, whatever it is.
-    """
-    place, _, name = spec.rpartition(":")
-    if not place or not name:
-        raise InputError(f"{what} must be {others} or file.py:Class, not {brief(spec)}")
-    return find(place, name)

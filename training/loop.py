@@ -3,10 +3,10 @@
 import math
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NotRequired, cast
 
 import numpy as np
 import torch
@@ -19,11 +19,15 @@ from ..core.workers import Workers
 from ..envs.game import Description
 from ..evaluation.runs import Plan, Row, read_plan
 from ..networks.base import torch_threads
-from ..networks.user_module import NetworkSpec
+from ..networks.module_state import is_same_class
+from ..networks.recipe import NetworkSpec, Recipe
+from ..networks.user_module import PlainNetwork
+from . import trainer_checks
 from .algorithms import is_built_in
+from .network_checks import rehearse
 from .plan import RunConfig, read_options, read_run_config, resumed_options
 from .run_folder import RunFolder
-from .trainer import DIVERGED, Metrics, Trainer
+from .trainer import Metrics, Trainer, not_finite
 from .validation import VALIDATIONS
 
 Callback = Callable[[Row], object]
@@ -40,6 +44,8 @@ class TrainingResult(Description):
     steps: int
     seconds: float
     best: Row  # the best checkpoint's row of the log
+    network: NotRequired[str]  # "mlp", or the name of a user's class
+    network_kwargs: NotRequired[dict[str, Any]]  # what that class was made with, if anything
 
 
 def train(
@@ -48,6 +54,7 @@ def train(
     *,
     out: PathLike,
     network: NetworkSpec | None = None,
+    network_kwargs: Mapping[str, Any] | None = None,
     seed: int | None = None,
     device: str = "cpu",
     config: PathLike | None = None,
@@ -69,6 +76,8 @@ def train(
             (observation_size, actions), and maps observations [batch, observation_size] to logits
             [batch, actions] and values [batch]. The default is the algorithm's built-in network,
             or "mlp" with an `encoding` or a user's `algo`.
+        network_kwargs: keywords to make that class with, as JSON values. They are stored, as are
+            those of a `functools.partial`, and used again at loading and resuming.
         seed: 0 unless given or resumed.
         device: torch's name for it, or "auto".
         config: a TOML file of options, which the arguments override.
@@ -84,7 +93,8 @@ def train(
 
     Returns:
         The game, `algo` and `seed`; the paths of the `run`, its best `checkpoint` and its
-        `latest`; its `steps` and `seconds` in all; and the `best` checkpoint's log row.
+        `latest`; its `steps` and `seconds` in all; the `best` checkpoint's log row; and any
+        `network` and `network_kwargs`.
 
     Raises:
         ValueError: an option is wrong, `out` cannot be used or resumed, or training diverged.
@@ -94,16 +104,21 @@ def train(
     labellers = Workers(workers, ray)
     if callback is not None and not callable(callback):
         raise InputError(f"callback must be a function of a log row, not {brief(callback)}")
-    given = read_options(config, {"algo": algo, "network": network, "seed": seed} | options)
+    arguments = {"algo": algo, "network": network, "network_kwargs": network_kwargs, "seed": seed}
+    given = read_options(config, arguments | options)
     run = read_run_config(game, resumed_options(path, game, given) if resume else given)
     run.warn_of_unused(given)
+    trainer_checks.warn_of_shadowed_settings(run.settings)
     torch_device = _read_device(device)
     refuse_to_overwrite(path, resume)
 
+    if isinstance(run.network, Recipe):
+        _rehearse_network(run, torch_device)
     with seeded(torch_device, run.seed), torch_threads(run.settings.threads):
         model = run.make_network().to(torch_device)
         with _keeping_users_traceback(run.trainer_type):
             trainer = run.trainer_type(run.stages[0], run.settings, model)
+    trainer_checks.check_attributes(trainer)
     trainer.workers = labellers
     plan = run.plan(model, device)
     if resume:
@@ -119,10 +134,16 @@ def train(
         folder.restore(trainer)
         if trainer.steps < run.settings.steps:
             folder.write_plan()
-            _train_to_the_end(trainer, run, torch_device, folder, callback, report)
+            try:
+                _train_to_the_end(trainer, run, torch_device, folder, callback, report)
+            except InputError:
+                if not resume:
+                    folder.withdraw_plan()
+                raise
 
-    return TrainingResult(
-        **run.game.describe(),
+    result = TrainingResult(
+        game=run.game.name,
+        rules=run.game.rules,
         algo=run.algo,
         seed=run.seed,
         run=str(path),
@@ -132,6 +153,11 @@ def train(
         seconds=folder.log[-1]["seconds"],
         best=folder.best_row(),
     )
+    if "network" in plan:
+        result["network"] = plan["network"]
+    if "network_kwargs" in plan:
+        result["network_kwargs"] = plan["network_kwargs"]
+    return result
 
 
 def _train_to_the_end(
@@ -180,6 +206,7 @@ def _train_interval(
     end = min((intervals_done + 1) * settings.checkpoint_every, settings.steps)
 
     trainer.game = run.stage(trainer.steps)
+    trainer.rng = rng  # a user's `begin_interval` need not call ours
     with _keeping_users_traceback(run.trainer_type):
         trainer.begin_interval(rng)
 
@@ -192,17 +219,18 @@ def _train_interval(
 
 
 def _checked_iteration(trainer: Trainer) -> Metrics:
-    """Run one iteration, and stop the run if it took no step or ruined the weights."""
+    """Run one iteration, and stop the run if it broke the contract or ruined the weights."""
     earlier_steps = trainer.steps
     with _keeping_users_traceback(type(trainer)):
         metrics = trainer.train_iteration()
-    trainer.steps = int(trainer.steps)  # a NumPy count would not go into JSON
+    trainer.steps = trainer_checks.checked_steps(trainer, earlier_steps)
+    metrics = trainer_checks.checked_metrics(trainer, metrics)
 
-    if trainer.steps <= earlier_steps or not isinstance(metrics, dict):
-        name = type(trainer).__name__
-        raise InputError(f"{name}.train_iteration must add to self.steps, and return a dict")
-    if not all(math.isfinite(weights.detach().sum()) for weights in trainer.network.parameters()):
-        raise InputError(DIVERGED)
+    if earlier_steps == 0 and not is_built_in(type(trainer)):
+        trainer_checks.check_checkpoint(trainer)
+    for weights in trainer.network.parameters():
+        if weights.requires_grad and not weights.detach().sum().isfinite():
+            raise not_finite(trainer.network)
     return metrics
 
 
@@ -215,7 +243,7 @@ def _means(iterations: list[Metrics]) -> Metrics:
     for metrics in iterations:
         for name, value in metrics.items():
             if math.isfinite(value):
-                finite_values[name].append(float(value))
+                finite_values[name].append(value)
     return {name: float(np.mean(values)) for name, values in finite_values.items()}
 
 
@@ -251,10 +279,19 @@ def _read_device(name: str) -> torch.device:
     return device
 
 
+def _rehearse_network(run: RunConfig, device: torch.device) -> None:
+    def make_network() -> PlainNetwork:
+        with seeded(device, run.seed):
+            return cast(PlainNetwork, run.make_network().to(device))
+
+    with seeded(device, run.seed), torch_threads(run.settings.threads):
+        rehearse(make_network, with_updates=is_built_in(run.trainer_type))
+
+
 def _check_same_network(folder: Path, plan: Plan) -> None:
     stored = read_plan(folder).get("network")
     given = plan.get("network")
-    if stored != given:
+    if not is_same_class(stored, given):
         raise InputError(f"{folder} was started with network {stored or 'built-in'}, not {given}")
 
 

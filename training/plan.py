@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from inspect import isabstract
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..core.checks import InputError, brief, parse_value, whole_number
 from ..core.files import PathLike, as_path
@@ -18,17 +18,22 @@ from ..envs.game import Game
 from ..envs.registry import described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan, unused_settings
 from ..networks.base import Network
-from ..networks.user_module import NetworkSpec, PlainNetwork, find_class, make_module, wrap
+from ..networks.checkpoint import fitting_spec
+from ..networks.recipe import Kwargs, Recipe, as_call, find_class, read_kwargs, read_recipe
+from ..networks.user_module import PlainNetwork, make_module, wrap
 from . import legacy
 from .algorithms import ALGORITHMS
+from .run_folder import LATEST
 from .settings import Settings
 from .trainer import Trainer
+from .trainer_checks import check_class
 
-# Any of `algo`, `network`, `seed`, the game's options and the algorithm's settings, unchecked.
+# Any of `RUN_OPTIONS`, the game's options and the algorithm's settings, unchecked.
 Options = dict[str, Any]
 
 LARGEST_SEED = 2**63 - 1
-RUN_OPTIONS = ("algo", "network", "seed")  # `train` has arguments for these: None is "not given"
+# `train` has arguments for these, and None is "not given".
+RUN_OPTIONS = ("algo", "network", "network_kwargs", "seed")
 _CODE_OPTIONS = ("algo", "network")  # these may name a user's class, as file.py:Class
 _RULE_OPTIONS = ("rows", "hidden", "wrap")
 _MAY_CHANGE_ON_RESUMING = ("steps", "keep_checkpoints")
@@ -60,7 +65,7 @@ class RunConfig:
     stages: list[Game]
     algo: str
     trainer_type: type[Trainer]
-    network: NetworkSpec | None
+    network: Recipe | Literal["mlp"] | None
     seed: int
     settings: Settings
     unused: dict[str, str]
@@ -81,11 +86,15 @@ class RunConfig:
         if self.network is None:
             return self.trainer_type.built_in_network(self.game.standard, self.settings)
         module = make_module(self.game, self.network, self.settings.width, self.settings.layers)
-        return wrap(self.game, self.trainer_type.acts_by, module)
+        kwargs = self.network.kwargs if isinstance(self.network, Recipe) else {}
+        return wrap(self.game, self.trainer_type.acts_by, module, kwargs)
 
     def plan(self, network: Network, device: str) -> Plan:
         """What run.json is to say of this run."""
-        settings = self.settings.model_dump(mode="json", by_alias=True, exclude=set(self.unused))
+        try:
+            settings = self.settings.model_dump(mode="json", by_alias=True, exclude={*self.unused})
+        except ValueError as error:
+            raise InputError(f"the settings of {self.algo} must be JSON values: {error}") from None
         plan = Plan(
             game=self.game.name,
             rules=self.game.rules,
@@ -96,6 +105,10 @@ class RunConfig:
         )
         if isinstance(network, PlainNetwork):
             plan["network"] = network.name
+            if network.kwargs:
+                plan["network_kwargs"] = network.kwargs
+            if isinstance(self.network, Recipe):
+                plan["network_layout"] = self.network.layout(network.module)
         if len(self.stages) > 1:
             plan["curriculum"] = [stage.rules.get("cards") for stage in self.stages]
         return plan
@@ -162,16 +175,19 @@ def read_run_config(game: str, options: Options) -> RunConfig:
     # a user's algorithm the hidden cards.
     is_our_algorithm = issubclass(trainer_type, tuple(ALGORITHMS[game].values()))
     default_network = None if is_our_algorithm and encoded == last_stage else "mlp"
-    network = given.pop("network", default_network)
+    network = _read_network(given.pop("network", default_network), given.pop("network_kwargs", {}))
 
     unused = _unused_settings(game, algo, network)
-    changes = {}
+    changes: Options = {}
     if network is not None:
         changes |= trainer_type.plain_defaults
     if "width" in unused:
         changes |= _NO_SIZES
     changes = legacy.with_field_names(changes | given, trainer_type.settings_type)
-    settings = trainer_type.defaults(last_stage).updated(changes)
+    defaults: object = trainer_type.defaults(last_stage)
+    if not isinstance(defaults, Settings):
+        raise InputError(f"{algo}.defaults must return its settings, not {brief(defaults)}")
+    settings = defaults.updated(changes)
 
     return RunConfig(
         game=encoded,
@@ -183,6 +199,19 @@ def read_run_config(game: str, options: Options) -> RunConfig:
         settings=settings,
         unused=unused,
     )
+
+
+def _read_network(spec: object, kwargs: object) -> Recipe | Literal["mlp"] | None:
+    """What to make the network from, given the options `network` and `network_kwargs`."""
+    checked = read_kwargs(kwargs)
+    if spec is not None and spec != "mlp":
+        return read_recipe(spec, checked)
+    if checked:
+        raise InputError(
+            "network_kwargs are for a network of your own, and none is named: "
+            "the built-in ones take width and layers"
+        )
+    return None if spec is None else "mlp"
 
 
 def _unused_settings(game: str, algo: str, network: object) -> dict[str, str]:
@@ -205,6 +234,7 @@ def _read_algo(game: str, algo: object) -> tuple[str, type[Trainer]]:
             f"algo must be {names} or a subclass of Trainer with a train_iteration, "
             f"not {brief(algo)}"
         )
+    check_class(found)
     return found.__name__, found
 
 
@@ -237,7 +267,7 @@ def resumed_options(folder: Path, game: str, given: Options) -> Options:
     """The options of the run in `folder`, together with those `given`, which must agree with them.
 
     A user's class is stored by name alone, and must be given again: nothing that the folder names
-    is imported. The caller compares the network's name, once the network has been made.
+    is imported. The caller checks the network itself, once it has been made.
     """
     plan = read_plan(folder)
     if game != plan["game"]:
@@ -257,7 +287,26 @@ def resumed_options(folder: Path, game: str, given: Options) -> Options:
             value = list(value)  # as it comes back from JSON
         if value != stored[name]:
             raise _changed(folder, name, stored[name], value)
-    return stored | given | code
+
+    options = stored | given | code
+    if code.get("network", "mlp") != "mlp":
+        options["network_kwargs"] = _resumed_kwargs(folder, plan, options)
+    return options
+
+
+def _resumed_kwargs(folder: Path, plan: Plan, options: Options) -> Kwargs:
+    """The keywords of a user's network. Any that are given again must be as they were."""
+    recipe = read_recipe(options["network"], read_kwargs(options.get("network_kwargs", {})))
+    stored = plan.get("network_kwargs", {})
+    kwargs = stored | recipe.kwargs
+
+    # Releases up to 0.2.0 stored neither a layout nor keywords, so there the user must be trusted.
+    if "network_layout" in plan and kwargs != stored:
+        started_with = as_call(plan.get("network", ""), stored)
+        raise InputError(
+            f"{folder} was started with network {started_with}, not {as_call(recipe.name, kwargs)}"
+        )
+    return kwargs
 
 
 def _stored_rules(folder: Path, plan: Plan) -> Options:
@@ -284,6 +333,9 @@ def _resumed_code(folder: Path, plan: Plan, given: Options) -> Options:
                 f"{folder} was started with the {name} {brief(plan.get(name))}: "
                 f"name it again, as --{name}"
             )
+
+    if isinstance(code.get("network"), list | tuple) and plan.get("network", "mlp") != "mlp":
+        code["network"] = fitting_spec(folder / LATEST, code["network"])
 
     algo, trainer_type = _read_algo(plan["game"], code["algo"])
     if algo != plan["algo"] and trainer_type is not algorithms.get(plan["algo"]):

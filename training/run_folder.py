@@ -6,6 +6,7 @@ import json
 import logging
 import time
 from pathlib import Path
+from typing import cast
 
 from torch import Tensor
 from torch.utils.tensorboard import SummaryWriter
@@ -14,9 +15,16 @@ from ..core.checks import InputError, UserCodeError, printable
 from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
-from ..networks.checkpoint import load_tensors, save_network, save_tensors
+from ..networks.base import Network
+from ..networks.checkpoint import load_tensors, probe_of, read_probe, save_network, save_tensors
+from ..networks.matching import check_probe
+from ..networks.module_state import is_same_class, uncompiled
+from ..networks.probe import Probe
+from ..networks.user_module import PlainNetwork
 from .algorithms import is_built_in
 from .trainer import Trainer
+
+LATEST = "latest.safetensors"
 
 _STATE_FORMAT = "training-state"
 _EVENTS_SUFFIX = ".blackhole"  # marks the TensorBoard files that are ours to replace
@@ -45,7 +53,7 @@ class RunFolder:
         self.path = path
         self.plan = plan
         self.best = path / "best.safetensors"
-        self.latest = path / "latest.safetensors"
+        self.latest = path / LATEST
         self.log: list[Row] = []
         self._state_file = path / "state.safetensors"
         self._identity = {name: plan.get(name) for name in _IDENTITY}
@@ -67,14 +75,22 @@ class RunFolder:
         document = {**stamp("run", VERSION), **self.plan, "versions": library_versions()}
         write_file(self.path / PLAN, json.dumps(document, indent=2))
 
+    def withdraw_plan(self) -> None:
+        """Leave the folder free for another try, if the run has not reached a checkpoint."""
+        if not self._state_file.exists():
+            (self.path / PLAN).unlink(missing_ok=True)
+
     def checkpoint(self, trainer: Trainer, row: Row) -> None:
         """Add `row` to the log, and save the trainer as it is now."""
         self.log.append(row)
         metadata = stamp(_STATE_FORMAT, VERSION) | {"run": self._identity, "log": self.log}
+        probe = probe_of(_network(trainer))
+        if probe is not None:
+            metadata["probe"] = probe.to_json()
         save_tensors(self._state_file, trainer.state(), metadata)
-        self._write_derived_files(trainer)
+        self._write_derived_files(trainer, probe)
 
-    def _write_derived_files(self, trainer: Trainer) -> None:
+    def _write_derived_files(self, trainer: Trainer, probe: Probe | None) -> None:
         """Write all that follows from the state file: the agent's checkpoints, and the logs."""
         training = {
             "algo": self.plan["algo"],
@@ -82,12 +98,13 @@ class RunFolder:
             "steps": trainer.steps,
             "acts_by": trainer.acts_by,
         }
-        save_network(self.latest, trainer.network, training)
+        network = _network(trainer)
+        save_network(self.latest, network, training, probe)
         if trainer.settings.keep_checkpoints:
             kept = self.path / "checkpoints" / f"step-{trainer.steps}.safetensors"
-            save_network(kept, trainer.network, training)
+            save_network(kept, network, training, probe)
         if self._last_is_best():
-            save_network(self.best, trainer.network, training)
+            save_network(self.best, network, training, probe)
         self._write_csv()
         self._write_tensorboard()
 
@@ -145,7 +162,7 @@ class RunFolder:
 
         state, metadata = load_tensors(self._state_file, _STATE_FORMAT, VERSION)
         # Release 0.1.0 did not store the run's identity.
-        if "run" in metadata and metadata["run"] != self._identity:
+        if "run" in metadata and not self._is_this_run(metadata["run"]):
             raise InputError(self._does_not_fit())
         try:
             self.log = metadata["log"]
@@ -154,12 +171,27 @@ class RunFolder:
             raise InputError(self._does_not_fit()) from None
         self._restore_trainer(trainer, state, steps)
 
+        # An older state has no probe. Nor then do its checkpoints, as the class may be a wrong one.
+        probe = None
+        network = _network(trainer)
+        if isinstance(network, PlainNetwork):
+            probe = read_probe(self._state_file, metadata, network.encoded)
+            if probe is not None:
+                check_probe(self.path, probe, network)
+
         if not self.best.exists() and not self._last_is_best():
             raise InputError(
                 f"{self.best} is missing, and the state holds only later weights: put it back, or "
                 f"copy another checkpoint there, such as {self.latest.name}"
             )
-        self._write_derived_files(trainer)
+        self._write_derived_files(trainer, probe)
+
+    def _is_this_run(self, identity: object) -> bool:
+        if not isinstance(identity, dict):
+            return False
+        network = self._identity["network"]
+        is_same_network = is_same_class(identity.get("network"), network)
+        return is_same_network and identity | {"network": network} == self._identity
 
     def _restore_trainer(self, trainer: Trainer, state: dict[str, Tensor], steps: int) -> None:
         try:
@@ -170,7 +202,8 @@ class RunFolder:
             # they may also be a bug, which only the traceback can tell.
             error_type = InputError if is_built_in(type(trainer)) else UserCodeError
             raise error_type(self._does_not_fit()) from error
-        if unused:
+        # A trainer may make an optimizer or a scheduler afresh in each interval.
+        if any(not name.startswith("attributes/") for name in unused):
             raise InputError(self._does_not_fit())
 
     def _does_not_fit(self) -> str:
@@ -178,3 +211,8 @@ class RunFolder:
             f"{self._state_file} does not fit the run in {self.path / PLAN}: "
             "put back this run's own, or start again"
         )
+
+
+def _network(trainer: Trainer) -> Network:
+    """The trainer's network, which it may have compiled."""
+    return cast(Network, uncompiled(trainer.network))

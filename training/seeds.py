@@ -52,7 +52,9 @@ def train_seeds(
         ray: the address of a Ray cluster to put them on. Its machines must share `out`.
         resume: each seed goes on from its checkpoint, and those not yet begun take the settings of
             those that have.
-        game, algo, out, device, config, progress, options: as for `train`.
+        game, algo, out, device, config, progress: as for `train`.
+        options: the other arguments of `train`, such as `network` and `network_kwargs`, and its
+            options.
 
     Returns:
         The folder `out`, the `seeds`, and under `runs` what `train` returned for each.

@@ -117,6 +117,9 @@ def _first_cause(error: ValidationError, settings_type: type[Settings]) -> str:
         known = ", ".join(settings_type.model_fields)
         return f"unknown setting {brief(name)}; the settings are {known}"
 
+    if complaint["type"] == "missing":
+        return f"the setting {name} has no default, and must be given"
+
     cause = complaint["msg"].removeprefix("Value error, ")
     if not name:  # it is about several settings together, and names them itself
         return cause

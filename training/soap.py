@@ -5,6 +5,7 @@ small, so each basis is recomputed exactly, where the paper takes one step of po
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -54,10 +55,21 @@ class SOAP(torch.optim.Optimizer):
                 weights.mul_(1 - group["lr"] * group["weight_decay"])
                 weights.sub_(direction.view_as(weights), alpha=group["lr"])
 
+    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
+        """Keep the state as `step` makes it. Torch would give it its weights' dtype."""
+        super().load_state_dict(state_dict)
+        parameters = [weights for group in self.param_groups for weights in group["params"]]
+        for index, state in state_dict["state"].items():
+            weights = parameters[index]
+            for name, tensor in state.items():
+                if name != "step":
+                    self.state[weights][name] = tensor.to(weights.device, copy=True).contiguous()
+
 
 def _as_matrix(gradient: Tensor) -> Tensor:
-    gradient = torch.atleast_1d(gradient)
-    return gradient.reshape(len(gradient), -1)
+    """The gradient as [rows, columns], in at least float32: 16 bits cannot follow a covariance."""
+    gradient = torch.atleast_1d(gradient).to(torch.promote_types(gradient.dtype, torch.float32))
+    return gradient.reshape(len(gradient), -1).contiguous()
 
 
 def _direction(gradient: Tensor, state: _State) -> Tensor:
@@ -93,7 +105,7 @@ def _initial_state(gradient: Tensor) -> _State:
     for side, size in zip(("left", "right"), gradient.shape, strict=True):
         if is_matrix and size <= _LONGEST_SIDE:
             state[f"{side}_covariance"] = gradient.new_zeros(size, size)
-            state[side] = torch.eye(size, device=gradient.device)
+            state[side] = torch.eye(size, dtype=gradient.dtype, device=gradient.device)
     return state
 
 

@@ -5,19 +5,24 @@ from collections import defaultdict
 from typing import Any, ClassVar
 
 import numpy as np
-import torch
 from torch import Tensor
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LRScheduler
 
 from ..agents.base import Agent
 from ..agents.learned import network_agent
 from ..core.arrays import States
+from ..core.checks import InputError
 from ..core.workers import Workers
 from ..envs.game import Game
 from ..networks.architectures import BUILT_IN, ActsBy
 from ..networks.base import Network
+from ..networks.module_state import load_state, saved_state
+from ..networks.packing import pack, unpack
+from .optimizer_state import optimizer_state, restore_optimizer, restore_scheduler, scheduler_state
 from .settings import Settings
 
-DIVERGED = "training diverged: start again with a lower learning_rate"
+_HUGE_WEIGHT = 1e6  # only divergence makes one so large
 
 Metrics = dict[str, float]  # what an iteration reports for the log, by name
 
@@ -37,7 +42,8 @@ class Trainer(ABC):
         network: a torch module on the run's device. Called on states [batch, state size], it gives
             logits [batch, actions] and values [batch]. In the solitaire, if `acts_by` is "value",
             it gives only the logit of a win [batch].
-        optimizer: set it in `__init__`, and its state is saved with each checkpoint.
+        optimizer: set it in `__init__`, and its state is saved with each checkpoint. So is that of
+            any other attribute that is an optimizer or a learning-rate scheduler.
         steps: the count that `train_iteration` adds to.
         rng: a NumPy generator, new for each interval. The global generators are seeded with it.
         workers: the processes that may share any labelling by the solver.
@@ -50,7 +56,7 @@ class Trainer(ABC):
     settings_type: ClassVar[type[Settings]] = Settings
     acts_by: ClassVar[ActsBy] = "policy"
     plain_defaults: ClassVar[dict[str, Any]] = {}
-    optimizer: torch.optim.Optimizer
+    optimizer: Optimizer
     steps = 0
     workers = Workers()
 
@@ -63,7 +69,8 @@ class Trainer(ABC):
     @classmethod
     def defaults(cls, game: Game) -> Settings:
         """The default settings for `game`, which a user's are laid over."""
-        return cls.settings_type()
+        # Not validated yet, since a setting with no default has yet to be given.
+        return cls.settings_type.model_construct()
 
     @classmethod
     def built_in_network(cls, game: Game, settings: Settings) -> Network:
@@ -97,30 +104,47 @@ class Trainer(ABC):
 
     # Resuming
 
-    def memory(self) -> dict[str, Tensor]:
-        """Whatever else an interval hands to the next, such as a replay buffer."""
+    def memory(self) -> dict[str, Any]:
+        """Whatever else an interval hands to the next, such as a replay buffer.
+
+        Returns:
+            Tensors, NumPy arrays, numbers and texts, or lists and dicts of them, by name.
+        """
         return {}
 
-    def restore_memory(self, memory: dict[str, Tensor]) -> None:  # noqa: B027 (it is optional)
-        """Take back what `memory` gave, as tensors on the CPU."""
+    def restore_memory(self, memory: dict[str, Any]) -> None:  # noqa: B027 (it is optional)
+        """Take back what `memory` gave, with its tensors on the CPU."""
 
     def state(self) -> dict[str, Tensor]:
         """All that a checkpoint saves for resuming.
 
         Returns:
-            Tensors named "network/NAME", "memory/NAME" and, for the optimizer's state of
-            parameter N, "optimizerN/NAME".
+            Tensors named "network/NAME" and "memory/NAME"; "optimizerN/NAME" for the optimizer's
+            state of parameter N; and "attributes/NAME" for the rest of it, and for any other
+            optimizers and schedulers.
         """
-        parts = {"network": self.network.state_dict(), "memory": self.memory()}
-        if hasattr(self, "optimizer"):
-            for index, tensors in self.optimizer.state_dict()["state"].items():
-                parts[f"optimizer{index}"] = tensors
+        parts: dict[str, dict[str, Any]] = {
+            "network": saved_state(self.network),
+            "memory": self.memory(),
+            "attributes": {},
+        }
+        for name, value in vars(self).items():
+            if isinstance(value, Optimizer):
+                parts["attributes"][name] = optimizer_state(value)
+            elif isinstance(value, LRScheduler):
+                parts["attributes"][name] = scheduler_state(value)
+
+        if getattr(self, "optimizer", None) is not None:
+            stored = optimizer_state(self.optimizer)
+            for index, values in stored.pop("state").items():
+                parts[f"optimizer{index}"] = values
+            parts["attributes"]["optimizer"] = stored
 
         state = {}
-        for part, tensors in parts.items():
-            for name, tensor in tensors.items():
-                state[f"{part}/{name}"] = tensor
-        return state
+        for part, values in parts.items():
+            for name, value in values.items():
+                state[f"{part}/{name}"] = value
+        return pack(state)
 
     def restore(self, state: dict[str, Tensor], steps: int) -> None:
         """Go back to a checkpoint.
@@ -134,15 +158,39 @@ class Trainer(ABC):
             part, _, name = key.partition("/")
             parts[part][name] = tensor
 
-        self.network.load_state_dict(parts.pop("network"))
-        self.restore_memory(parts.pop("memory", {}))
-        if parts:  # all that is left is the optimizer's
-            optimizer_state = self.optimizer.state_dict()
-            optimizer_state["state"] = {
-                int(part.removeprefix("optimizer")): tensors for part, tensors in parts.items()
-            }
-            self.optimizer.load_state_dict(optimizer_state)
+        load_state(self.network, parts.pop("network"))
+        self.restore_memory(unpack(parts.pop("memory", {})))
+
+        attributes = unpack(parts.pop("attributes", {}))  # releases up to 0.2.0 stored none
+        if parts or "optimizer" in attributes:  # all the parts that are left are the optimizer's
+            stored = attributes.pop("optimizer", {"param_groups": []})
+            stored["state"] = {}
+            for part, tensors in parts.items():
+                stored["state"][int(part.removeprefix("optimizer"))] = unpack(tensors)
+            restore_optimizer(self.optimizer, stored)
+
+        for name, stored in attributes.items():
+            value = vars(self).get(name)  # one that each interval makes afresh is not there yet
+            if isinstance(value, Optimizer):
+                restore_optimizer(value, stored)
+            elif isinstance(value, LRScheduler):
+                restore_scheduler(value, stored)
         self.steps = steps
+
+
+def not_finite(network: Network) -> InputError:
+    """The error for a network whose outputs or weights have stopped being numbers."""
+    if network.architecture["name"] != "user":
+        return InputError("training diverged: start again with a lower learning_rate")
+
+    name = network.architecture["class"]
+    suspects = "look in its forward for a division by zero, or the log or root of zero or less"
+    if all(bool((weights.abs() < _HUGE_WEIGHT).all()) for weights in network.parameters()):
+        return InputError(f"the network {name} gave NaN, though its weights are sound: {suspects}")
+    return InputError(
+        f"training diverged: start again with a lower learning_rate. If {name} still does, "
+        f"{suspects}"
+    )
 
 
 def draw_seed(rng: np.random.Generator) -> int:

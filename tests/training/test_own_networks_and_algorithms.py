@@ -290,7 +290,7 @@ class BadMemory(Trainer):
 
 class BadInUpdates(nn.Linear):
     def forward(self, observations):
-        if self.training:
+        if self.training and len(observations) > 20:  # so that it passes the opening checks
             raise ValueError("a slip")
         logits = super().forward(observations)
         return logits, logits[:, 0]

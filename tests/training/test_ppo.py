@@ -139,6 +139,6 @@ def test_masks_hold_at_any_logit(tmp_path):
     assert best["train/entropy"] > 0
 
 
-def test_an_overflow_is_called_divergence(tmp_path):
-    with pytest.raises(ValueError, match="diverged"):
+def test_logits_that_rule_out_every_move_are_refused(tmp_path):
+    with pytest.raises(ValueError, match="infinite outputs before any training"):
         train_with_shifted_logits(tmp_path, -torch.inf)

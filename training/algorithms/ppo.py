@@ -4,7 +4,6 @@ The rollouts and the update are those of sb3-contrib's MaskablePPO. What is ours
 opponents in the pencil game, and the solitaire's reward.
 """
 
-import copy
 from collections.abc import Callable
 
 import gymnasium
@@ -17,22 +16,22 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 from torch import Tensor
-from torch.nn.utils import parameters_to_vector, vector_to_parameters
 
 from ...agents.base import Agent
 from ...agents.learned import PolicyAgent
 from ...agents.loading import load_for
 from ...core.arrays import Booleans, Masks, States
-from ...core.checks import InputError
+from ...core.checks import UserCodeError
 from ...envs.game import Game
 from ...envs.pencil.game import Pencil
 from ...envs.solitaire.rules import CARDS
 from ...evaluation.pencil.holdout import kept_from_training
 from ...networks.base import PolicyValueNetwork
+from ...networks.module_state import copy_module
 from ..legacy import OPPONENT_POOL_KEY
 from ..sb3 import SB3VecEnv
 from ..settings import PRESETS, PPOSettings
-from ..trainer import DIVERGED, Metrics, Trainer, annealed_learning_rate, draw_seed
+from ..trainer import Metrics, Trainer, annealed_learning_rate, draw_seed, not_finite
 
 _BASELINE_OPPONENTS = ("random", "greedy", "heuristic", "heuristic")  # the best, twice as often
 _POOL_SHARE = 0.5  # of the rollouts against a network, those against an earlier checkpoint
@@ -72,7 +71,7 @@ class PPOTrainer(Trainer):
             clip_range=settings.clip_range,
             ent_coef=settings.entropy_weight,
             policy_kwargs={"network": network, "held_out": self.held_out},
-            device=next(network.parameters()).device,
+            device=network.device,
         )
         self.model.set_logger(Logger(folder=None, output_formats=[]))
         self.optimizer = self.model.policy.optimizer
@@ -111,12 +110,19 @@ class PencilPPOTrainer(PPOTrainer):
     def __init__(self, game: Pencil, settings: PPOSettings, network: PolicyValueNetwork) -> None:
         super().__init__(game, settings, network)
         self.pool: list[Tensor] = []  # the latest checkpoints' weights, each as one vector
+        try:
+            copy_module(network)
+        except Exception as error:
+            raise UserCodeError(
+                "pencil PPO plays against copies of the network, and this one cannot be copied: "
+                f"{type(error).__name__}: {error}"
+            ) from error
 
     def held_out(self, states: States) -> Booleans:
         return kept_from_training(states, self.game.rows)
 
     def begin_interval(self, rng: np.random.Generator) -> None:
-        self.pool.append(parameters_to_vector(self.network.parameters()).detach())
+        self.pool.append(_as_vector(self.network))
         self.pool = self.pool[-self.settings.opponent_pool :]
         super().begin_interval(rng)
 
@@ -130,10 +136,10 @@ class PencilPPOTrainer(PPOTrainer):
             baseline = str(self.rng.choice(_BASELINE_OPPONENTS))
             return load_for(self.game, baseline, seed)
 
-        network = copy.deepcopy(self.network)
+        network = copy_module(self.network)
         if self.rng.random() < _POOL_SHARE:
             weights = self.pool[self.rng.integers(len(self.pool))]
-            vector_to_parameters(weights, network.parameters())
+            _set_weights(network, weights)
         return load_for(self.game, PolicyAgent(network, sample=True), seed)
 
     def memory(self) -> dict[str, Tensor]:
@@ -142,6 +148,21 @@ class PencilPPOTrainer(PPOTrainer):
     def restore_memory(self, memory: dict[str, Tensor]) -> None:
         device = self.model.device
         self.pool = [weights.to(device, copy=True) for weights in memory[OPPONENT_POOL_KEY]]
+
+
+# Torch's own pair of these functions needs weights of one dtype, in the default memory format.
+
+
+def _as_vector(network: PolicyValueNetwork) -> Tensor:
+    return torch.cat([weights.detach().reshape(-1) for weights in network.parameters()])
+
+
+@torch.no_grad()
+def _set_weights(network: PolicyValueNetwork, vector: Tensor) -> None:
+    parameters = list(network.parameters())
+    pieces = vector.split([weights.numel() for weights in parameters])
+    for weights, piece in zip(parameters, pieces, strict=True):
+        weights.copy_(piece.view(weights.shape))
 
 
 class _ShapedRewards(SB3VecEnv):
@@ -245,6 +266,6 @@ class NetworkPolicy(MaskableActorCriticPolicy):
             illegal = torch.as_tensor(masks, device=logits.device) == 0
             logits = logits.masked_fill(illegal, -torch.inf)
         log_probs = logits.log_softmax(1)
-        if log_probs.isnan().any():
-            raise InputError(DIVERGED)
+        if log_probs.isnan().any() or values.isnan().any():
+            raise not_finite(self.network)
         return log_probs, values[:, None]

@@ -10,7 +10,6 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy
 
 from ...core.arrays import Floats, Integers, States
-from ...core.checks import InputError
 from ...envs.game import Game
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
@@ -18,7 +17,7 @@ from ...networks.base import Network, PolicyValueNetwork
 from ...networks.pencil.network import ChanceGraph, CircleGraph
 from ..settings import PRESETS, ReplaySettings, Settings
 from ..soap import make_optimizer
-from ..trainer import DIVERGED, Metrics, Trainer, annealed_learning_rate
+from ..trainer import Metrics, Trainer, annealed_learning_rate, not_finite
 
 _NETWORKS = {"chances": ChanceGraph, "bounds": CircleGraph}  # by the `features` setting
 _LEAST_LEARNING_RATE_SHARE = 0.01
@@ -109,7 +108,7 @@ class ReplayTrainer(Trainer):
 
         logits, values = self.network(states)
         if values.isnan().any():
-            raise InputError(DIVERGED)
+            raise not_finite(self.network)
 
         # The value loss is a cross-entropy, with values from -1 to 1 read as chances from 0 to 1.
         chances = 0.5 + _JUST_UNDER_HALF * values

@@ -32,7 +32,7 @@ from ...envs.solitaire.vector import step_batch
 from ...networks.solitaire.network import PositionValue
 from ..settings import PRESETS, TDSettings
 from ..soap import make_optimizer
-from ..trainer import Metrics, Trainer, annealed_learning_rate
+from ..trainer import Metrics, Trainer, annealed_learning_rate, not_finite
 
 _LEAST_CHANCE = 0.1  # that an example is learned from, however small its error
 _EPSILON = 1e-9  # for when every error is zero
@@ -148,6 +148,8 @@ class TDTrainer(Trainer):
         asked = unsettled & ~is_forced[moves.parents]
         values[unsettled] = _PLACEHOLDER_VALUE
         values[asked] = self.network.predict(moves.states[asked])
+        if np.isnan(values).any():
+            raise not_finite(self.network)
 
         # These index the moves, with -1 for an env that has none. Multiplying by the noise is
         # adding Gumbel noise to the log of each value.

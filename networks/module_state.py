@@ -1,0 +1,115 @@
+"""Saving, restoring and copying any ordinary torch module."""
+
+import copy
+from collections import OrderedDict
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+from .packing import pack, unpack
+
+Module = TypeVar("Module", bound=nn.Module)
+
+_COMPILED_CHILD = "_orig_mod"  # where `torch.compile` keeps the module that it wraps
+
+# What releases up to 0.2.0 stored as the class of any compiled or scripted module.
+_WRAPPER_NAMES = ("OptimizedModule", "RecursiveScriptModule", "TopLevelTracedModule")
+
+
+def is_compiled(module: nn.Module) -> bool:
+    """Whether this is the wrapper that `torch.compile` puts round a module."""
+    return _COMPILED_CHILD in dict(module.named_children())
+
+
+def uncompiled(module: nn.Module) -> nn.Module:
+    """The module inside a compiled one, and any other module itself."""
+    return module.get_submodule(_COMPILED_CHILD) if is_compiled(module) else module
+
+
+def without_compilation(name: str) -> str:
+    """The name that a weight would have if no part of its module were compiled."""
+    return name.replace(f"{_COMPILED_CHILD}.", "")
+
+
+def class_name(module: nn.Module) -> str:
+    """The name of the class that the user wrote, even if it has been compiled or scripted."""
+    if isinstance(module, torch.jit.ScriptModule):
+        return str(module.original_name)
+    return type(uncompiled(module)).__name__
+
+
+def is_same_class(stored_name: object, name: object) -> bool:
+    """Whether a stored file may mean the class that `class_name` calls `name`."""
+    return stored_name == name or stored_name in _WRAPPER_NAMES
+
+
+def saved_state(module: nn.Module) -> dict[str, Tensor]:
+    """A module's `state_dict` as dense tensors, the same whether it is compiled or not."""
+    state = module.state_dict()
+    return pack({without_compilation(name): value for name, value in state.items()})
+
+
+def load_state(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
+    """Put back what `saved_state` gave.
+
+    Args:
+        module: on any device.
+        tensors: on the CPU.
+
+    Raises:
+        RuntimeError: if their names or shapes are not the module's.
+    """
+    stored = {without_compilation(name): value for name, value in unpack(tensors).items()}
+    _resize_buffers(module, stored)
+
+    own_state = module.state_dict()
+    own_names = {without_compilation(name): name for name in own_state}
+    state = OrderedDict((own_names.get(name, name), value) for name, value in stored.items())
+    # Without its layers' versions, torch would take this for a state in their oldest formats.
+    state._metadata = getattr(own_state, "_metadata", None)  # type: ignore[attr-defined]
+    module.load_state_dict(state)
+
+
+def _resize_buffers(module: nn.Module, stored: Mapping[str, Any]) -> None:
+    """Make room for the buffers that were first set, or that grew, as the module was used."""
+    device = next(module.parameters()).device
+    for path, layer in module.named_modules():
+        prefix = without_compilation(f"{path}.") if path else ""
+        if is_compiled(layer):
+            continue
+        for name, buffer in list(layer._buffers.items()):  # `named_buffers` leaves out any None
+            value = stored.get(prefix + name)
+            if isinstance(value, Tensor) and (buffer is None or buffer.shape != value.shape):
+                setattr(layer, name, torch.empty_like(value, device=device))
+
+
+def snapshot(module: nn.Module) -> dict[str, Tensor]:
+    """A copy on the CPU of what `saved_state` gives."""
+    state = saved_state(module)
+    return {name: tensor.detach().to("cpu", copy=True) for name, tensor in state.items()}
+
+
+def copy_module(module: Module) -> Module:
+    """As `copy.deepcopy`, which refuses any module that has kept a tensor from an update."""
+    with _DetachingCopies():
+        return copy.deepcopy(module)
+
+
+class _DetachingCopies(TorchFunctionMode):
+    """Copies a tensor that has a gradient's history without that history."""
+
+    def __torch_function__(
+        self,
+        func: Callable[..., Any],
+        types: object,
+        args: Sequence[Any] = (),
+        kwargs: Mapping[str, Any] | None = None,
+    ) -> Any:
+        if func is Tensor.__deepcopy__:
+            tensor = args[0]
+            if not tensor.is_leaf or tensor.layout != torch.strided:  # nor can it copy all sparse
+                return tensor.detach().clone()
+        return func(*args, **(kwargs or {}))
