@@ -4,7 +4,9 @@ TESTS ?= -m "not slow"
 LOWEST ?= .venv/lowest
 
 # A process for each core and a thread for each process. A file's tests stay together, so that they share their set-up.
-PYTEST = OMP_NUM_THREADS=1 $(1)/bin/pytest -n auto --maxprocesses 8 --dist loadfile $(TESTS)
+# tests/conftest.py orders the files. Bytecode is kept, or each of the tests' subprocesses would compile the package anew.
+PYTEST = OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(1)/bin/pytest -n auto --maxprocesses 8 \
+	--dist loadfile --no-loadscope-reorder $(TESTS)
 
 IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 # Wheels only, or pip would try to compile a library that has no build for this machine. pysol_cards is plain Python.

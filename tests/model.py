@@ -1,7 +1,7 @@
 """Both games, written to be read rather than to run fast. Nothing here comes from the package."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 RANKS = "A23456789TJQK"
@@ -31,22 +31,23 @@ class Pencil:
     rows: int = 6
 
     def circles(self):
-        row_lengths = range(1, self.rows + 1)
-        return range(sum(row_lengths))
+        return range(self.rows * (self.rows + 1) // 2)
 
     def empty(self):
-        return [circle for circle in self.circles() if circle not in self.moves]
+        filled = set(self.moves)
+        return [circle for circle in self.circles() if circle not in filled]
 
     def mover(self):
         return len(self.moves) % 2
 
     def over(self):
-        return len(self.empty()) == 1
+        return len(self.moves) == len(self.circles()) - 1
 
     def play(self, circle):
         assert not self.over()
-        assert circle in self.empty()
-        return replace(self, moves=(*self.moves, circle))
+        assert circle in self.circles()
+        assert circle not in self.moves
+        return Pencil((*self.moves, circle), self.rows)
 
     def numbers(self, seat):
         """The number that `seat` wrote in each of their circles."""
@@ -102,4 +103,4 @@ class Solitaire:
         fans = list(self.fans)
         top_card = fans[index][-1]
         fans[index] = fans[index][:-1]
-        return replace(self, fans=tuple(fans), hole=top_card)
+        return Solitaire(tuple(fans), top_card, self.wrap)

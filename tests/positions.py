@@ -64,4 +64,10 @@ def _walk_over_ranks(rng, length):
 @cache
 def most_cards(game):
     """The most cards that can still be played in a solitaire."""
-    return max((1 + most_cards(game.play(fan)) for fan in game.playable()), default=0)
+    cards_left = len(game.cards())
+    most = 0
+    for fan in game.playable():
+        most = max(most, 1 + most_cards(game.play(fan)))
+        if most == cards_left:  # nothing beats a win
+            break
+    return most

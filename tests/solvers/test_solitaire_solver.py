@@ -1,6 +1,7 @@
 import multiprocessing
 import signal
 import time
+from functools import cache
 
 import gymnasium
 import numpy as np
@@ -32,6 +33,7 @@ def replay(game, moves):
     return game
 
 
+@cache
 def small_games(wrap):
     return [positions.solitaire(seed, seed % 21, wrap) for seed in range(600)]
 

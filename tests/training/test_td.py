@@ -58,12 +58,15 @@ def has_learned(game, before, after):
     return plays_more_cards and after.count(ALL_CARDS) >= before.count(ALL_CARDS) + 2
 
 
-@pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
-def test_it_learns_a_few_fixed_deals(game, boards):
+@pytest.mark.parametrize(
+    ("variant", "steps"), [("open", 200_000), ("hidden", 100_000), ("no wrap", 100_000)]
+)
+def test_it_learns_a_few_fixed_deals(variant, steps, boards):
+    game = GAMES[variant]
     if game.hidden:  # from the start, so short a run would never see a win
         boards = [along_a_win(board, moves=20) for board in boards]
     settings = TDSettings(
-        steps=200_000, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3
+        steps=steps, width=32, envs=128, rollout_steps=8, batch_size=128, learning_rate=5e-3
     )
     with torch.random.fork_rng():
         torch.manual_seed(0)
