@@ -16,6 +16,35 @@ def encoded_for(game: Game, observation_shape: tuple[int, ...]) -> Game | None:
     return None
 
 
+def action_of_letter(game: Game, letter: str, observation: Observation) -> int:
+    """The action that a letter names, in the position that `decode(observation)` draws.
+
+    Args:
+        game: in the encoding of the observation, and of the action.
+        letter: of a circle or a fan. If there is nothing to play, any text passes.
+        observation: the one that the letter answers.
+
+    Returns:
+        The action. If the move is illegal, so is the action.
+
+    Raises:
+        InputError: if the text is not such a letter.
+    """
+    if len(game.seats) > 1:  # the pencil game has one encoding, and no pass
+        return game.parse_move(letter)
+
+    states = game.decode_visible(np.asarray(observation)[None])
+    legal = game.legal(states)[0]
+    if game.done(states)[0]:
+        return int(legal.argmax())
+
+    is_named = game.standard_actions(states)[0] == game.parse_move(letter)
+    if is_named.any():
+        return int(is_named.argmax())
+    # The compact encoding has no action for a card that cannot be played.
+    return int(legal.argmin())
+
+
 class EncodedAgent:
     """Makes an agent for an encoded game into one for the standard game.
 

@@ -9,17 +9,18 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
 from ..core.checks import InputError, brief, parse_value
-from ..core.importing import find
+from ..core.importing import find, split_options
 from ..envs.game import Game
 from ..envs.registry import make_game
-from .adapters import FunctionAgent, adapt
+from .adapters import FunctionAgent, adapt, is_instance
 from .base import Agent, BaseAgent
-from .encoded import EncodedAgent
+from .encoded import EncodedAgent, action_of_letter
 
 BASELINES = ("random", "greedy", "heuristic", "mcts")
 
@@ -42,12 +43,19 @@ _TEXT_OPTIONS = ("weights", "network")
 # A label holds nothing that could make it part of a path, or of a built-in agent's options.
 _LABELLED_SPEC = re.compile(r"(?P<label>[^=:/\\]+)=(?P<spec>.+)", re.DOTALL)
 
+# A place and an option's value may both hold colons, as Windows paths do. So the place ends at the
+# first colon that a whole name follows. A letter before a file is its drive, as in "C:bot.py:make".
+_DOTTED_NAME = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
+_OPTIONS = r"[^=/\\]*(?:=.*)?"
+_PLACE = r"(?:[A-Za-z]:(?=[^=]*\.py:))?.+?"
+_CODE_SPEC = re.compile(rf"(?P<place>{_PLACE}):(?P<name>{_DOTTED_NAME}(?::{_OPTIONS})?)", re.DOTALL)
+
 
 class NamedCode(NamedTuple):
     """The two parts of "file.py:name" or "module:name"."""
 
     place: str
-    name: str
+    name: str  # with any options, as `find_in` takes it
 
 
 def load(
@@ -57,11 +65,12 @@ def load(
 
     Args:
         game: "pencil" or "solitaire".
-        spec: a built-in name with any options, a run folder, a checkpoint, "file.py:name" or
-            "module:name"; or a function, object, class, factory or Stable-Baselines3 model.
-            docs/agents.md describes each.
+        spec: a built-in name, "file.py:name" or "module:name", each with any options; a run
+            folder or a checkpoint; or a function, object, class, factory, torch module or
+            Stable-Baselines3 model. docs/agents.md describes each.
         seed: makes the agent's random choices repeat.
-        network: for a checkpoint of your own network, its class, or "file.py:Class".
+        network: for a checkpoint of your own network, its class or "file.py:Class", or a list
+            of those to choose from.
         rules: the env's rule options. With `encoding`, an agent of your own is shown the game in
             that encoding.
 
@@ -79,11 +88,12 @@ def load_for(game: Game, spec: object, seed: int | None = None, network: object 
     """As `load`, for a `Game` and a spec with no label."""
     agent = build(game.standard, spec, seed, network)
 
+    if isinstance(agent, FunctionAgent):
+        agent.read_move = partial(action_of_letter, game)
+
     has_another_encoding = game.observation_size != game.standard.observation_size
     if has_another_encoding:
         agent = _in_encoding(agent, game)
-    elif isinstance(agent, FunctionAgent):
-        agent.read_move = game.parse_move
 
     if seed is not None and hasattr(agent, "reseed"):
         agent.reseed(seed)
@@ -139,11 +149,7 @@ def _build_built_in(game: Game, spec: str, network: object) -> Agent:
     if "network" in known:
         arguments["network"] = network
 
-    for option in options.split(","):
-        if not option:
-            continue
-        key, _, value = option.partition("=")
-        key = key.strip()
+    for key, value in split_options(options):
         if key not in known:
             choices = ", ".join(known) or "none"
             raise InputError(f"{name} has no option {brief(key)}; it has {choices}")
@@ -174,8 +180,7 @@ def _in_encoding(agent: Agent, game: Game) -> Agent:
     if isinstance(agent, EncodedAgent):
         return agent
     # Our own agents, and the SB3 models that are not yet wrapped, read the standard encoding.
-    # `SB3Agent` is known by a mark, since importing its class would import torch.
-    if isinstance(agent, BaseAgent) or hasattr(agent, "is_sb3_agent"):
+    if isinstance(agent, BaseAgent) or is_instance(agent, f"{__package__}.sb3", "SB3Agent"):
         return EncodedAgent(agent, game.standard)
     return EncodedAgent(agent, game)
 
@@ -204,10 +209,30 @@ def split_label(spec: object) -> tuple[str | None, object]:
         return None, spec
 
     # A path may hold an equals sign too, and one that exists is taken as it stands.
-    file, _, _ = spec.rpartition(":")
-    if _exists(spec) or _exists(file):
+    code = _named_code(spec)
+    if _exists(spec) or (code and _exists(code.place)):
         return None, spec
     return labelled["label"], labelled["spec"]
+
+
+def paths_named_by(spec: object) -> list[str]:
+    """Each part of a spec that may be a path: itself, its code's file, and its options' values."""
+    if not isinstance(spec, str | Path):
+        return []
+    paths = [str(spec)]
+    options = ""
+    code = _named_code(spec)
+    if code is not None:
+        paths.append(code.place)
+        _, _, options = code.name.partition(":")
+    elif is_built_in(spec):
+        _, _, options = str(spec).partition(":")
+
+    # Stored jobs hold a hash of the files in this order, which has a network after its weights.
+    by_network_last = sorted(split_options(options), key=lambda option: option[0] == "network")
+    for _, value in by_network_last:
+        paths += paths_named_by(value)
+    return paths
 
 
 def code_named_by(spec: object) -> NamedCode | None:
@@ -226,11 +251,10 @@ def _named_code(spec: object) -> NamedCode | None:
     """The parts of a spec that has the form "place:name", unless it means something else."""
     if not isinstance(spec, str | Path) or is_built_in(spec) or _exists(spec):
         return None
-    place, _, name = str(spec).rpartition(":")
-    is_dotted_name = all(part.isidentifier() for part in name.split("."))
-    if not place or not is_dotted_name:
+    parts = _CODE_SPEC.fullmatch(str(spec))
+    if parts is None:
         return None
-    return NamedCode(place=place, name=name)
+    return NamedCode(place=parts["place"], name=parts["name"])
 
 
 def _exists(path: str | Path) -> bool:

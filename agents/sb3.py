@@ -3,9 +3,11 @@
 Each plays its best legal move, whether or not it knows about masks.
 """
 
+import logging
 import math
 from collections import deque
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
 import torch
@@ -13,6 +15,7 @@ from torch import Tensor
 
 from ..core.arrays import Actions, Floats, Mask, Masks, Observation, Observations
 from ..core.checks import InputError
+from ..envs.decoding import decode
 from ..envs.game import Game
 from ..networks.base import inference
 from .base import Agent, act_as_batch_of_one
@@ -21,6 +24,10 @@ from .encoded import EncodedAgent
 # SB3's policies share no method that scores the actions, so they are told apart by their members.
 Policy = Any
 Normalizer = Any  # a VecNormalize, or None
+Model = Any
+
+_log = logging.getLogger("blackhole_rl")
+_warned_of: WeakSet[Model] = WeakSet()  # a contest loads a model again for each chunk
 
 
 def sb3_agent(policy: Policy, normalizer: Normalizer, game: Game) -> Agent:
@@ -57,10 +64,43 @@ def sb3_agent(policy: Policy, normalizer: Normalizer, game: Game) -> Agent:
     raise InputError(f"this model's observations and actions are not those of {game}")
 
 
+def warn_of_lost_normalizer(model: Model, game: Game) -> None:
+    """Warn if a model was trained on normalized observations, and has lost their statistics.
+
+    SB3 keeps those out of a model's file. It is no error, since the signs of it are not proof.
+    """
+    if model.get_vec_normalize_env() is not None or model in _warned_of:
+        return
+    if _was_normalized(model, game):
+        _warned_of.add(model)
+        _log.warning(
+            "this %(name)s model seems to have been trained on normalized observations, and "
+            "without their statistics it will play worse. Give them back with "
+            "%(name)s.load(MODEL_FILE, env=VecNormalize.load(STATISTICS_FILE, env))",
+            {"name": type(model).__name__},
+        )
+
+
+def _was_normalized(model: Model, game: Game) -> bool:
+    """Judge by the last observations of its training, which a model's file keeps."""
+    last_seen = getattr(model, "_last_obs", None)
+    if last_seen is None:  # SB3 drops them from a model that is loaded with an env
+        # It keeps the raw ones only under VecNormalize, or for a replay buffer.
+        kept_raw_ones = getattr(model, "_last_original_obs", None) is not None
+        return kept_raw_ones and not hasattr(model, "replay_buffer")
+
+    sizes = {encoded.actions: encoded.observation_size for encoded in game.encodings()}
+    size = sizes[model.policy.action_space.n]
+    newest_frame = np.ravel(last_seen)[-size:]
+    try:
+        decode(newest_frame)
+    except InputError:
+        return True
+    return False
+
+
 class SB3Agent:
     """A model that chooses by the present observation alone."""
-
-    is_sb3_agent = True  # tells `load` that its encoding is already settled
 
     def __init__(self, policy: Policy, normalizer: Normalizer) -> None:
         self.policy = policy

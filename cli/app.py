@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that `--help` is quick.
 
 import io
 import os
+import re
 import sys
 import traceback
 from contextlib import suppress
@@ -15,6 +16,7 @@ import typer
 
 from .. import __version__
 from ..core.checks import InputError, UserCodeError, printable
+from ..core.importing import is_users_file
 from . import bench, data, deal, evaluate, play, solve, tournament, train, view
 
 _EXIT_CLOSED_PIPE = 1
@@ -24,6 +26,8 @@ _EXIT_INTERRUPTED = 130  # as a shell reports Ctrl-C
 # A word in an error has room for a path, but not for a number of a thousand digits.
 _LONGEST_WORD = 300
 _KEPT_AT_EACH_END = 30
+
+_FILE_OF_FRAME = re.compile(r'^ +File "(.+)", line \d+', re.MULTILINE)
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 
@@ -82,6 +86,8 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except typer.TyperException as error:
         _fail(error.format_message())
     except OSError as error:
+        if _came_through_users_code(error):
+            _print_traceback(error)
         _fail(_describe_os_error(error))
     except MemoryError:
         _fail("not enough memory for these settings")
@@ -106,6 +112,12 @@ def _describe_os_error(error: OSError) -> str:
     if error.filename:
         return f"{error.filename}: {error.strerror}"
     return error.strerror or str(error)
+
+
+def _came_through_users_code(error: BaseException) -> bool:
+    # The traceback is read as text, since that is all there is of one from a worker.
+    text = "".join(traceback.format_exception(error))
+    return any(is_users_file(file) for file in _FILE_OF_FRAME.findall(text))
 
 
 def _print_traceback(error: BaseException) -> None:

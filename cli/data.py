@@ -8,7 +8,19 @@ from typing import Annotated
 
 from typer import Option, Typer
 
-from .options import GameName, Json, MaybeHidden, MaybeRows, Ray, Seed, Workers, given
+from .options import (
+    GameName,
+    Json,
+    MaybeHidden,
+    MaybeRows,
+    Network,
+    OwnFolder,
+    Ray,
+    Seed,
+    Trust,
+    Workers,
+    given,
+)
 from .output import print_json, say, working
 
 commands = Typer()
@@ -38,7 +50,7 @@ def dataset(
     policy: Annotated[
         str | None,
         Option(
-            help="Whose games to sample. "
+            help="Any agent, whose games to sample. "
             "Default: random in pencil, perfect in solitaire (hidden: heuristic)."
         ),
     ] = None,
@@ -53,6 +65,13 @@ def dataset(
         str | None,
         Option(help="Solitaire: compact, for that observation and actions."),
     ] = None,
+    move_time: Annotated[
+        float | None,
+        Option(help="Seconds for each of the policy's moves. Default: no limit."),
+    ] = None,
+    own_folder: OwnFolder = False,
+    network: Network = None,
+    trust: Trust = None,
     workers: Workers = 1,
     ray: Ray = None,
     as_json: Json = False,
@@ -71,6 +90,10 @@ def dataset(
             stage=stage,
             policy=policy,
             epsilon=epsilon,
+            network=network,
+            move_time=move_time,
+            own_folder=own_folder,
+            trust=trust or (),
             workers=workers,
             ray=ray,
             progress=progress,

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from typer import Option, Typer
 
-from .options import Hidden, Rows, Wrap
+from .options import Hidden, Network, OwnFolder, Rows, Wrap
 
 _games = Typer(help="Play in the terminal.", rich_markup_mode=None)
 commands = Typer()
@@ -44,6 +44,8 @@ def pencil(
         float | None,
         Option(help="Seconds that the agent has for a move. Default: no limit."),
     ] = None,
+    own_folder: OwnFolder = False,
+    network: Network = None,
 ) -> None:
     """Play the pencil game."""
     from ..play import play_pencil
@@ -57,6 +59,8 @@ def pencil(
         save=save,
         puzzle=puzzle,
         move_time=move_time,
+        network=network,
+        own_folder=own_folder,
     )
 
 
@@ -103,6 +107,8 @@ def serve(
         Option(help="Another agent to offer, as SPEC or NAME=SPEC; may be repeated."),
     ] = None,
     move_time: Annotated[float, Option(help="Seconds that each of those has for a move.")] = 30,
+    own_folder: OwnFolder = False,
+    network: Network = None,
     browser: Annotated[
         bool,
         Option(help="Whether to open the page, when run from a terminal."),
@@ -124,7 +130,9 @@ def serve(
         if browser and sys.stdout.isatty() and _has_desktop():
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    hosting.serve(port, host, agent or (), announce, move_time)
+    hosting.serve(
+        port, host, agent or (), announce, move_time, network=network, own_folder=own_folder
+    )
 
 
 def _has_desktop() -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Collection
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 Choice = TypeVar("Choice")
 
@@ -98,6 +99,14 @@ def one_of(name: str, value: object, choices: Collection[Choice]) -> Choice:
 
     listed = ", ".join(repr(choice) for choice in choices)
     raise InputError(f"{name} must be one of {listed}, not {brief(value)}")
+
+
+def as_array(name: str, value: object) -> NDArray[Any]:
+    """Make an array of any shape and type. Lists of uneven lengths are refused."""
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise InputError(f"{name} must make an even array, not {brief(value)}") from None
 
 
 def parse_value(text: str) -> bool | int | float | str:

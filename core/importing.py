@@ -1,21 +1,31 @@
 """Importing an object that a user names as `file.py:name` or `module:name`.
 
-The part before the colon is called its place.
+The part before the colon is called its place. A function or a class may be given options, as in
+`file.py:name:option=value,option=value`.
 """
 
 import hashlib
 import importlib
 import importlib.util
+import inspect
 import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .checks import InputError, UserCodeError, brief
+from .checks import InputError, UserCodeError, brief, parse_value
 
 _HASH_LENGTH = 16
+_PACKAGE = Path(__file__).resolve().parents[1]
+_STANDARD_LIBRARY = Path(inspect.__file__).resolve().parent
+_FOLDERS_OF_LIBRARIES = {"site-packages", "dist-packages"}
+_TAKEN_BY_NAME = (inspect.Parameter.POSITIONAL_OR_KEYWORD, inspect.Parameter.KEYWORD_ONLY)
 
 _user_folders: set[Path] = set()  # the folders of the files that have been imported
+_user_modules: set[Path] = set()  # the files of the modules that have been, which may be installed
 
 
 def find(place: str, name: str) -> Any:
@@ -25,14 +35,81 @@ def find(place: str, name: str) -> Any:
 
 
 def find_in(module: ModuleType, place: str, name: str) -> Any:
-    """Return the object called `name`, which may be dotted, in the module that `place` gave."""
-    found: object = module
-    for attribute in name.split("."):
+    """Find an object in a user's module.
+
+    Args:
+        module: what `import_place` gave.
+        place: what the user called it.
+        name: the object's, which may be dotted, and may end in ":option=value,option=value".
+
+    Returns:
+        The object or, if there are options, a function that calls it with them.
+    """
+    dotted_name, _, options = name.partition(":")
+    found: Any = module
+    for attribute in dotted_name.split("."):
         try:
             found = getattr(found, attribute)
         except AttributeError:
-            raise InputError(f"{brief(place)} has nothing called {brief(name)}") from None
-    return found
+            raise InputError(f"{brief(place)} has nothing called {brief(dotted_name)}") from None
+
+    if not options:
+        return found
+    return _with_options(found, dotted_name, options)
+
+
+def split_options(text: str) -> list[tuple[str, str]]:
+    """The names and values in "option=value,option=value". A missing value is ""."""
+    options = []
+    for option in filter(None, text.split(",")):
+        key, _, value = option.partition("=")
+        options.append((key.strip(), value))
+    return options
+
+
+def parameters_of(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    """The parameters of a user's function or class. Their annotations must not be relied on.
+
+    From Python 3.14, `inspect.signature` evaluates annotations unless it is told not to, and so
+    fails on a name that is imported only under `TYPE_CHECKING`.
+
+    Raises:
+        ValueError: if it has no signature, as many compiled functions do not.
+    """
+    options = {}
+    with suppress(ModuleNotFoundError):  # before 3.14
+        options["annotation_format"] = importlib.import_module("annotationlib").Format.FORWARDREF
+    return inspect.signature(function, **options).parameters
+
+
+def _with_options(function: Any, name: str, text: str) -> Callable[..., object]:
+    """The function or class with some arguments fixed, and gone from its signature."""
+    if not (inspect.isclass(function) or inspect.isroutine(function) or type(function) is partial):
+        raise InputError(f"{name} takes no options, since it is not a function or a class")
+    try:
+        parameters = parameters_of(function)
+    except ValueError as error:
+        raise InputError(f"{name} takes no options: {error}") from None
+
+    known = [key for key, parameter in parameters.items() if parameter.kind in _TAKEN_BY_NAME]
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    arguments = {}
+    for key, value in split_options(text):
+        if key not in known and not takes_any:
+            choices = ", ".join(known) or "none"
+            raise InputError(f"{name} has no option {brief(key)}; it has {choices}")
+        if not value:
+            raise InputError(f"{name}'s option {brief(key)} needs a value, as in {key}=VALUE")
+        if key in arguments:
+            raise InputError(f"{name}'s option {brief(key)} is given twice")
+        arguments[key] = parse_value(value)
+
+    remaining = [parameter for key, parameter in parameters.items() if key not in arguments]
+    configured: Any = partial(function, **arguments)
+    configured.__name__ = name
+    configured.__signature__ = inspect.Signature(remaining)
+    configured.__self__ = getattr(function, "__self__", None)  # a method's object may have `reseed`
+    return configured
 
 
 def import_place(place: str, *, plain_name: bool = False) -> ModuleType:
@@ -50,7 +127,21 @@ def import_place(place: str, *, plain_name: bool = False) -> ModuleType:
     importlib.invalidate_caches()  # the file may be newer than Python's listing of its folder
     if place.endswith(".py"):
         return _import_file(place, plain_name)
-    return _import_module(place)
+
+    module = _import_module(place)
+    if file := getattr(module, "__file__", None):
+        _user_modules.add(Path(file).resolve())
+    return module
+
+
+def is_users_file(file: str) -> bool:
+    """Whether a file in a traceback is a user's own, and not ours, Python's or a library's."""
+    path = Path(file).resolve()
+    if not path.is_file() or _is_ours(path):  # generated code has no file
+        return False
+    is_installed = not _FOLDERS_OF_LIBRARIES.isdisjoint(path.parts)
+    is_librarys = is_installed or path.is_relative_to(_STANDARD_LIBRARY)
+    return path in _user_modules or not is_librarys
 
 
 def digest(path: str | Path) -> str:
@@ -59,6 +150,14 @@ def digest(path: str | Path) -> str:
     if not file.is_file():
         return ""
     return _short_hash(file.read_bytes())
+
+
+def _is_ours(path: Path) -> bool:
+    """A clone's root is the package, so being under it is not enough: people work there too."""
+    if not path.is_relative_to(_PACKAGE):
+        return False
+    top_name = path.relative_to(_PACKAGE).parts[0]
+    return top_name in ("__init__.py", "__main__.py") or f"blackhole_rl.{top_name}" in sys.modules
 
 
 def _import_module(place: str) -> ModuleType:

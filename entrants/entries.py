@@ -1,13 +1,21 @@
 """Who enters a contest: each agent's name and spec."""
 
 import os
-import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from ..agents.loading import BASELINES, NamedCode, code_named_by, name_of, split_label
+from ..agents.loading import (
+    BASELINES,
+    NamedCode,
+    code_named_by,
+    name_of,
+    paths_named_by,
+    split_label,
+)
 from ..core.checks import InputError
+
+# Not every iterable is several agents: a torch `Sequential` is one.
+_COLLECTIONS = (Sequence, Set, ValuesView, Iterator)
 
 
 @dataclass
@@ -16,7 +24,7 @@ class Entry:
 
     name: str
     spec: object  # anything that `load` takes
-    network: object = None  # the user's class, for a checkpoint that needs one
+    network: object = None  # the user's class, or a list of them, for a checkpoint that needs one
     labelled: bool = False  # whether the user chose the name
     sources: dict[str, str] | None = None  # a hash of each file that it was first loaded from
     # The file or module that holds the agent, and its name there, if that is how it is named.
@@ -27,19 +35,12 @@ class Entry:
         self.code = code_named_by(self.spec)
 
     def files(self) -> list[str]:
-        """The checkpoints and the code that the entry names by their paths."""
-        spec = str(self.spec) if isinstance(self.spec, str | Path) else ""
-        networks = re.findall("network=([^,]*)", spec)
-        given = self.network if isinstance(self.network, list | tuple) else [self.network]
-        networks += [network for network in given if isinstance(network, str)]
-
-        named = [spec, _file_of(spec)]
-        named += re.findall("weights=([^,]*)", spec)
-        named += [_file_of(network) for network in networks]
-
+        """The code, checkpoints and other files that the entry names by their paths."""
+        networks = self.network if isinstance(self.network, list | tuple) else [self.network]
         paths = []
-        for name in filter(None, named):
-            paths += [name, f"{name}/best.safetensors"]
+        for spec in (self.spec, *networks):
+            for name in filter(None, paths_named_by(spec)):
+                paths += [name, f"{name}/best.safetensors"]
         # Path.is_file would raise for a name that is too long.
         return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113
 
@@ -50,7 +51,7 @@ def entries(agents: object, network: object = None) -> list[Entry]:
         return [_named_entry(name, spec, network) for name, spec in agents.items()]
     if agents is None:
         agents = BASELINES
-    if isinstance(agents, list | tuple):
+    if isinstance(agents, _COLLECTIONS) and not isinstance(agents, str):
         return [_entry(agent, network) for agent in agents]
     return [_entry(agents, network)]
 
@@ -86,8 +87,3 @@ def _named_entry(name: object, spec: object, network: object) -> Entry:
     if not isinstance(name, str) or not name:
         raise InputError(f"an agent's name must be some text, not {name!r:.60}")
     return Entry(name, spec, network, labelled=True)
-
-
-def _file_of(spec: str) -> str:
-    """The first part of "file.py:name"."""
-    return spec.rpartition(":")[0]

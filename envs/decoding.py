@@ -3,9 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from ..core.checks import InputError, brief
+from ..core.checks import InputError, as_array, brief
 from .display import AnyPosition
 from .pencil.game import Pencil
 from .pencil.position import Position
@@ -43,9 +41,9 @@ def decode(observation: Any) -> AnyPosition:
         ValueError: if this is not one observation of either game.
     """
     if isinstance(observation, Mapping):
-        array = np.asarray(observation.get("observation"))
+        array = as_array("an observation", observation.get("observation"))
     else:
-        array = np.asarray(observation)
+        array = as_array("an observation", observation)
 
     game = _GAME_BY_SHAPE.get(array.shape)
     if game is None:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, TypedDict
 import numpy as np
 
 from ..core.arrays import Actions, Booleans, Floats, Integers, Masks, Observations, Rngs, States
-from ..core.checks import InputError, brief, whole_number
+from ..core.checks import InputError, as_array, brief, whole_number
 from ..core.rng import new_rngs
 from .common import MAX_ENVS, IllegalMoveError
 from .display import GameDisplay
@@ -163,7 +163,7 @@ class Game(GameDisplay, ABC):
         """
         next_states = self._shaped(states).copy()
         count = len(next_states)
-        moves = np.asarray(actions)
+        moves = as_array("actions", actions)
         are_integers = moves.dtype.kind in "iu" or count == 0  # an empty list makes floats
         if moves.shape != (count,) or not are_integers:
             raise InputError(

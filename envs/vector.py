@@ -1,8 +1,11 @@
 """The Gymnasium side of a natively batched env: seeding, checking actions, and autoreset."""
 
+import inspect
+import numbers
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 import gymnasium
 import numpy as np
@@ -11,7 +14,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..core.arrays import Actions, Array, Booleans, Floats, Integers, Masks, Observations
-from ..core.checks import InputError, brief, whole_number
+from ..core.checks import InputError, as_array, brief, whole_number
 from ..core.jit import kernel
 from ..core.rng import new_rngs
 from .common import (
@@ -30,6 +33,30 @@ Seeds = int | Sequence[int | None] | Integers | None
 # Observations, rewards, terminations, truncations and info.
 BatchStep = tuple[Observations, Floats, Booleans, Booleans, Info]
 
+# What `call` treats specially: a batch's names for one env's spaces, the methods that give a
+# result for each env, and those that cannot be done to one env at a time.
+_SINGLE_SPACES = {
+    "observation_space": "single_observation_space",
+    "action_space": "single_action_space",
+}
+_METHODS_WITH_A_RESULT_FOR_EACH = ("action_masks", "render")
+_METHODS_OF_THE_WHOLE_BATCH = ("reset", "step")
+
+
+class Group(NamedTuple):
+    """The envs of a batch that have one value of an option."""
+
+    value: Any
+    envs: Integers  # their indices
+
+    def among(self, chosen: Booleans) -> Booleans:
+        """Those of the chosen envs that are in the group, as booleans [envs]."""
+        if len(self.envs) == len(chosen):
+            return chosen
+        both = np.zeros_like(chosen)
+        both[self.envs] = chosen[self.envs]
+        return both
+
 
 class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
     """A Gymnasium vector env that keeps all its games in one array, and steps them in one kernel.
@@ -47,6 +74,8 @@ class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
     """
 
     metadata = {**METADATA, "autoreset_mode": AutoresetMode.NEXT_STEP}
+    # The properties that take a list with a value for each env, and give a tuple if those differ.
+    _options_of_each: ClassVar[tuple[str, ...]] = ()
 
     def __init__(
         self,
@@ -148,12 +177,52 @@ class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
         truncated = np.zeros(self.num_envs, bool)
         return observations, rewards, ended, truncated, info
 
-    def set_attr(self, name: str, value: object) -> None:
-        """Set an option, such as `cards` or `opponent`, for every env.
+    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        """Call a method or read an attribute, as on each env of Gymnasium's `SyncVectorEnv`.
 
-        Gymnasium's own vector envs have a method of this name.
+        Args:
+            name: such as "action_masks" or "cards". For `reset` and `step`, use the batch's own.
+            *args, **kwargs: the method's. It is called once for the whole batch.
+
+        Returns:
+            A result for each env.
         """
-        setattr(self, name, value)
+        if name in _METHODS_OF_THE_WHOLE_BATCH:
+            raise InputError(f"the envs of a batch {name} together: use its own {name}()")
+
+        found = getattr(self, _SINGLE_SPACES.get(name, name))
+        if inspect.ismethod(found):
+            found = found(*args, **kwargs)
+        has_one_for_each = name in _METHODS_WITH_A_RESULT_FOR_EACH or name in self._options_of_each
+        if has_one_for_each and isinstance(found, tuple | np.ndarray):
+            return tuple(found)
+        return (found,) * self.num_envs
+
+    def get_attr(self, name: str) -> tuple[Any, ...]:
+        """Read an attribute, such as `cards` or `opponent`.
+
+        Args:
+            name: the attribute's.
+
+        Returns:
+            Its value in each env.
+        """
+        return self.call(name)
+
+    def set_attr(self, name: str, value: object) -> None:
+        """Set an attribute, as on each env of Gymnasium's `SyncVectorEnv`.
+
+        Args:
+            name: the attribute's. Only `cards` and `opponent` may differ between the envs.
+            value: one for all the envs, or a list or tuple with one for each.
+        """
+        if name in self._options_of_each:
+            setattr(self, name, value)
+            return
+        groups = self._grouped(name, value)
+        if len(groups) > 1:
+            raise InputError(f"the envs of a batch share their {name}, so give one value for all")
+        setattr(self, name, groups[0].value)
 
     def action_masks(self) -> Booleans:
         """The legal actions, as booleans [envs, actions]. sb3-contrib calls this by name."""
@@ -168,9 +237,35 @@ class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
         frames = tuple(self._draw(index) for index in range(self.num_envs))
         return frames if self.render_mode in ("ansi", "rgb_array") else None
 
+    def _grouped(self, name: str, given: object) -> list[Group]:
+        """Sort the envs by their value of an option: one for all, or a list with one for each."""
+        if not isinstance(given, list | tuple):
+            return [Group(given, np.arange(self.num_envs))]
+        if len(given) != self.num_envs:
+            raise InputError(f"{name} must be one value or {self.num_envs}, not {len(given)}")
+
+        envs_by_value: dict[object, list[int]] = {}
+        for index, value in enumerate(given):
+            # An agent may define equality in any way, or have no hash.
+            is_plain = isinstance(value, str | numbers.Number | os.PathLike)
+            key = (type(value), value) if is_plain else id(value)
+            envs_by_value.setdefault(key, []).append(index)
+        return [Group(given[envs[0]], np.array(envs)) for envs in envs_by_value.values()]
+
+    def _ungrouped(self, groups: Sequence[Group]) -> Any:
+        """The value that all the envs share, or else a tuple with the value of each."""
+        if len(groups) == 1:
+            return groups[0].value
+        values: list[object] = [None] * self.num_envs
+        for group in groups:
+            for index in group.envs:
+                values[index] = group.value
+        return tuple(values)
+
     def _read_reset_mask(self, options: Mapping[str, Any]) -> Booleans:
         """The envs that a reset is for."""
-        chosen = np.ascontiguousarray(options.get("reset_mask", self._everyone))
+        given = options.get("reset_mask", self._everyone)
+        chosen = np.ascontiguousarray(as_array("reset_mask", given))
         if chosen.shape != (self.num_envs,) or chosen.dtype != bool:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not self._started and not chosen.all():
@@ -200,7 +295,7 @@ class BatchedEnv(VectorEnv[Observations, Actions, Array], ABC):
 
     def _checked(self, given: object, live: Booleans) -> Actions:
         """Return the actions once they are known to be safe for kernels."""
-        actions = np.asarray(given)
+        actions = as_array("actions", given)
         if actions.shape != (self.num_envs,) or actions.dtype.kind not in "iu":
             raise InputError(f"actions must be {self.num_envs} whole numbers, not {brief(given)}")
         actions = np.ascontiguousarray(actions, np.int64)

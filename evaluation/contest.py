@@ -293,6 +293,11 @@ def _loading_error(entry: Entry, fault: Fault) -> InputError:
     # The files of a class of students often have one name, so say whose it was.
     if entry.code and entry.code.place not in message:
         message = f"{entry.name} could not be loaded: {message}"
+    return error_for(fault, message)
+
+
+def error_for(fault: Fault, message: str) -> InputError:
+    """The error that ends a job at an agent's fault. A command prints the fault's traceback."""
     if not fault.traceback:
         return InputError(message)
     error = UserCodeError(message)

@@ -37,6 +37,11 @@ class Lineup:
 
     def entrant(self, agent: int, first_start: int) -> Entrant:
         """One agent, made anew for the chunk that begins with this start."""
+        sequence = np.random.SeedSequence([self.seed, first_start, _LOADING])
+        return self.entrant_from_seed(agent, int(sequence.generate_state(1)[0]))
+
+    def entrant_from_seed(self, agent: int, seed: int) -> Entrant:
+        """One agent, made anew. A factory that asks for a seed is given this one."""
         entry = self.entries[agent]
         entrant = self._running.get(agent)
         if entrant is None:
@@ -48,8 +53,7 @@ class Lineup:
             entrant.retire(self.retired[agent])
             entrant.usage = Usage()
         else:
-            sequence = np.random.SeedSequence([self.seed, first_start, _LOADING])
-            entrant.prepare(int(sequence.generate_state(1)[0]))
+            entrant.prepare(seed)
         return entrant
 
     def entrants(self, first_start: int) -> list[Entrant]:

@@ -5,10 +5,8 @@ This is the only module of `play` that knows how agents are named, loaded and ti
 
 import logging
 import secrets
-from collections.abc import Sequence
 
-from ..agents.loading import name_of
-from ..core.checks import InputError, printable, whole_number
+from ..core.checks import InputError, flag, printable, whole_number
 from ..entrants.clock import check_move_time
 from ..entrants.entrant import SEED_LIMIT, Entrant
 from ..entrants.entries import Entry, entries, one_entry, unused_name
@@ -52,6 +50,7 @@ class Bot:
         entry: the agent and its name.
         move_time: the seconds that it has for a move, or None for no limit.
         seed: makes its moves repeatable.
+        own_folder: whether an agent that is named by file works in that file's folder.
         is_built_in: whether we chose the agent, so that its failure is a bug and not a `BotError`.
     """
 
@@ -61,12 +60,14 @@ class Bot:
         *,
         move_time: float | None = None,
         seed: int | None = None,
+        own_folder: bool = False,
         is_built_in: bool = False,
     ) -> None:
         self.name = entry.name
         self._entry = entry
         self._move_time = check_move_time(move_time)
         self._seed = None if seed is None else whole_number("seed", seed, 0)
+        self._own_folder = flag("own_folder", own_folder)
         self._is_built_in = is_built_in
         self._entrants: dict[Game, Entrant] = {}  # the agent, as loaded for each set of rules
         self._last_played: Record | None = None  # the game as it stood after its last move
@@ -118,7 +119,9 @@ class Bot:
         if entrant is not None and not entrant.retired:
             return entrant
 
-        entrant = Entrant(game, self._entry, self._move_time, retires=False)
+        entrant = Entrant(
+            game, self._entry, self._move_time, retires=False, own_folder=self._own_folder
+        )
         self._entrants[game] = entrant  # before it loads, so that `close` can stop that too
         seed = secrets.randbits(32) if self._seed is None else self._seed
         fault = entrant.prepare(seed)
@@ -179,22 +182,30 @@ def built_in_bot(name: str, agent: object) -> Bot:
     return Bot(Entry(name, agent), is_built_in=True)
 
 
-def opponent_bot(agent: object, move_time: float | None = None, seed: int | None = None) -> Bot:
+def opponent_bot(
+    agent: object,
+    move_time: float | None = None,
+    seed: int | None = None,
+    network: object = None,
+    own_folder: bool = False,
+) -> Bot:
     """A bot for the agent that a user chose to play against, in any form that `evaluate` takes."""
-    return Bot(one_entry(agent), move_time=move_time, seed=seed)
+    return Bot(one_entry(agent, network), move_time=move_time, seed=seed, own_folder=own_folder)
 
 
-def guest_bots(specs: Sequence[str], move_time: float | None) -> list[Bot]:
-    """A bot for each spec, which may be labelled as NAME=SPEC. No two get the same name."""
+def guest_bots(
+    agents: object, move_time: float | None, network: object, own_folder: bool
+) -> list[Bot]:
+    """A bot for each agent, in any form that `tournament` takes. No two get the same name."""
     move_time = check_move_time(move_time)
     bots: list[Bot] = []
-    for entry in entries([str(spec) for spec in specs]):
+    for entry in entries(() if agents is None else agents, network):
         taken = [bot.name for bot in bots]
         entry.name = unused_name(entry.name, taken)
-        bots.append(Bot(entry, move_time=move_time))
+        bots.append(Bot(entry, move_time=move_time, own_folder=own_folder))
     return bots
 
 
 def saved_name(agent: object) -> str:
     """What a saved game calls an agent. For a spec, that is the spec itself, label and all."""
-    return name_of(agent)
+    return agent if isinstance(agent, str) else one_entry(agent).name

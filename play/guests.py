@@ -1,31 +1,30 @@
 """Guests: the user's own agents, which `serve --agent` offers beside the usual bots."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..core.checks import printable
 from ..envs.game import Game
-from .bots import Bot, BotError, guest_bots, log, log_traceback
+from .bots import Bot, BotError, log, log_traceback
 from .levels import ALL_GAMES, USUAL_GAMES, Level
 from .playable import make_playable
 
 
-def guest_levels(agents: Sequence[str], move_time: float | None) -> list[Level]:
-    """A level for each agent, offered under all the rules in which it can make a legal move.
+def guest_levels(bots: list[Bot]) -> list[Level]:
+    """A level for each bot, offered under all the rules in which it can make a legal move.
 
     Args:
-        agents: their specs, each perhaps labelled as NAME=SPEC.
-        move_time: the seconds that each has for a move, or None for no limit.
+        bots: as `guest_bots` makes them.
 
     Returns:
-        The levels, in the order of `agents`.
+        The levels, in the order of `bots`.
 
     Raises:
         BotError: if one of the agents can play nothing.
     """
     levels = []
-    for number, bot in enumerate(guest_bots(agents, move_time), start=1):
+    for number, bot in enumerate(bots, start=1):
         level = Level(
             id=f"guest:{bot.name}",
             name=bot.name,

@@ -4,7 +4,7 @@ import errno
 import ipaddress
 import re
 import socket
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import psutil
 import uvicorn
@@ -24,22 +24,28 @@ _LOOPBACKS = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # for the hosts that mean ev
 def serve(
     port: int = 8000,
     host: str = "127.0.0.1",
-    agents: Sequence[str] = (),
+    agents: object = (),
     ready: Callable[[str], None] = print,
     move_time: float | None = MOVE_TIME,
+    *,
+    network: object = None,
+    own_folder: bool = False,
 ) -> None:
     """Serve the page until Ctrl-C.
 
     Args:
         port: 0 takes any free one.
         host: the address to listen on. "0.0.0.0" lets in the whole network, with no log-in.
-        agents: specs of agents to offer beside the usual bots, each perhaps labelled as NAME=SPEC.
+        agents: to offer beside the usual bots: a list of whatever `load` takes, or a dict of them
+            by name.
         ready: called with the page's address on this machine, once it can be opened.
         move_time: the seconds that each of `agents` has for a move, or None for no limit.
+        network: for checkpoints of your own networks, the class or a list of them.
+        own_folder: whether an agent that is named by file works in that file's folder.
     """
     port = whole_number("port", port, 0, _HIGHEST_PORT)
     with _listen(host, port) as listener:
-        app = create_app(agents, move_time)
+        app = create_app(agents, move_time, network=network, own_folder=own_folder)
         _warm_up()
 
         own_host = _LOOPBACKS.get(host, host)

@@ -6,7 +6,7 @@ logs its traceback. docs/play.md lists the routes.
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +23,7 @@ from ..core.files import PathLike
 from ..envs.pencil.rules import ROWS
 from ..envs.record import Record
 from ..envs.registry import described_game
+from .bots import guest_bots
 from .coach.base import Hint, Review, Winnable
 from .coach.pencil import FIRST_SEAT
 from .guests import guest_levels
@@ -56,17 +57,26 @@ _AboutGameBody = Annotated[AboutGame, Depends(AboutGame.read)]
 _BotTurnBody = Annotated[BotTurn, Depends(BotTurn.read)]
 
 
-def create_app(agents: Sequence[str] = (), move_time: float | None = MOVE_TIME) -> FastAPI:
+def create_app(
+    agents: object = (),
+    move_time: float | None = MOVE_TIME,
+    *,
+    network: object = None,
+    own_folder: bool = False,
+) -> FastAPI:
     """The page and its routes.
 
     Args:
-        agents: specs of agents to offer beside the usual bots, each perhaps labelled as NAME=SPEC.
+        agents: to offer beside the usual bots: a list of whatever `load` takes, or a dict of them
+            by name.
         move_time: the seconds that each of those has for a move, or None for no limit.
+        network: for checkpoints of your own networks, the class or a list of them.
+        own_folder: whether an agent that is named by file works in that file's folder.
 
     Returns:
         An ASGI app, which keeps no games.
     """
-    guests = guest_levels(agents, move_time)
+    guests = guest_levels(guest_bots(agents, move_time, network, own_folder))
     app = FastAPI(openapi_url=None)  # its documentation pages would load scripts from elsewhere
     app.state.guests = guests  # for whoever runs the app, to stop them at the end
 

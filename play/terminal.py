@@ -29,6 +29,8 @@ def play_pencil(
     save: PathLike | None = None,
     puzzle: int | None = None,
     move_time: float | None = None,
+    network: object = None,
+    own_folder: bool = False,
 ) -> None:
     """Play the pencil game on standard input and output, until it ends or the player leaves.
 
@@ -44,6 +46,8 @@ def play_pencil(
         puzzle: a grade from 1 to 4, to start from a position with one winning move.
         move_time: the seconds that the agent has for a move. If it fails or overruns, the game is
             saved.
+        network: for a checkpoint of your own network, its class or a list of them.
+        own_folder: whether an agent that is named by file works in that file's folder.
     """
     file = SaveFile(save, resume)
     playable = make_playable(Pencil(rows))
@@ -69,7 +73,7 @@ def play_pencil(
     if not record.moves:
         show("\n".join(playable.notes(record)))
     agent = gentle if against == "gentle" else against
-    with closing(opponent_bot(agent, move_time, seed)) as bot:
+    with closing(opponent_bot(agent, move_time, seed, network, own_folder)) as bot:
         if against != PERSON:
             bot.load(record.game)  # so that a bad agent is refused before anyone moves
         Session(record, file, players, bot=bot, is_puzzle=is_puzzle).run()

@@ -50,8 +50,8 @@ class PencilEnv(gymnasium.Env[Observation, Any]):
 
     Args:
         render_mode: None, "ansi", "human" (which prints) or "rgb_array".
-        **options: `opponent` and `seat`, as for `PencilVectorEnv`; and `rows`, `reward` and
-            `on_illegal`, as for `PencilAECEnv`.
+        **options: `opponent`, `network` and `seat`, as for `PencilVectorEnv`; and `rows`, `reward`
+            and `on_illegal`, as for `PencilAECEnv`.
     """
 
     metadata = METADATA

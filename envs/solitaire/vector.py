@@ -1,5 +1,6 @@
 """The solitaire as a Gymnasium vector env, with all its games in one array."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 
 from ...core.arrays import Actions, Booleans, Floats, Integers, Observations, States
 from ...core.jit import kernel
-from ..vector import BatchedEnv, Info
+from ..vector import BatchedEnv, Group, Info
 from . import compact, observation, rules, starts
 from .board import Board
 from .env import SolitaireOptions, Start
@@ -23,6 +24,7 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
     """
 
+    _options_of_each = ("cards",)
     _fans: Integers  # in the compact encoding, the fan that each action plays, [envs, actions]
 
     def __init__(
@@ -47,14 +49,36 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
             render_mode=render_mode,
         )
         self._states = np.zeros((self.num_envs, rules.SIZE), np.int8)
+        self.cards = cards
+
+    @property
+    def cards(self) -> Any:
+        """How many cards a new game starts with, or None for shuffles. A list sets each env's.
+
+        Setting it leaves games in progress alone.
+        """
+        return self._ungrouped(self._cards)
+
+    @cards.setter
+    def cards(self, cards: Any) -> None:
+        groups = self._grouped("cards", cards)
+        games = [replace(self.game, cards=group.value) for group in groups]  # which checks them
+        self._cards = [
+            Group(game.cards, group.envs) for game, group in zip(games, groups, strict=True)
+        ]
+        self.game = games[0]
 
     def _restart(self, chosen: Booleans, start: Start | None = None) -> None:
-        if start is None:
-            start = self.game
         if isinstance(start, Board):
             self._states[chosen] = start.state()
+        elif start is None or start is self.game:  # no reset option says otherwise
+            for group in self._cards:
+                self._deal(group.among(chosen), group.value)
         else:
-            starts.deal_batch(self._states, self._rngs, chosen, start.cards or starts.SHUFFLE)
+            self._deal(chosen, start.cards)
+
+    def _deal(self, chosen: Booleans, cards: int | None) -> None:
+        starts.deal_batch(self._states, self._rngs, chosen, cards or starts.SHUFFLE)
 
     def _advance(self, actions: Actions, live: Booleans) -> tuple[Floats, Booleans, Booleans]:
         if self._compact:

@@ -1,34 +1,38 @@
 """Building a data set: sampling positions in chunks, labelling them, and writing the file."""
 
-import json
+import shlex
 import shutil
 import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 import numpy as np
 
-from ...agents.loading import name_of
-from ...core.arrays import Integers, States
+from ...core.arrays import States
 from ...core.checks import InputError, brief, number, one_of, whole_number
-from ...core.chunks import Chunks
-from ...core.files import PathLike, as_path, parse_document, replacing, stamp
-from ...core.jobs import job_folder, run_chunks
+from ...core.chunks import ChunkFiles, Chunks
+from ...core.files import PathLike, as_path, parse_document, stamp
+from ...core.jobs import announce_reuse, job_folder, read_job, run_chunks
 from ...core.progress import Progress, reporting
 from ...core.workers import Workers
-from ...entrants.entries import one_entry
+from ...entrants.entries import Entry, one_entry
 from ...entrants.identity import fingerprint
 from ...envs.game import Description
 from ...envs.registry import make_game
 from ...solvers.move_values import action_values
+from ..contest import Contest, Options
 from .sampling import Sampler, parse_stage, stage_text
 from .splits import NAMES, make_split
+from .writing import LabelledChunk, write_dataset
 
 VERSION = 1
 
 _MOST_POSITIONS = 100_000_000
 _POSITIONS_A_CHUNK = 200
+_SERIES = "chunk"  # what the chunks' files are called
 
 
 class DatasetSettings(Description):
@@ -48,13 +52,6 @@ class DatasetSummary(DatasetSettings):
     out: str
 
 
-class _LabelledChunk(TypedDict):
-    """A chunk's result, as it is stored until the job is done."""
-
-    states: list[list[int]]
-    values: list[int]  # of the legal actions alone, state by state
-
-
 def build_dataset(
     game: str,
     out: PathLike,
@@ -65,6 +62,10 @@ def build_dataset(
     stage: str | int | range | None = None,
     policy: object = None,
     epsilon: float = 0.1,
+    network: object = None,
+    move_time: float | None = None,
+    own_folder: bool = False,
+    trust: str | Sequence[str] = (),
     workers: int = 1,
     ray: str | None = None,
     progress: Progress | bool = False,
@@ -72,7 +73,8 @@ def build_dataset(
 ) -> DatasetSummary:
     """Write positions with the exact value of every move.
 
-    If it is stopped, the same call resumes, with any number of workers, to the same file.
+    If it is stopped, the same call resumes, with any number of workers, to the same file. The
+    policy must first give some of the stored positions again.
 
     Args:
         game: "pencil" or "solitaire".
@@ -90,6 +92,10 @@ def build_dataset(
             `random` in the pencil game, `perfect` in the open solitaire, and `heuristic` in the
             hidden one.
         epsilon: The share of its moves that are replaced by random ones.
+        network: If the policy is a checkpoint of your own network, its class or a list of them.
+        move_time: Seconds for each of the policy's moves. A timeout, like any fault, ends the job.
+        own_folder: Whether a policy that is named by file works in that file's folder.
+        trust: The policy's name, to resume with one that is unchanged but cannot repeat itself.
         workers: How many processes to use.
         ray: The address of a Ray cluster to put them on.
         progress: True for a bar, or a function of (done, total, note).
@@ -100,75 +106,111 @@ def build_dataset(
     """
     played_game = make_game(game, **rules)
     path = _checked_path(out)
-    pool = Workers(workers, ray)
+    options = Options(
+        workers=Workers(workers, ray), move_time=move_time, own_folder=own_folder, trust=trust
+    )
     positions = whole_number("positions", positions, 1, _MOST_POSITIONS)
     seed = whole_number("seed", seed, 0)
     side = make_split(played_game, one_of("split", split, NAMES))
-    sampler = Sampler(
-        game=played_game,
-        split=side,
-        epsilon=number("epsilon", epsilon, 0, 1),
-        plies=side.default_plies if stage is None else parse_stage(stage, side.plies),
-        policy=side.default_policy if policy is None else policy,
-        seed=seed,
-    )
-    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
-
-    # A policy that fails, or cannot reach the stage, is refused before anything is written.
-    sampler.sample(chunks[0])
+    epsilon = number("epsilon", epsilon, 0, 1)
+    plies = side.default_plies if stage is None else parse_stage(stage, side.plies)
+    entry = one_entry(side.default_policy if policy is None else policy, network)
 
     settings: DatasetSettings = {
         **played_game.describe(),
         "positions": positions,
         "split": split,
         "seed": seed,
-        "stage": stage_text(sampler.plies),
-        "policy": name_of(sampler.policy),
-        "epsilon": sampler.epsilon,
+        "stage": stage_text(plies),
+        "policy": entry.name,
+        "epsilon": epsilon,
     }
-    job = {"job": "dataset", **settings, "fingerprint": fingerprint(one_entry(sampler.policy))}
-    parts_folder = path.with_name(f"{path.name}.parts")
+    job = {"job": "dataset", **settings, "own_folder": options.own_folder or None}
+    # The files that the spec names. As in earlier releases, they are hashed before it is loaded.
+    notes = {"fingerprint": fingerprint(replace(entry, network=None))}
+    parts = path.with_name(f"{path.name}.parts")
+    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
 
-    with job_folder(parts_folder, job), reporting(progress, "Labelling positions") as report:
-        states = []
-        values = []
-        results = run_chunks(partial(_label_chunk, sampler), chunks, pool, parts_folder)
-        for chunk, labelled in zip(chunks, results, strict=True):
-            states.append(np.array(labelled["states"], played_game.state_dtype))
-            values.append(np.array(labelled["values"], np.int8))
-            report(chunk.stop, positions, "positions")
-        _write(path, sampler, np.concatenate(states), np.concatenate(values), settings)
+    with Contest(played_game.standard, [entry], seed, options) as contest:
+        sampler = Sampler(
+            game=played_game,
+            split=side,
+            plies=plies,
+            lineup=contest.lineup.for_workers(),
+            epsilon=epsilon,
+            seed=seed,
+        )
+        # A policy that fails, or cannot reach the stage, is refused before anything is written.
+        first_states = sampler.sample(chunks[0])
 
-    shutil.rmtree(parts_folder)
+        with job_folder(parts, job, notes=notes, announce=False):
+            _check_same_files(entry, notes["fingerprint"], parts)
+            if trust:
+                announce_reuse(parts, f", with {entry.name} taken on trust")
+            else:
+                _check_same_games(sampler, chunks, first_states, parts)
+                announce_reuse(parts, f", of which {entry.name} has played one again")
+
+            with reporting(progress, "Labelling positions") as report:
+                work = partial(_label_chunk, sampler)
+                results = run_chunks(work, chunks, options.workers, parts, _SERIES)
+                labelled = _reported(results, positions, report)
+                metadata = {**stamp("dataset", VERSION), **settings}
+                write_dataset(path, played_game, side, labelled, metadata)
+
+    shutil.rmtree(parts)
     return {**settings, "out": str(path)}
 
 
-def _label_chunk(sampler: Sampler, chunk: range) -> _LabelledChunk:
+def _label_chunk(sampler: Sampler, chunk: range) -> LabelledChunk:
     states = sampler.sample(chunk)
     values = action_values(sampler.game, states)
     legal_values = values[~np.isnan(values)]
     return {"states": states.tolist(), "values": legal_values.astype(int).tolist()}
 
 
-def _write(
-    path: Path,
-    sampler: Sampler,
-    states: States,
-    legal_values: Integers,
-    settings: DatasetSettings,
-) -> None:
-    masks = sampler.game.legal(states)
-    values = np.full(masks.shape, np.nan, np.float32)
-    values[masks] = legal_values
+def _reported(
+    chunks: Iterable[LabelledChunk], positions: int, report: Progress
+) -> Iterator[LabelledChunk]:
+    done = 0
+    for chunk in chunks:
+        done += len(chunk["states"])
+        report(done, positions, "positions")
+        yield chunk
 
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(
-            file,
-            observations=sampler.game.observe(states),
-            action_masks=masks,
-            action_values=values,
-            plies=sampler.split.ply(states).astype(np.int64),
-            metadata=json.dumps({**stamp("dataset", VERSION), **settings}),
+
+def _check_same_files(policy: Entry, files_hash: str | None, parts: Path) -> None:
+    """Refuse a job that was begun with other files. A policy that is an object has no hash."""
+    stored_hash = read_job(parts).get("fingerprint")
+    if files_hash and stored_hash and files_hash != stored_hash:
+        files = " or ".join(replace(policy, network=None).files()) or "its spec"
+        raise InputError(
+            f"{policy.name} is not the policy whose positions {parts} holds, since {files} has "
+            "changed: put it back, or delete that folder to start again"
+        )
+
+
+def _check_same_games(sampler: Sampler, chunks: Chunks, first_states: States, parts: Path) -> None:
+    """Refuse stored chunks unless the policy gives the positions of the earliest again.
+
+    Args:
+        sampler: with the policy as it is now.
+        chunks: all of the job's.
+        first_states: what the sampler has just given for the first chunk.
+        parts: the job's folder.
+    """
+    files = ChunkFiles(parts, _SERIES, version_1_check=None)
+    index = next(filter(files.has, range(len(chunks))), None)
+    if index is None:
+        return
+
+    states = first_states if index == 0 else sampler.sample(chunks[index])
+    if states.tolist() != files.read(index, chunks[index])["states"]:
+        name = sampler.lineup.entries[0].name
+        raise InputError(
+            f"{name} did not repeat the games stored in {parts}. If it has changed, delete that "
+            "folder to start again. If it cannot repeat itself, as with a remote model, resume "
+            f"with --trust {shlex.quote(name)} (trust= in Python)"
         )
 
 

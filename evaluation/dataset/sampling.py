@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...agents.base import Agent
-from ...agents.loading import load_for, name_of
-from ...core.arrays import Actions, Masks, Observations, State, States
-from ...core.checks import InputError, UserCodeError, brief
+from ...core.arrays import Actions, State, States
+from ...core.checks import InputError, brief
+from ...core.global_rngs import borrowed_globals
+from ...entrants.entrant import SEED_LIMIT, Entrant
+from ...entrants.replies import Fault
 from ...envs.game import Game
+from ..contest import error_for
+from ..lineup import Lineup
 from .splits import Split
 
 _GAMES_A_BATCH = 100
@@ -25,7 +28,7 @@ class Sampler:
         game: The game, with the encoding that the file will have.
         split: Where games start, and which positions may be kept.
         plies: The numbers of moves made at which positions are kept.
-        policy: The agent that plays, as `load` takes it.
+        lineup: Holds one agent, the policy, which plays every seat.
         epsilon: The share of its moves that are replaced by random ones.
         seed: The data set's seed.
     """
@@ -33,7 +36,7 @@ class Sampler:
     game: Game
     split: Split
     plies: range
-    policy: object
+    lineup: Lineup
     epsilon: float
     seed: int
 
@@ -43,26 +46,37 @@ class Sampler:
         A chunk has its own generator, so its states do not depend on which worker draws them.
         """
         rng = np.random.default_rng([self.seed, self.split.side, chunk.start])
-        agent = load_for(self.game.standard, self.policy, int(rng.integers(2**32)))
+        seed = int(rng.integers(SEED_LIMIT))
+        with borrowed_globals(0):  # as in a process of its own, what it draws as it is made repeats
+            policy = self.lineup.entrant_from_seed(0, seed)
 
+        with borrowed_globals(seed):
+            policy.reseed(seed, global_seed=seed)
+            return self._draw(policy, len(chunk), rng)
+
+    def _draw(self, policy: Entrant, count: int, rng: np.random.Generator) -> States:
         found: list[State] = []
         for _ in range(_MOST_BATCHES):
-            visited = self._play_batch(agent, rng)
+            starts = self.split.starts(_GAMES_A_BATCH, rng)
+            # A policy with a memory is given one game at a time.
+            batches = np.split(starts, len(starts)) if policy.stateful else [starts]
+            visited = np.concatenate([self._play(policy, batch, rng) for batch in batches])
+
             admitted = visited[self.split.admits(visited)]
             found.extend(rng.permutation(admitted))
-            if len(found) >= len(chunk):
-                return np.array(found[: len(chunk)])
+            if len(found) >= count:
+                return np.array(found[:count])
 
         raise InputError(
-            f"{name_of(self.policy)} reaches too few of this split's positions at stage "
+            f"{policy.entry.name} reaches too few of this split's positions at stage "
             f"{stage_text(self.plies)}: choose a stronger policy, or a wider or earlier stage"
         )
 
-    def _play_batch(self, agent: Agent, rng: np.random.Generator) -> States:
-        """Play a batch of epsilon-greedy games. Returns every unfinished position of the stage."""
+    def _play(self, policy: Entrant, states: States, rng: np.random.Generator) -> States:
+        """Play epsilon-greedy games on from some starts. Returns their positions of the stage."""
         game = self.game.standard
-        states = self.split.starts(_GAMES_A_BATCH, rng)
         visited = [states[:0]]  # empty, for when no game reaches the stage
+        earlier: list[States] = []
 
         while True:
             going_on = ~game.done(states) & (self.split.ply(states) < self.plies.stop)
@@ -71,24 +85,44 @@ class Sampler:
                 return np.concatenate(visited)
             visited.append(states[self.split.ply(states) >= self.plies.start])
 
-            observations, masks = game.view(states)
-            chosen = self._ask(agent, observations, masks)
+            if policy.stateful:
+                _catch_up(policy, earlier)
+                earlier.append(states)
+            chosen = _ask(policy, states)
+
+            masks = game.legal(states)
             random_actions = (masks + rng.random(masks.shape)).argmax(axis=1)
             exploring = rng.random(len(states)) < self.epsilon
             states, _, _ = game.step(states, np.where(exploring, random_actions, chosen))
 
-    def _ask(self, agent: Agent, observations: Observations, masks: Masks) -> Actions:
-        name = name_of(self.policy)
-        try:
-            actions = np.asarray(agent.act_batch(observations, masks.copy()))
-        except InputError as error:
-            raise InputError(f"{name} failed: {error}") from error
-        except Exception as error:
-            raise UserCodeError(f"{name} failed: {type(error).__name__}: {error}") from error
 
-        if actions.shape != (len(masks),):
-            raise InputError(f"{name} must give one action for each game, not {brief(actions)}")
-        return actions
+def _catch_up(policy: Entrant, earlier: list[States]) -> None:
+    """Make a policy remember the earlier turns of the seat to move, and nothing else.
+
+    It plays both seats of the pencil game, so there it starts again before each move.
+    """
+    seats = len(policy.game.seats)
+    if seats == 1 and earlier:
+        return
+    policy.start_game()
+    for states in earlier[len(earlier) % seats :: seats]:
+        _ask(policy, states)
+
+
+def _ask(policy: Entrant, states: States) -> Actions:
+    """The policy's legal moves. Any fault ends the job, since a data set has no forfeits."""
+    actions, faults = policy.choose(*policy.game.view(states))
+    if faults:
+        raise _failure(policy, faults[min(faults)])
+    return actions
+
+
+def _failure(policy: Entrant, fault: Fault) -> InputError:
+    message = f"{policy.entry.name} failed: {fault.message}"
+    # An agent in a process of its own has had its traceback logged already.
+    if policy.entry.code:
+        return InputError(message)
+    return error_for(fault, message)
 
 
 def parse_stage(stage: object, allowed: range) -> range:
