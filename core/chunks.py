@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,15 @@ class ChunkFiles:
 
     def has(self, index: int) -> bool:
         return self._path(index).exists()
+
+    def stored_indices(self) -> list[int]:
+        """Those of the chunks that have a file, in order. Its cost does not grow with the job."""
+        own_name = re.compile(rf"{re.escape(self._name)}-([0-9]+)\.json")
+        indices = set()
+        for path in (self._folder / CHUNKS_FOLDER).glob("*.json"):
+            if match := own_name.fullmatch(path.name):
+                indices.add(int(match[1]))
+        return sorted(filter(self.has, indices))
 
     def write(self, index: int, result: object) -> None:
         path = self._path(index)

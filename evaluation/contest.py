@@ -205,8 +205,8 @@ class Contest:
     ) -> None:
         """Refuse a series' stored chunks, from `first` on, unless the agents play them again."""
         files = ChunkFiles(folder, series, work.version_1_check)
-        indices = range(first, len(work.chunks))
-        stored = {index: work.chunks[index] for index in indices if files.has(index)}
+        wanted = range(first, len(work.chunks))
+        stored = {index: work.chunks[index] for index in files.stored_indices() if index in wanted}
         if not stored:
             return
 

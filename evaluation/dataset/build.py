@@ -200,10 +200,11 @@ def _check_same_games(sampler: Sampler, chunks: Chunks, first_states: States, pa
         parts: the job's folder.
     """
     files = ChunkFiles(parts, _SERIES, version_1_check=None)
-    index = next(filter(files.has, range(len(chunks))), None)
-    if index is None:
+    stored = [index for index in files.stored_indices() if index < len(chunks)]
+    if not stored:
         return
 
+    index = stored[0]
     states = first_states if index == 0 else sampler.sample(chunks[index])
     if states.tolist() != files.read(index, chunks[index])["states"]:
         name = sampler.lineup.entries[0].name
