@@ -143,7 +143,7 @@ def without_unused_settings(plan):
 def assert_same_outcome(then, now):
     plan = without_unused_settings(then["layout"]["plan"])
     assert_kept(then["layout"] | {"plan": plan}, now["layout"])
-    if not runs.uses_soap(then) or then["arithmetic"] == runs.arithmetic():
+    if not runs.magnifies_rounding(then) or then["arithmetic"] == runs.arithmetic():
         assert_kept(repeatable_figures(then), now["figures"], **TRAINING_TOLERANCES)
 
 

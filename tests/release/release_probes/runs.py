@@ -145,16 +145,18 @@ def outcome(folder):
     }
 
 
-def uses_soap(recorded_outcome):
-    return recorded_outcome["layout"]["plan"]["settings"].get("optimizer") == "soap"
+def magnifies_rounding(recorded_outcome):
+    """Whether a run repeats only where the last bits of its floats do.
+
+    They decide the eigenvectors that SOAP takes of singular matrices, and a search's close choices.
+    Other runs stay close everywhere.
+    """
+    settings = recorded_outcome["layout"]["plan"]["settings"]
+    return settings.get("optimizer") == "soap" or "simulations" in settings
 
 
 def arithmetic():
-    """What decides the last bits of a float.
-
-    SOAP takes the eigenvectors of singular matrices, which those bits decide. So its runs repeat
-    only where this is the same, while Adam's stay close everywhere.
-    """
+    """What decides the last bits of a float."""
     found = {library: version(library) for library in ("torch", "numpy", "numba")}
     found["cpu"] = llvmlite.binding.get_host_cpu_name()
     return found
