@@ -65,7 +65,7 @@ def pause_for_imports() -> None:
     import by name goes through the first. The second runs a file that is loaded by its path, or by
     a `LazyLoader`.
     """
-    machinery: Any = importlib._bootstrap  # type: ignore[attr-defined]
+    machinery: Any = importlib._bootstrap
     machinery._find_and_load_unlocked = _paused_the_first_time(
         machinery._find_and_load_unlocked, key_of=lambda name: name
     )
@@ -80,7 +80,6 @@ def _paused_the_first_time(
     """Wrap a step of importing. `key_of` tells from its first argument which module it is for."""
     seen: set[str] = set()
 
-    @wraps(function)
     def paused(subject: object, *arguments: Any, **options: Any) -> Any:
         key = key_of(subject)
         if key in seen:  # or an agent could think for nothing, by reloading a module
@@ -95,7 +94,7 @@ def _paused_the_first_time(
 
     # `warnings` skips frames of such a name, and so still finds who imported a deprecated module.
     paused.__code__ = paused.__code__.replace(co_filename="<frozen importlib._bootstrap, paused>")
-    return paused
+    return wraps(function)(paused)
 
 
 def pause_for_numba() -> None:

@@ -57,7 +57,7 @@ def fingerprint(entry: Entry) -> str | None:
 
 
 def _imported_files(entry: Entry) -> dict[str, str]:
-    """For an agent in a process of its own, the hash of each file beside its own that it imports."""
+    """For an agent in its own process, the hash of each file beside its own that it imports."""
     if not entry.code or not entry.sources:
         return {}
     _, *imported = entry.sources.items()

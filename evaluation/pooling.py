@@ -11,7 +11,7 @@ _HOUSEKEEPING = ("keep_checkpoints",)
 
 
 def method_settings(plan: Plan) -> dict[str, object]:
-    """All that a run's method is, apart from its game and algorithm, by the names that users know."""
+    """All that a run's method is, apart from its game and algorithm, by the names users know."""
     stages = [str(cards or "all") for cards in plan.get("curriculum", [])]
     settings: dict[str, object] = {
         "network": plan.get("network", "built-in"),

@@ -162,6 +162,6 @@ def _refuse_a_tie(stored: StoredModule, matches: list[Match]) -> None:
     probe = take_probe(first.network)
     if not all(probe.fits(other.network) for other in others):
         raise InputError(
-            f"{len(matches)} different networks called {stored.class_name} fit {stored.path}, which "
-            "is too old to say which it is: name only that one"
+            f"{len(matches)} different networks called {stored.class_name} fit {stored.path}, "
+            "which is too old to say which it is: name only that one"
         )

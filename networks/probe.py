@@ -88,7 +88,7 @@ class Probe:
         """How far a network's outputs are from these. Up to 1, rounding and noise explain it."""
         misfit = self._misfit(network)
         if misfit > 1:
-            # It may have cached something that it worked out from the weights that it was made with.
+            # It may have cached something that it worked out from its first weights.
             _clear_caches(network, self.observations)
             misfit = self._misfit(network)
         return misfit

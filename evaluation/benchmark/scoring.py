@@ -52,7 +52,8 @@ def bench(
             a folder from `train_seeds`, or a list of agents with one for each seed. Specs with one
             "NAME=" label are one method.
         out: a folder for bench.json, bench.md and report.html, from which the same call resumes.
-        trust, move_time, own_folder, keep_going, network, workers, ray, progress: as for `tournament`.
+        trust, move_time, own_folder, keep_going, network, workers, ray, progress: as for
+            `tournament`.
 
     Returns:
         What `blackhole bench --json` prints: the `protocol`, the `methods` in order with their

@@ -324,6 +324,24 @@ def test_a_letter_names_a_fan_of_the_drawing_in_the_compact_encoding():
     assert game.done(states).any()  # so a pass was among them
 
 
+def test_an_object_with_a_policy_attribute_is_shown_the_encoding_asked_for():
+    class Recorder:
+        policy = "greedy"  # SB3's models have an attribute of this name too
+
+        def __init__(self):
+            self.sizes = set()
+
+        def act(self, observation, action_mask):
+            self.sizes.add(len(observation))
+            return int(action_mask.argmax())
+
+    env = gymnasium.make("BlackHole/Solitaire-v0", encoding="compact")
+    observation, info = env.reset(options={"deal": 2})
+    recorder = Recorder()
+    load("solitaire", recorder, encoding="compact").act(observation, info["action_mask"])
+    assert recorder.sizes == {len(observation)}
+
+
 def test_annotations_are_not_evaluated(monkeypatch):
     """Python 3.14 evaluates them, unless told not to. On an older one, this imitates it."""
     Path("typed.py").write_text(

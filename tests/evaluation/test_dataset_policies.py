@@ -144,7 +144,7 @@ def test_the_file_is_written_without_being_held_in_memory():
     game = make_game("pencil")
     states = game.initial(200)
     values = np.arange(200 * 21) % 3 - 1
-    chunks = [{"states": states.tolist(), "values": values.tolist()}] * 100
+    chunks = [{"states": states.tolist(), "values": values.tolist()}] * 200
     split = make_split(game, "train")
     write_dataset(Path("a.npz"), game, split, chunks[:1], {})  # which loads the kernels
 
@@ -155,4 +155,4 @@ def test_the_file_is_written_without_being_held_in_memory():
 
     with np.load("a.npz") as stored:
         assert peak < stored["observations"].nbytes / 8
-        np.testing.assert_array_equal(stored["action_values"].ravel(), np.tile(values, 100))
+        np.testing.assert_array_equal(stored["action_values"].ravel(), np.tile(values, 200))

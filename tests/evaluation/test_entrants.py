@@ -87,7 +87,7 @@ def test_each_agent_has_its_own_imports_folder_and_output(capfd):
     assert not out
     assert "child" in err
     Path("new/helper.py").write_text("def pick(mask):\n    return mask.argmax()\n")
-    with pytest.raises(ValueError, match="imported_files"):
+    with pytest.raises(ValueError, match=r"helper\.py has changed"):
         games_of(agents, games=2, opening=0)
 
 

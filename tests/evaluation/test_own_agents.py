@@ -177,7 +177,7 @@ def test_a_tournament_is_the_same_with_workers_and_after_a_stop(game, games):
     assert run("one") == run("two", workers=2) == run("stopped", workers=2)
     assert kept.stat().st_mtime_ns == written
     Path("mine.py").write_text(MINE + "# changed")
-    with pytest.raises(ValueError, match="fingerprints"):
+    with pytest.raises(ValueError, match=r"mine\.py has changed"):
         run("stopped")
 
 
@@ -186,7 +186,7 @@ def test_a_model_that_has_learned_more_does_not_inherit_its_old_games():
     trained = PPO("MlpPolicy", env, n_steps=64, n_epochs=1, device="cpu")
     for _ in range(2):
         tournament("pencil", [trained, "random"], games=2, analysis=False, out="old")
-    with pytest.raises(ValueError, match="fingerprints"):
+    with pytest.raises(ValueError, match="its network has changed"):
         tournament("pencil", [trained.learn(64), "random"], games=2, analysis=False, out="old")
 
 
@@ -201,7 +201,7 @@ def nth_empty(observation, action_mask, n=0):
 def test_an_object_with_other_settings_does_not_inherit_old_games(make):
     for _ in range(2):
         tournament("pencil", [make(0), "random"], games=2, analysis=False, out="old")
-    with pytest.raises(ValueError, match="fingerprints"):
+    with pytest.raises(ValueError, match="did not repeat the moves"):
         tournament("pencil", [make(1), "random"], games=2, analysis=False, out="old")
 
 

@@ -29,6 +29,7 @@ TRAIN = (
     " --envs 4 --rollout-steps 8 --batch-size 32"
 )
 PROGRESS_LINE = re.compile(r"[\w ]+: [\d,]+ of ")
+REUSE_LINE = re.compile(r"Resuming .+, and reusing \d+ stored chunk")
 UNCAUGHT_ERROR = 99  # an exit status that the command never gives
 JOBS = {
     "train": f"{TRAIN} --steps 64",
@@ -82,9 +83,11 @@ def run_forked(job, folder, seconds=120, most_bytes=None, at_write=None):
     os.close(writer)
     err = read_or_kill(child, reader, deadline=started + seconds)
     _, wait_status = os.waitpid(child, 0)
+    lines = [line for line in err.splitlines() if not PROGRESS_LINE.match(line)]
     return SimpleNamespace(
         status=os.waitstatus_to_exitcode(wait_status),
-        lines=[line for line in err.splitlines() if not PROGRESS_LINE.match(line)],
+        announcements=[line for line in lines if REUSE_LINE.match(line)],
+        lines=[line for line in lines if not REUSE_LINE.match(line)],
         seconds=time.monotonic() - started,
     )
 
@@ -159,6 +162,7 @@ def job(request, launcher, tmp_path_factory):
         ended = run(folder)
         assert ended.status == 0
         assert ended.lines == []
+        assert len(ended.announcements) == (1 if kept else 0)
         assert contents(folder) == contents(whole)
         assert kept == {path: path.stat().st_ino for path in kept}, "finished work was done again"
 
