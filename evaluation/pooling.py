@@ -34,6 +34,11 @@ def difference(one: Plan, other: Plan) -> str | None:
     for name in first:
         if name in second and first[name] != second[name]:
             return f"{name} is {first[name]} and {second[name]}"
+
+    # Releases up to 0.2.0 stored no layout, so their runs are taken to match any.
+    layouts = {plan["network_layout"] for plan in (one, other) if "network_layout" in plan}
+    if len(layouts) > 1:
+        return "networks have different layers or arguments"
     return None
 
 

@@ -43,7 +43,12 @@ class Method:
                     f"{name_of(entry.spec)}, which would narrow its intervals: give it once"
                 )
 
-        plans = [(folder, runs.read_plan(folder)) for folder in self._source_runs()]
+        plans = []
+        for entry in self.seeds:
+            folders = _source_runs(entry)
+            if len(folders) == 1:  # an agent made of several runs, as an ensemble is, has no seed
+                plans.append((folders[0], runs.read_plan(folders[0])))
+
         for (folder, plan), (other_folder, other_plan) in itertools.combinations(plans, 2):
             both = f"{folder} and {other_folder}"
             difference = pooling.difference(plan, other_plan)
@@ -61,22 +66,23 @@ class Method:
     def unfinished_seeds(self) -> list[str]:
         """A warning for each seed whose run stopped short."""
         warnings = []
-        for folder in self._source_runs():
-            if (folder / runs.LOG).exists():
-                warnings.append(pooling.unfinished(folder))
+        for entry in self.seeds:
+            for folder in _source_runs(entry):
+                if (folder / runs.LOG).exists():
+                    warnings.append(pooling.unfinished(folder))
         return [warning for warning in warnings if warning]
 
-    def _source_runs(self) -> list[Path]:
-        """The run that each seed's checkpoint lies in, for those that lie in one."""
-        folders = []
-        for entry in self.seeds:
-            for checkpoint in _checkpoints(entry):
-                folder = checkpoint.parent
-                if folder.name == "checkpoints":  # where a run keeps every one
-                    folder = folder.parent
-                if (folder / runs.PLAN).is_file():
-                    folders.append(folder)
-        return folders
+
+def _source_runs(entry: Entry) -> list[Path]:
+    """The runs that the entry's checkpoints lie in, each once."""
+    by_real_path: dict[Path, Path] = {}
+    for checkpoint in _checkpoints(entry):
+        folder = checkpoint.parent
+        if folder.name == "checkpoints":  # where a run keeps every one
+            folder = folder.parent
+        if (folder / runs.PLAN).is_file():
+            by_real_path.setdefault(folder.resolve(), folder)
+    return list(by_real_path.values())
 
 
 def _checkpoints(entry: Entry) -> list[Path]:

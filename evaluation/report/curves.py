@@ -186,7 +186,7 @@ def _lines_by_method(runs: list[_Run]) -> list[_Line]:
     """Pool each method's seeds. A copy of a run is left out."""
     groups: list[list[_Run]] = []
     for run in runs:
-        same_method = [group for group in groups if _is_same_method(run, group[0])]
+        same_method = [group for group in groups if _is_same_method(run, group)]
         if any(_is_copy(run, other) for group in same_method for other in group):
             _log.warning("%s", printable(f"{run.folder} repeats another run, and is drawn once."))
             continue
@@ -200,8 +200,8 @@ def _lines_by_method(runs: list[_Run]) -> list[_Line]:
     return [_Line(_label(seeds, groups), seeds) for seeds in groups]
 
 
-def _is_same_method(run: _Run, other: _Run) -> bool:
-    return pooling.difference(run.plan, other.plan) is None
+def _is_same_method(run: _Run, group: list[_Run]) -> bool:
+    return all(pooling.difference(run.plan, other.plan) is None for other in group)
 
 
 def _is_copy(run: _Run, other: _Run) -> bool:
@@ -216,13 +216,13 @@ def _label(seeds: list[_Run], groups: list[list[_Run]]) -> str:
     run = seeds[0]
     algo = run.plan["algo"]
     rivals = [group[0] for group in groups if group is not seeds and group[0].plan["algo"] == algo]
-    rival_settings = [pooling.method_settings(rival.plan) for rival in rivals]
+    names_by_rival = [_differing_settings(run, rival) for rival in rivals]
     differences = []
     for name, value in pooling.method_settings(run.plan).items():
-        if any(settings.get(name, value) != value for settings in rival_settings):
+        if any(name in names for names in names_by_rival):
             differences.append(f"{name}={value}")
 
-    has_a_twin = any(_is_same_method(run, rival) for rival in rivals)
+    has_a_twin = any(not names for names in names_by_rival)  # which no setting tells from it
     if has_a_twin or len(differences) > _MOST_SETTINGS_IN_A_LABEL:
         folder = run.folder.parent if run.folder.name.startswith("seed-") else run.folder
         differences = [text for text in differences if text.startswith("network")]
@@ -235,6 +235,13 @@ def _label(seeds: list[_Run], groups: list[list[_Run]]) -> str:
     if unfinished:
         label += f" ({', '.join(unfinished)} unfinished)"
     return printable(label)
+
+
+def _differing_settings(run: _Run, other: _Run) -> set[str]:
+    """The names of the settings that both runs have, with different values."""
+    own = pooling.method_settings(run.plan)
+    others = pooling.method_settings(other.plan)
+    return {name for name in own if name in others and own[name] != others[name]}
 
 
 # Drawing. Users' text is drawn with `parse_math` off, or a dollar sign would start a formula.

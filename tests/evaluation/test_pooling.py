@@ -86,6 +86,25 @@ def test_a_run_of_another_method_is_kept_apart(change, name):
     assert len(legend(["runs/seed-0", "runs/seed-1"])) == 2
 
 
+def test_networks_of_one_name_with_other_layers_are_kept_apart():
+    edit_plan("runs/seed-1", lambda plan: plan.update(network_layout="relu"))
+    edit_plan("runs/seed-2", lambda plan: plan.update(network_layout="tanh"))
+    with pytest.raises(ValueError, match="networks have different layers"):
+        bench("pencil", "runs")
+
+    shutil.move("runs/seed-2", "tanh")
+    with_an_old_run, tanh = legend(["runs", "tanh"])
+    assert with_an_old_run == "ppo (runs): mean and range of 2 runs"
+    assert tanh.startswith("ppo (tanh)")
+
+
+def test_an_agent_made_of_several_runs_is_one_seed():
+    edit_plan("runs/seed-1", lambda plan: plan.update(algo="distill"))
+    Path("bot.py").write_text("def choose(observation, mask, a, b):\n    return mask.argmax()\n")
+    (method,) = bench("pencil", "bot.py:choose:a=runs/seed-0,b=runs/seed-1")["methods"]
+    assert method["seeds"] == 1
+
+
 def first_legal(observation, mask):
     return mask.argmax()
 
