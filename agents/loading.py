@@ -232,6 +232,10 @@ def paths_named_by(spec: object) -> list[str]:
     by_network_last = sorted(split_options(options), key=lambda option: option[0] == "network")
     for _, value in by_network_last:
         paths += paths_named_by(value)
+        if code is not None:  # with `own_folder`, the agent opens the file beside its own
+            beside_the_code = Path(code.place).parent / value
+            if beside_the_code != Path(value):
+                paths.append(str(beside_the_code))
     return paths
 
 

@@ -76,12 +76,13 @@ def _weights_hash(entry: Entry) -> str:
 
 
 def _torch_module(spec: object) -> Any:
-    """The spec itself, an SB3 model's policy, or our agent's network, if that is a torch module."""
+    """The spec itself, an SB3 model's policy, or what our agent wraps, if that is a module."""
     torch = sys.modules.get("torch")
     if torch is None:
         return None
     agent = getattr(spec, "agent", spec)  # inside an `EncodedAgent`
-    for candidate in (agent, getattr(agent, "policy", None), getattr(agent, "network", None)):
+    members = [getattr(agent, name, None) for name in ("policy", "network", "module")]
+    for candidate in (agent, *members):
         if isinstance(candidate, torch.nn.Module):
             return candidate
     return None

@@ -11,7 +11,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 
+from blackhole_rl.agents import load
 from blackhole_rl.evaluation import bench, census, tournament
 
 FILE_AGENT = """
@@ -257,6 +259,32 @@ def test_a_changed_file_is_named_though_the_moves_are_the_same():
     Path("helper.py").write_text("PLACE = 0  # as before")
     with pytest.raises(ValueError, match=r"mine is not the agent .*helper\.py has changed"):
         play(JOBS["solitaire"], "bot.py:choose", "old")
+
+
+def test_a_file_that_an_option_names_is_hashed_in_the_agents_own_folder():
+    Path("ada").mkdir()
+    Path("ada/bot.py").write_text("def choose(observation, mask, table): return mask.argmax()")
+    Path("ada/table.json").write_text("[0]")
+    agent = "ada/bot.py:choose:table=table.json"
+    play(JOBS["solitaire"], agent, "old", own_folder=True)
+    Path("ada/table.json").write_text("[1]")
+    with pytest.raises(ValueError, match=r"table\.json has changed"):
+        play(JOBS["solitaire"], agent, "old", own_folder=True)
+
+
+class Linear(torch.nn.Linear):
+    def forward(self, observations):
+        outputs = super().forward(observations)
+        return outputs[:, :-1], outputs[:, -1]
+
+
+def test_the_slightest_change_to_a_loaded_module_is_refused():
+    module = Linear(107, 21 + 1)
+    agent = load("pencil", module)
+    bench("pencil", agent, out="old")
+    module.bias.data[0] += 1e-6
+    with pytest.raises(ValueError, match="its network has changed"):
+        bench("pencil", agent, out="old")
 
 
 def test_a_folder_resumes_after_it_and_its_agent_have_moved(monkeypatch):
