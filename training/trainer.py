@@ -19,7 +19,7 @@ from ..networks.architectures import BUILT_IN, ActsBy
 from ..networks.base import Network
 from ..networks.module_state import load_state, saved_state
 from ..networks.packing import pack, unpack
-from .optimizer_state import optimizer_state, restore_optimizer, restore_scheduler, scheduler_state
+from .optimizer_state import optimizer_state, restore_attributes, scheduler_state
 from .settings import Settings
 
 _HUGE_WEIGHT = 1e6  # only divergence makes one so large
@@ -161,20 +161,17 @@ class Trainer(ABC):
         load_state(self.network, parts.pop("network"))
         self.restore_memory(unpack(parts.pop("memory", {})))
 
-        attributes = unpack(parts.pop("attributes", {}))  # releases up to 0.2.0 stored none
-        if parts or "optimizer" in attributes:  # all the parts that are left are the optimizer's
-            stored = attributes.pop("optimizer", {"param_groups": []})
-            stored["state"] = {}
+        attributes = dict(vars(self))
+        stored = unpack(parts.pop("attributes", {}))  # releases up to 0.2.0 stored none
+        if parts or "optimizer" in stored:  # all the parts that are left are the optimizer's
+            moments = {}
             for part, tensors in parts.items():
-                stored["state"][int(part.removeprefix("optimizer"))] = unpack(tensors)
-            restore_optimizer(self.optimizer, stored)
+                moments[int(part.removeprefix("optimizer"))] = unpack(tensors)
+            stored.setdefault("optimizer", {"param_groups": []})
+            stored["optimizer"]["state"] = moments
+            attributes["optimizer"] = self.optimizer  # which may be a property
 
-        for name, stored in attributes.items():
-            value = vars(self).get(name)  # one that each interval makes afresh is not there yet
-            if isinstance(value, Optimizer):
-                restore_optimizer(value, stored)
-            elif isinstance(value, LRScheduler):
-                restore_scheduler(value, stored)
+        restore_attributes(attributes, stored, goes_on=steps < self.settings.steps)
         self.steps = steps
 
 

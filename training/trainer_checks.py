@@ -172,25 +172,38 @@ def _as_float(value: Any) -> float | None:
 
 def check_checkpoint(trainer: Trainer) -> None:
     """Ask for what a checkpoint will, after the first iteration. The run's generators stay put."""
-    kind = type(trainer)
-    name = kind.__name__
+    name = type(trainer).__name__
     check_attributes(trainer)
 
     rng = trainer.rng
     trainer.rng = np.random.default_rng(0)
     with borrowed_globals(0, device=trainer.network.device):
-        memory: object = trainer.memory()
-        if not isinstance(memory, Mapping):
-            raise InputError(f"{name}.memory must return a dict, not {brief(memory)}")
-        restores = kind.restore_memory is not Trainer.restore_memory
-        if memory and not restores and kind.restore is Trainer.restore:
-            raise InputError(
-                f"{name} has a memory but no restore_memory, so a resumed run would forget it"
-            )
-        trainer.state()
-
+        _check_memory(trainer)
         agent: object = trainer.agent()
         if agent is None:
             raise InputError(f"{name}.agent must return an agent, not None")
         load_for(trainer.game.standard, agent, seed=0)
     trainer.rng = rng
+
+
+def _check_memory(trainer: Trainer) -> None:
+    kind = type(trainer)
+    name = kind.__name__
+    try:
+        memory: object = trainer.memory()
+    except Exception as error:  # it may only be too soon, as for a buffer that is still empty
+        _log.warning(
+            "%s.memory fails after one iteration, and must work by the first checkpoint: %r",
+            name,
+            error,
+        )
+        return
+
+    if not isinstance(memory, Mapping):
+        raise InputError(f"{name}.memory must return a dict, not {brief(memory)}")
+    restores = kind.restore_memory is not Trainer.restore_memory
+    if memory and not restores and kind.restore is Trainer.restore:
+        raise InputError(
+            f"{name} has a memory but no restore_memory, so a resumed run would forget it"
+        )
+    trainer.state()

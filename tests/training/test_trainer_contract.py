@@ -7,7 +7,15 @@ import pytest
 import torch
 from tiny_runs import weights
 from torch import nn
-from torch.optim.lr_scheduler import MultiStepLR, OneCycleLR
+from torch.optim.lr_scheduler import (
+    ChainedScheduler,
+    ConstantLR,
+    CosineAnnealingLR,
+    LinearLR,
+    MultiStepLR,
+    OneCycleLR,
+    SequentialLR,
+)
 
 from blackhole_rl.evaluation.runs import read_log
 from blackhole_rl.training import Settings, Trainer, train
@@ -158,12 +166,52 @@ def test_rates_schedulers_and_any_memory_are_resumed(tmp_path):
     assert last["train/remembered"] == 6
 
 
-class OneCycle(Decaying):
-    def __init__(self, game, settings, network):
-        super().__init__(game, settings, network)
-        self.scheduler = OneCycleLR(self.critic_optimizer, 0.1, total_steps=settings.steps)
+SCHEDULES = {
+    "one cycle": lambda optimizer, steps: OneCycleLR(optimizer, 0.1, total_steps=steps),
+    "cosine": CosineAnnealingLR,
+    "linear": lambda optimizer, steps: LinearLR(optimizer, 1, 0, steps),
+    "warm-up": lambda optimizer, steps: SequentialLR(
+        optimizer, [ConstantLR(optimizer), CosineAnnealingLR(optimizer, steps - 1)], [1]
+    ),
+    "chained": lambda optimizer, steps: ChainedScheduler(
+        [ConstantLR(optimizer, total_iters=1), CosineAnnealingLR(optimizer, steps)]
+    ),
+}
 
 
-def test_a_schedule_grows_with_a_lengthened_run(tmp_path):
-    train("solitaire", OneCycle, out=tmp_path, **OPTIONS)
-    assert train("solitaire", OneCycle, out=tmp_path, resume=True, steps=8)["steps"] == 8
+@pytest.mark.parametrize("schedule", SCHEDULES)
+def test_a_schedule_grows_with_a_lengthened_run(tmp_path, schedule):
+    class Scheduled(Decaying):
+        def __init__(self, game, settings, network):
+            super().__init__(game, settings, network)
+            self.scheduler = SCHEDULES[schedule](self.critic_optimizer, settings.steps)
+
+    long = tmp_path / "long"
+    lengthened = tmp_path / "lengthened"
+    train("solitaire", Scheduled, out=long, **OPTIONS | {"steps": 6})
+    train("solitaire", Scheduled, out=lengthened, **OPTIONS)
+    train("solitaire", Scheduled, out=lengthened, resume=True, steps=6)
+
+    for rate in ("train/critic_rate", "train/rate"):
+        assert read_log(lengthened)[-1][rate] == pytest.approx(read_log(long)[-1][rate])
+    assert train("solitaire", Scheduled, out=lengthened, resume=True, steps=4)["steps"] == 6
+
+
+def test_a_run_whose_optimizer_grew_resumes_with_a_warning(tmp_path, caplog):
+    class Unfreezing(Decaying):
+        def begin_interval(self, rng):
+            if len(self.optimizer.param_groups) == 1:
+                self.optimizer.add_param_group({"params": self.network.module.body.parameters()})
+
+    train("solitaire", Unfreezing, out=tmp_path, **OPTIONS)
+    assert train("solitaire", Unfreezing, out=tmp_path, resume=True, steps=6)["steps"] == 6
+    assert "add their groups again in restore_memory" in caplog.text
+
+
+def test_a_memory_need_not_be_ready_before_the_first_checkpoint(tmp_path, caplog):
+    def memory(self):
+        return {"later_steps": torch.stack([torch.ones(1)] * (self.steps - 1))}
+
+    trainer = variant(memory=memory, restore_memory=lambda *_: None)
+    assert train("solitaire", trainer, out=tmp_path, **OPTIONS)["steps"] == 4
+    assert "must work by the first checkpoint" in caplog.text
