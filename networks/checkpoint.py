@@ -25,7 +25,7 @@ from .base import Network, torch_threads
 from .matching import StoredModule, match
 from .module_state import saved_state
 from .probe import Probe, take_probe
-from .recipe import read_kwargs
+from .recipe import Kwargs, read_kwargs
 from .user_module import MLP, PlainNetwork, wrap
 
 VERSION = 1
@@ -73,6 +73,14 @@ def save_network(
     if probe is not None:
         metadata["probe"] = probe.to_json()
     save_tensors(path, saved_state(network), metadata)
+
+
+def add_kwargs(path: Path, kwargs: Kwargs) -> None:
+    """Store its network's keywords in a checkpoint of a release that stored none."""
+    tensors, metadata = load_tensors(path, "agent", VERSION)
+    with _errors_mean_damage(path):
+        metadata["architecture"].setdefault("network_kwargs", kwargs)
+    save_tensors(path, tensors, metadata)
 
 
 @torch_threads(1)

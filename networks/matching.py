@@ -49,7 +49,7 @@ def match(stored: StoredModule, specs: object) -> Match:
 
     Args:
         stored: what the checkpoint holds.
-        specs: a `NetworkSpec`, or a list of them, of which one must fit.
+        specs: a `NetworkSpec` or its `Recipe`, or a list of them, of which one must fit.
 
     Returns:
         The one that fits best, and the network that it makes.
@@ -72,7 +72,8 @@ def match(stored: StoredModule, specs: object) -> Match:
         if spec == "mlp":  # it needs no naming, but may be listed among others that do
             refusals.append(_other_class(stored, "mlp"))
             continue
-        recipe = read_recipe(spec).remembering(stored.kwargs)
+        given = spec if isinstance(spec, Recipe) else read_recipe(spec)
+        recipe = given.remembering(stored.kwargs)
         try:
             matches.append(_try(stored, spec, recipe))
         except InputError as refusal:

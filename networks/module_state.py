@@ -84,6 +84,9 @@ def _resize_buffers(module: nn.Module, stored: Mapping[str, Any]) -> None:
             value = stored.get(prefix + name)
             if isinstance(value, Tensor) and (buffer is None or buffer.shape != value.shape):
                 setattr(layer, name, torch.empty_like(value, device=device))
+            elif buffer is not None and buffer.layout == torch.strided and 0 in buffer.stride():
+                # A view from `expand` or `meshgrid` repeats its memory, and cannot be written to.
+                setattr(layer, name, buffer.contiguous())
 
 
 def snapshot(module: nn.Module) -> dict[str, Tensor]:

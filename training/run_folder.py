@@ -16,7 +16,14 @@ from ..core.files import stamp, write_file
 from ..core.versions import library_versions
 from ..evaluation.runs import LOG, PLAN, VERSION, Plan, Row, measure
 from ..networks.base import Network
-from ..networks.checkpoint import load_tensors, probe_of, read_probe, save_network, save_tensors
+from ..networks.checkpoint import (
+    add_kwargs,
+    load_tensors,
+    probe_of,
+    read_probe,
+    save_network,
+    save_tensors,
+)
 from ..networks.matching import check_probe
 from ..networks.module_state import is_same_class, uncompiled
 from ..networks.probe import Probe
@@ -185,6 +192,12 @@ class RunFolder:
                 f"copy another checkpoint there, such as {self.latest.name}"
             )
         self._write_derived_files(trainer, probe)
+
+        # If an older run goes on, its plan gains keywords, and the class alone must then load it.
+        goes_on = steps < trainer.settings.steps
+        if probe is None and goes_on and "network_kwargs" in self.plan:
+            for older in [self.best, *self.path.glob("checkpoints/step-*.safetensors")]:
+                add_kwargs(older, self.plan["network_kwargs"])
 
     def _is_this_run(self, identity: object) -> bool:
         if not isinstance(identity, dict):

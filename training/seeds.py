@@ -12,9 +12,12 @@ from ..core.files import PathLike, as_path, locked
 from ..core.jobs import run_chunks
 from ..core.progress import Progress, reporting, silent
 from ..core.workers import Workers
-from ..evaluation.runs import PLAN
+from ..evaluation.runs import PLAN, read_plan
+from ..networks.checkpoint import fitting_spec
+from ..networks.recipe import read_recipe
 from .loop import TrainingResult, refuse_to_overwrite, train
 from .plan import LARGEST_SEED, RUN_OPTIONS, Options, read_options, resumed_options
+from .run_folder import LATEST
 from .trainer import Trainer
 
 _MOST_SEEDS = 1000
@@ -112,11 +115,21 @@ def _resumed_shared_options(folder: Path, game: str, given: Options) -> Options:
     if not plans:
         raise InputError(f"{folder} holds no seeds to resume")
     begun = [resumed_options(plan.parent, game, given) for plan in plans]
+    for plan, options in zip(plans, begun, strict=True):
+        _check_network(plan.parent, options)
 
     # If the runs were being lengthened, a kill may have left only some with the new length.
     longest = max(begun, key=lambda options: options.get("steps", 0))
     del longest["seed"]
     return longest
+
+
+def _check_network(run: Path, options: Options) -> None:
+    """Refuse a class that has changed since a seed began, lest new seeds be of another network."""
+    is_a_users = read_plan(run).get("network", "mlp") != "mlp"
+    if is_a_users and (run / LATEST).exists():
+        recipe = read_recipe(options["network"], options.get("network_kwargs"))
+        fitting_spec(run / LATEST, recipe)
 
 
 def _read_seeds(seeds: object) -> list[int]:

@@ -212,6 +212,15 @@ class SparseBuffer(Plain):
         return torch.sparse.mm(self.edges, super().hidden(observations).T).T
 
 
+class ExpandedBuffer(Plain):
+    def __init__(self, observation_size, actions):
+        super().__init__(observation_size, actions)
+        self.register_buffer("rows", torch.tensor([[0.0], [1.0]]).expand(2, WIDTH // 2))
+
+    def hidden(self, observations):
+        return super().hidden(observations) + self.rows.flatten()
+
+
 class LazyAndFrozen(Plain):
     def make_middle(self):
         frozen = nn.Linear(WIDTH, WIDTH).requires_grad_(False)
@@ -253,6 +262,7 @@ MODULES = [
     AlwaysRandom,
     UnsavedConstant,
     SparseBuffer,
+    ExpandedBuffer,
     LazyAndFrozen,
     Attention,
     Squeezed,

@@ -229,6 +229,18 @@ def test_an_older_run_takes_its_partial_again_and_is_not_guessed_at(copied):
     assert activation_of(copied / "latest.safetensors", Net) is nn.Tanh
 
 
+def test_an_older_runs_best_checkpoint_gains_its_keywords_too(copied):
+    def first_stays_best(metadata):
+        first = metadata["log"][0]
+        unbeatable = {name: 2 for name in first if name.startswith("evaluation/")}
+        metadata["log"].insert(0, first | unbeatable)
+
+    make_older(copied)
+    rewrite(copied / "state.safetensors", "training-state", first_stays_best)
+    train("solitaire", out=copied, network=partial(Net, relu=False), resume=True, steps=32)
+    assert activation_of(copied, Net) is nn.Tanh
+
+
 @pytest.mark.parametrize("damage", [{"outputs": [1]}, {"noise": None}, {"observations": []}])
 def test_a_damaged_probe_is_named(copied, damage):
     rewrite(copied / "best.safetensors", "agent", lambda stored: stored["probe"].update(damage))
@@ -260,6 +272,13 @@ def test_a_later_seed_takes_the_keywords_of_the_first(tmp_path):
         train_seeds("solitaire", seeds=[1], resume=True, network_kwargs={"relu": True}, **options)
     train_seeds("solitaire", seeds=[1], resume=True, **options)
     assert plan_of(tmp_path / "seed-1")["network_kwargs"] == ABLATION
+
+
+def test_a_later_seed_is_refused_an_edited_class(ablation, tmp_path):
+    shutil.copytree(ablation, tmp_path / "seed-0")
+    with pytest.raises(ValueError, match=CHANGED):
+        train_seeds("solitaire", seeds=[1], out=tmp_path, network=edited(torch.neg), resume=True)
+    assert not (tmp_path / "seed-1").exists()
 
 
 def test_the_command_takes_and_shows_keywords(blackhole):
