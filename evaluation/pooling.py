@@ -38,7 +38,7 @@ def difference(one: Plan, other: Plan) -> str | None:
     # Releases up to 0.2.0 stored no layout, so their runs are taken to match any.
     layouts = {plan["network_layout"] for plan in (one, other) if "network_layout" in plan}
     if len(layouts) > 1:
-        return "networks have different layers or arguments"
+        return "networks have different layers, functions or arguments"
     return None
 
 

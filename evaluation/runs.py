@@ -41,8 +41,8 @@ class Plan(Description):
     settings: dict[str, Any]
     network: NotRequired[str]  # "mlp", or the name of a user's class; absent for a built-in network
     network_kwargs: NotRequired[dict[str, Any]]  # what a user's class is made with, if anything
-    # A hash of the layers of a user's network, and of any arguments that JSON cannot hold. Where
-    # two runs both have one, different hashes mean different networks.
+    # A hash of a user's network: its layers, the functions that it calls, and any arguments that
+    # JSON cannot hold. Where two runs both have one, different hashes mean different networks.
     network_layout: NotRequired[str]
     curriculum: NotRequired[list[int | None]]  # the `cards` of each stage, if there are several
 

@@ -2,9 +2,11 @@
 
 import copy
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
@@ -14,6 +16,7 @@ from .packing import pack, unpack
 Module = TypeVar("Module", bound=nn.Module)
 
 _COMPILED_CHILD = "_orig_mod"  # where `torch.compile` keeps the module that it wraps
+_CHANGED_FLOAT = "changed float "  # begins the name under which such an attribute is saved
 
 # What releases up to 0.2.0 stored as the class of any compiled or scripted module.
 _WRAPPER_NAMES = ("OptimizedModule", "RecursiveScriptModule", "TopLevelTracedModule")
@@ -46,10 +49,30 @@ def is_same_class(stored_name: object, name: object) -> bool:
     return stored_name == name or stored_name in _WRAPPER_NAMES
 
 
+def float_attributes(module: nn.Module) -> dict[str, float]:
+    """The floats in plain attributes of a module and its layers, named as weights are."""
+    floats = {}
+    for prefix, layer in _layers(module):
+        for name, value in vars(layer).items():
+            if isinstance(value, float | np.floating):
+                floats[prefix + name] = float(value)
+    return floats
+
+
 def saved_state(module: nn.Module) -> dict[str, Tensor]:
-    """A module's `state_dict` as dense tensors, the same whether it is compiled or not."""
-    state = module.state_dict()
-    return pack({without_compilation(name): value for name, value in state.items()})
+    """A module's `state_dict` as dense tensors, the same whether it is compiled or not.
+
+    If the module noted its `first_floats`, then those that have changed since are saved too, such
+    as an annealed temperature. Other plain attributes are not, since a flag or a count often
+    describes a cache that would be missing.
+    """
+    state = {without_compilation(name): value for name, value in module.state_dict().items()}
+    first_floats = getattr(module, "first_floats", None)
+    if first_floats is not None:
+        for name, value in float_attributes(module).items():
+            if value != first_floats.get(name):
+                state[_CHANGED_FLOAT + name] = torch.tensor(value, dtype=torch.float64)
+    return pack(state)
 
 
 def load_state(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
@@ -63,6 +86,7 @@ def load_state(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
         RuntimeError: if their names or shapes are not the module's.
     """
     stored = {without_compilation(name): value for name, value in unpack(tensors).items()}
+    _take_changed_floats(module, stored)
     _resize_buffers(module, stored)
 
     own_state = module.state_dict()
@@ -73,13 +97,28 @@ def load_state(module: nn.Module, tensors: Mapping[str, Tensor]) -> None:
     module.load_state_dict(state)
 
 
+def _layers(module: nn.Module) -> Iterator[tuple[str, nn.Module]]:
+    """The module and each one within it, with the prefix of its weights' names."""
+    for path, layer in module.named_modules():
+        if not is_compiled(layer):
+            prefix = without_compilation(f"{path}.") if path else ""
+            yield prefix, layer
+
+
+def _take_changed_floats(module: nn.Module, stored: dict[str, Any]) -> None:
+    """Move each saved float out of `stored`, and into its attribute. One that fits none stays."""
+    layers = dict(_layers(module))
+    for key in [key for key in stored if key.startswith(_CHANGED_FLOAT)]:
+        path, dot, name = key.removeprefix(_CHANGED_FLOAT).rpartition(".")
+        layer = layers.get(path + dot)
+        if layer is not None and isinstance(getattr(layer, name, None), Real | None):
+            setattr(layer, name, float(stored.pop(key)))
+
+
 def _resize_buffers(module: nn.Module, stored: Mapping[str, Any]) -> None:
     """Make room for the buffers that were first set, or that grew, as the module was used."""
     device = next(module.parameters()).device
-    for path, layer in module.named_modules():
-        prefix = without_compilation(f"{path}.") if path else ""
-        if is_compiled(layer):
-            continue
+    for prefix, layer in _layers(module):
         for name, buffer in list(layer._buffers.items()):  # `named_buffers` leaves out any None
             value = stored.get(prefix + name)
             if isinstance(value, Tensor) and (buffer is None or buffer.shape != value.shape):

@@ -134,6 +134,16 @@ def take_probe(network: PlainNetwork) -> Probe:
     )
 
 
+def functions_used(network: PlainNetwork) -> list[str]:
+    """The names of the torch functions that a network calls in play, in alphabetical order.
+
+    They are neither counted nor ordered by call, as that may depend on the weights, and so on the
+    seed: a mixture of experts skips those that it does not need.
+    """
+    observations = network.encoded.observe(probe_states(network.game))
+    return sorted(_watch_a_call(network, observations).functions)
+
+
 @cache
 def probe_states(game: Game) -> States:
     """A few unfinished games, from the first moves to the last, [positions, state size]."""
@@ -200,7 +210,11 @@ def _device_tolerance(network: PlainNetwork) -> float:
 
 def _uses_half_precision(network: PlainNetwork, observations: Observations) -> bool:
     """Whether any step of a call has a 16-bit result, as under autocast."""
-    watcher = _DtypeWatcher()
+    return bool(_watch_a_call(network, observations).dtypes & {torch.bfloat16, torch.float16})
+
+
+def _watch_a_call(network: PlainNetwork, observations: Observations) -> "_Watcher":
+    watcher = _Watcher()
     with (
         _leaving_no_trace(network),
         torch.compiler.set_stance("force_eager"),  # compiled steps cannot be watched
@@ -208,14 +222,15 @@ def _uses_half_precision(network: PlainNetwork, observations: Observations) -> b
         watcher,
     ):
         network.call_module(observations)
-    return bool(watcher.dtypes & {torch.bfloat16, torch.float16})
+    return watcher
 
 
-class _DtypeWatcher(TorchFunctionMode):
-    """Notes the dtype of each result of torch's functions."""
+class _Watcher(TorchFunctionMode):
+    """Notes which of torch's functions give tensors, and the dtypes of those."""
 
     def __init__(self) -> None:
         super().__init__()
+        self.functions: set[str] = set()
         self.dtypes: set[torch.dtype] = set()
 
     def __torch_function__(
@@ -227,6 +242,7 @@ class _DtypeWatcher(TorchFunctionMode):
     ) -> Any:
         result = func(*args, **(kwargs or {}))
         if isinstance(result, Tensor):
+            self.functions.add(getattr(func, "__name__", ""))
             self.dtypes.add(result.dtype)
         return result
 

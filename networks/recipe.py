@@ -78,12 +78,13 @@ class Recipe:
             return True
         return True
 
-    def layout(self, module: nn.Module) -> str:
+    def layout(self, module: nn.Module, functions: list[str]) -> str:
         """A hash that tells most networks of one name apart where `kwargs` cannot.
 
-        It covers the kinds and shapes of the module's layers, and a partial's other arguments.
+        It covers the kinds and shapes of the module's layers, the names of the `functions` that it
+        calls, and a partial's other arguments.
         """
-        parts = []
+        parts = list(functions)
         for name, layer in module.named_modules():
             if not is_compiled(layer):
                 parts.append(f"{without_compilation(name + '.')} {type(layer).__name__}")

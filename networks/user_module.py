@@ -16,7 +16,7 @@ from ..core.checks import InputError, UserCodeError, whole_number
 from ..envs.game import Game
 from .architectures import ActsBy
 from .base import MAX_LAYERS, MAX_WIDTH, Network, PolicyValueNetwork, ValueNetwork
-from .module_state import class_name
+from .module_state import class_name, float_attributes
 from .recipe import Kwargs, Recipe, as_call, read_recipe
 
 _FIRST_LOGIT_SCALE = 0.01  # small, so that the MLP's first policy is nearly uniform
@@ -68,6 +68,7 @@ class PlainNetwork(Network):
         self.encoded = encoded
         self.module = module
         self.kwargs = kwargs
+        self.first_floats = float_attributes(self)  # for `saved_state`
         self._input_dtype = _input_dtype(module)
 
         if type(module) is MLP:

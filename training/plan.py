@@ -19,6 +19,7 @@ from ..envs.registry import described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan, unused_settings
 from ..networks.base import Network
 from ..networks.checkpoint import fitting_spec
+from ..networks.probe import functions_used
 from ..networks.recipe import Kwargs, Recipe, as_call, find_class, read_kwargs, read_recipe
 from ..networks.user_module import PlainNetwork, make_module, wrap
 from . import legacy
@@ -108,7 +109,8 @@ class RunConfig:
             if network.kwargs:
                 plan["network_kwargs"] = network.kwargs
             if isinstance(self.network, Recipe):
-                plan["network_layout"] = self.network.layout(network.module)
+                functions = functions_used(network)
+                plan["network_layout"] = self.network.layout(network.module, functions)
         if len(self.stages) > 1:
             plan["curriculum"] = [stage.rules.get("cards") for stage in self.stages]
         return plan

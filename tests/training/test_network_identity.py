@@ -13,6 +13,7 @@ from torch import nn
 
 from blackhole_rl.agents import load
 from blackhole_rl.envs import make_game
+from blackhole_rl.evaluation.pooling import difference
 from blackhole_rl.networks.checkpoint import load_tensors, save_tensors
 from blackhole_rl.training import train, train_seeds
 
@@ -153,6 +154,46 @@ def test_arguments_that_cannot_be_stored_must_be_given_again(tmp_path, network):
 
     train("solitaire", out=tmp_path / "full", network=Net, **OPTIONS)
     assert plan_of(run)["network_layout"] != plan_of(tmp_path / "full")["network_layout"]
+
+
+def test_a_class_with_an_edited_forward_is_another_method(tmp_path):
+    train("solitaire", out=tmp_path / "first", network=Net, seed=0, **OPTIONS)
+    train("solitaire", out=tmp_path / "second", network=Net, seed=1, **OPTIONS)
+    train("solitaire", out=tmp_path / "edited", network=edited(torch.tanh), seed=2, **OPTIONS)
+    first = plan_of(tmp_path / "first")
+    assert difference(first, plan_of(tmp_path / "second")) is None
+    assert "functions" in difference(first, plan_of(tmp_path / "edited"))
+
+
+class Annealed(Net):
+    def __init__(self, size, actions):
+        super().__init__(size, actions)
+        self.temperature = 4
+
+    def forward(self, observations):
+        if self.training:
+            self.temperature *= 0.9
+        logits, values = super().forward(observations)
+        return logits / self.temperature, values
+
+
+def test_an_annealed_attribute_is_loaded_and_resumed(tmp_path):
+    options = OPTIONS | {"network": Annealed, "steps": 32, "checkpoint_every": 16}
+
+    def stop_half_way(row):
+        raise KeyboardInterrupt
+
+    train("solitaire", out=tmp_path / "whole", **options)
+    with pytest.raises(KeyboardInterrupt):
+        train("solitaire", out=tmp_path / "run", callback=stop_half_way, **options)
+    train("solitaire", out=tmp_path / "run", network=Annealed, resume=True)
+
+    def temperature(run):
+        agent = load("solitaire", tmp_path / run / "latest.safetensors", network=Annealed)
+        return agent.network.module.temperature
+
+    assert temperature("run") == temperature("whole") < 4
+    assert weights(tmp_path / "run") == weights(tmp_path / "whole")
 
 
 def test_a_random_module_is_known_by_its_mean(tmp_path):
