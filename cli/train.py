@@ -1,7 +1,6 @@
 """`blackhole train` and `blackhole demo`."""
 
 import json
-import shlex
 import sys
 from functools import cache
 from inspect import Parameter, Signature
@@ -12,7 +11,7 @@ import typer
 from typer import Option
 from typer.core import TyperCommand
 
-from ..core.checks import InputError, brief, parse_value, printable
+from ..core.checks import InputError, brief, parse_value, printable, shell_words
 from .evaluate import show_pencil, show_solitaire
 from .options import GameName, Json, MaybeHidden, MaybeRows, MaybeWrap, Ray, Seed, Workers, given
 from .output import new_folder, report, say, working
@@ -230,7 +229,7 @@ def _say_how_to_resume(game: str, out: Path, options: dict[str, Any]) -> None:
     for name in ("algo", "network"):
         if ":" in options.get(name, ""):  # a run folder does not say where a user's class is
             command += [f"--{name}", options[name]]
-    print(printable(f"Stopped. To go on: {shlex.join(command)}"), file=sys.stderr)
+    print(printable(f"Stopped. To go on: {shell_words(*command)}"), file=sys.stderr)
 
 
 def _show_run(result: "TrainingResult") -> None:

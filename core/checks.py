@@ -7,6 +7,9 @@ object, or raises an `InputError` that says what was wanted.
 import math
 import numbers
 import reprlib
+import shlex
+import subprocess
+import sys
 from collections.abc import Collection
 from typing import Any, TypeVar
 
@@ -50,6 +53,14 @@ def brief(value: object) -> str:
 def printable(text: str) -> str:
     """Escape control characters, so that the text cannot steer a terminal."""
     return "".join(letter if letter.isprintable() else _escaped(letter) for letter in text)
+
+
+def shell_words(*words: object) -> str:
+    """Words as they must be typed into this system's shell. Windows knows no single quotes."""
+    texts = [str(word) for word in words]
+    if sys.platform == "win32":
+        return subprocess.list2cmdline(texts)
+    return shlex.join(texts)
 
 
 def _escaped(letter: str) -> str:

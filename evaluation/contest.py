@@ -1,7 +1,6 @@
 """Agents at work on one job, chunk by chunk. `evaluate`, `tournament` and `bench` are contests."""
 
 import logging
-import shlex
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
@@ -10,7 +9,15 @@ from pathlib import Path
 from typing import Generic, NotRequired, Self, TypedDict, TypeVar
 
 from ..agents.loading import name_of
-from ..core.checks import InputError, UserCodeError, flag, one_of, printable, whole_number
+from ..core.checks import (
+    InputError,
+    UserCodeError,
+    flag,
+    one_of,
+    printable,
+    shell_words,
+    whole_number,
+)
 from ..core.chunks import ChunkFiles, Version1Check
 from ..core.files import PathLike
 from ..core.jobs import announce_reuse, job_folder, read_job, run_chunks
@@ -272,7 +279,7 @@ def _changed_error(name: str, folder: Path) -> InputError:
     return InputError(
         f"{name} did not repeat the moves stored in {folder}. If it has changed, choose another "
         "folder. If it cannot repeat itself, as with timeouts or a remote model, resume with "
-        f"--trust {shlex.quote(name)} (trust= in Python)"
+        f"--trust {shell_words(name)} (trust= in Python)"
     )
 
 

@@ -39,7 +39,8 @@ def without_compilation(name: str) -> str:
 
 def class_name(module: nn.Module) -> str:
     """The name of the class that the user wrote, even if it has been compiled or scripted."""
-    if isinstance(module, torch.jit.ScriptModule):
+    # TorchScript is being taken out of torch.
+    if isinstance(module, getattr(torch.jit, "ScriptModule", ())):
         return str(module.original_name)
     return type(uncompiled(module)).__name__
 

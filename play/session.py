@@ -1,10 +1,9 @@
 """One game at the terminal. A typo asks again, and leaving saves the game."""
 
-import shlex
 import sys
 from collections.abc import Sequence
 
-from ..core.checks import InputError, printable
+from ..core.checks import InputError, printable, shell_words
 from ..envs.common import place_name
 from ..envs.record import Record
 from ..envs.terminal import show
@@ -227,7 +226,7 @@ class Session:
             )
             print(saved_text(self._record, self._players), end="")
             raise
-        print(printable(f"Saved. To go on: {command} {shlex.quote(str(path))}"))
+        print(printable(f"Saved. To go on: {command} {shell_words(path)}"))
 
     def _resume_command(self) -> str:
         """The command that goes on with this game, but for the file's name at its end."""
@@ -238,7 +237,7 @@ class Session:
             if name != PERSON and name not in level_ids(game):
                 words += ["--against", name]
         words.append("--resume")
-        return printable(shlex.join(words))
+        return printable(shell_words(*words))
 
     # Who plays
 

@@ -1,6 +1,5 @@
 """Building a data set: sampling positions in chunks, labelling them, and writing the file."""
 
-import shlex
 import shutil
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...core.arrays import States
-from ...core.checks import InputError, brief, number, one_of, whole_number
+from ...core.checks import InputError, brief, number, one_of, shell_words, whole_number
 from ...core.chunks import ChunkFiles, Chunks
 from ...core.files import PathLike, as_path, parse_document, stamp
 from ...core.jobs import announce_reuse, job_folder, read_job, run_chunks
@@ -211,7 +210,7 @@ def _check_same_games(sampler: Sampler, chunks: Chunks, first_states: States, pa
         raise InputError(
             f"{name} did not repeat the games stored in {parts}. If it has changed, delete that "
             "folder to start again. If it cannot repeat itself, as with a remote model, resume "
-            f"with --trust {shlex.quote(name)} (trust= in Python)"
+            f"with --trust {shell_words(name)} (trust= in Python)"
         )
 
 

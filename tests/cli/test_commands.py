@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
@@ -6,7 +8,8 @@ TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
 def test_train_then_evaluate_the_checkpoint(blackhole):
     trained = blackhole(f"train pencil --algo ppo {TINY} --seed 1 --out run --json").json
     options = "--against random --games 10 --positions 20 --json"
-    result = blackhole(f"evaluate pencil {trained['checkpoint']} {options}").json
+    checkpoint = Path(trained["checkpoint"]).as_posix()
+    result = blackhole(f"evaluate pencil {checkpoint} {options}").json
     assert result["wins"] + result["draws"] + result["losses"] == result["games"] == 10
     assert "was trained for the pencil game" in blackhole("evaluate solitaire run").err
 
@@ -25,7 +28,7 @@ def test_the_demo_trains_both_games_and_shows_the_baselines(blackhole, monkeypat
     monkeypatch.setattr("blackhole_rl.training.demo._GAMES", 4)
     out = blackhole("demo").out
     assert out.count(" heuristic  ") == 2
-    assert "--against runs/demo-1/pencil" in out
+    assert f"--against {Path('runs/demo-1/pencil')}" in out
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 import json
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from blackhole_rl.core import checks, files, rng
+from blackhole_rl.core.checks import shell_words
 
 
 @pytest.mark.parametrize(
@@ -88,3 +90,12 @@ def test_shuffles_and_picks_are_uniform_across_neighbouring_seeds():
         picks[rng.pick(many, index, mask)] += 1
     assert list(orders.values()) == pytest.approx([1000] * 6, abs=120)
     assert picks == pytest.approx({1: 2000, 3: 2000, 4: 2000}, abs=150)
+
+
+@pytest.mark.parametrize(
+    ("platform", "typed"),
+    [("linux", r"--out 'runs\a' 'my run'"), ("win32", r'--out runs\a "my run"')],
+)
+def test_a_suggested_command_is_quoted_for_the_users_shell(monkeypatch, platform, typed):
+    monkeypatch.setattr("blackhole_rl.core.checks.sys", SimpleNamespace(platform=platform))
+    assert shell_words("--out", "runs\\a", "my run") == typed

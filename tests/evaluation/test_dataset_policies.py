@@ -1,5 +1,6 @@
 """A data set's policy is asked as any entrant is, and its stored parts serve no other."""
 
+import gc
 import random
 import tracemalloc
 from pathlib import Path
@@ -140,7 +141,16 @@ def test_a_policy_that_cannot_repeat_itself_resumes_on_trust():
     assert build("a.npz", remote, trust=["remote"])
 
 
-def test_the_file_is_written_without_being_held_in_memory():
+@pytest.fixture
+def usual_garbage_collection():
+    """The suite collects seldom, and NumPy leaves cycles behind as it reads each array."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(700)
+    yield
+    gc.set_threshold(*thresholds)
+
+
+def test_the_file_is_written_without_being_held_in_memory(usual_garbage_collection):
     game = make_game("pencil")
     states = game.initial(200)
     values = np.arange(200 * 21) % 3 - 1

@@ -104,7 +104,12 @@ def test_load_gives_each_file_its_own_neighbours():
     [
         ("time.sleep(600)", "timeout", "within 2 s"),
         ("os._exit(0)", "crash", "status 0"),
-        ("ctypes.string_at(0)", "crash", "Segmentation"),
+        pytest.param(
+            "ctypes.string_at(0)",
+            "crash",
+            "Segmentation",
+            marks=pytest.mark.skipif(os.name != "posix", reason="ctypes catches it on Windows"),
+        ),
         ("raise KeyboardInterrupt", "error", "KeyboardInterrupt"),
     ],
 )
@@ -117,7 +122,8 @@ def test_one_failure_forfeits_one_game_and_the_agent_plays_on(body, kind, words,
     assert fault["kind"] == kind
     assert words in fault["message"]
     assert spec in caplog.text
-    if "_exit" not in body:
+    lacks_traceback = "_exit" in body or (kind == "timeout" and os.name != "posix")
+    if not lacks_traceback:
         assert 'bot.py", line 5' in fault["traceback"]
     expected_moves = moves_of(expected)
     expected_moves[2] = doomed
@@ -198,6 +204,7 @@ ctypes.PyDLL(None).sleep(600)
 """
 
 
+@pytest.mark.skipif(os.name != "posix", reason="on Windows, such an agent must be ended by hand")
 def test_a_kill_ends_an_agent_stuck_in_c_and_its_child():
     spec = write("bot.py", START_A_CHILD_AND_HANG)
     job = subprocess.Popen(

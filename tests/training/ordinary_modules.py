@@ -3,6 +3,7 @@
 import warnings
 
 import numpy as np
+import pytest
 import torch
 from torch import nn
 from torch.nn.utils import parametrizations
@@ -105,6 +106,8 @@ class PartlyCompiled(Plain):
 
 
 def scripted(observation_size, actions):
+    if not hasattr(torch.jit, "script"):
+        pytest.skip("this torch has no TorchScript")
     with warnings.catch_warnings(action="ignore"):  # it is deprecated
         return torch.jit.script(Plain(observation_size, actions))
 

@@ -71,12 +71,13 @@ def test_one_position_in_sixteen_is_held_out_with_all_its_images():
     assert 30 < chosen[0].sum() < 75
 
 
-def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_path):
+def marked_down_plies(out, seed):
+    """Train with opening lines, and check their values. Returns the plies of the inexact ones."""
     most_empty = 3
     settings = {"steps": 30, "positions": 10, "early_share": 0, "replay_ratio": 1}
     settings |= {"most_empty": most_empty, "opening_lines": 12}
-    train("pencil", "distill", out=tmp_path, **SMALL, **settings)
-    states, values = replay_buffer(tmp_path)
+    train("pencil", "distill", out=out, seed=seed, **SMALL, **settings)
+    states, values = replay_buffer(out)
     assert not kept_from_training(states, ROWS).any()
 
     # The early positions with the second player to move are those that the network's moves led to.
@@ -86,10 +87,19 @@ def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_p
     assert set(plies) == {1, 3, 5, 7}
     assert len(set(values[judged])) > 2
 
-    # Their values are exact, except that some second moves are marked down.
     doubts = values[judged] - np.nanmax(action_values(GAME, states[judged]), axis=1)
-    assert set(plies[doubts != 0]) == {3}
     assert doubts.min() == 0
+    return set(plies[doubts != 0])
+
+
+def test_opening_lines_bring_exact_values_from_beyond_the_solved_positions(tmp_path):
+    # The values are exact, except that some second moves are marked down. A barely trained
+    # network may make none such, so seeds are tried until one does.
+    for seed in range(5):
+        plies = marked_down_plies(tmp_path / str(seed), seed)
+        if plies:
+            break
+    assert plies == {3}
 
 
 def test_opening_lines_are_refused_on_a_board_too_large_to_solve(tmp_path):
