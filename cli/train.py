@@ -249,7 +249,7 @@ def _show_run(result: "TrainingResult") -> None:
 def _show_seeds(result: "SeedsResult") -> None:
     for run in result["runs"]:
         _show_run(run)
-    say(f"Learning curves: blackhole plot {result['out']}/seed-*")
+    say(f"Learning curves: blackhole plot {shell_words(result['out'])}")
 
 
 @commands.command()
