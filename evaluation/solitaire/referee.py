@@ -4,7 +4,7 @@ from ...core.arrays import State
 from ...core.checks import InputError, flag, whole_number
 from ...core.chunks import Chunks
 from ...envs.solitaire import rules
-from ...envs.solitaire.deals import deal_states
+from ...envs.solitaire.deals import check_redeal, deal_states, redealt
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.ranges import deal_range, range_text
 from ...solvers.solitaire.solver import Solver
@@ -22,7 +22,8 @@ _DEALS_A_CHUNK = 250
 class SolitaireReferee(Referee):
     """Every agent plays the same numbered deals: `deals`, or else deals 1 to `games`.
 
-    It takes a seed as every referee does, but numbered deals have no use for one.
+    It takes a seed as every referee does, but numbered deals have no use for one. `redeal` is a
+    seed of its own, which no agent is given. It puts other face-down cards under each deal's tops.
     """
 
     unit = "deals"
@@ -34,6 +35,7 @@ class SolitaireReferee(Referee):
         analysis: bool,
         games: int | None = None,
         deals: str | range | None = None,
+        redeal: int | None = None,
     ) -> None:
         if games is not None and deals is not None:
             raise InputError("give games or deals, not both")
@@ -45,12 +47,17 @@ class SolitaireReferee(Referee):
         self.analysis = flag("analysis", analysis)
         self.deals = deal_range(deals)
         self.games = len(self.deals)
-        self.settings = {"deals": range_text(self.deals)}
+        self.redeal = check_redeal(redeal, game.hidden)
+        # A job that was stored without `redeal` matches a None.
+        self.settings = {"deals": range_text(self.deals), "redeal": self.redeal}
         self.chunks = Chunks(self.deals, _DEALS_A_CHUNK)
 
     def starts(self, chunk: range, rotation: int) -> Starts:
         records = [Played(moves=[], deal=deal) for deal in chunk]
-        return Starts(deal_states(chunk), records)
+        states = deal_states(chunk)
+        if self.redeal is not None:
+            states = redealt(states, chunk, self.redeal)
+        return Starts(states, records)
 
     def conclude(self, played: Played, end: State) -> None:
         played["won"] = bool(end[rules.LEFT] == 0)
