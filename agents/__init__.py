@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from ..solvers.move_values import action_values
     from ..solvers.pencil.solution import PencilSolution, solve_pencil
+    from ..solvers.solitaire.hidden import win_probabilities
     from ..solvers.solitaire.solver import SolitaireSolution, solve_solitaire
     from .base import Agent
     from .loading import load
@@ -18,6 +19,7 @@ __all__ = [
     "load",
     "solve_pencil",
     "solve_solitaire",
+    "win_probabilities",
 ]
 
 _MODULE_OF = {
@@ -28,6 +30,7 @@ _MODULE_OF = {
     "load": ".loading",
     "solve_pencil": "..solvers.pencil.solution",
     "solve_solitaire": "..solvers.solitaire.solver",
+    "win_probabilities": "..solvers.solitaire.hidden",
 }
 
 

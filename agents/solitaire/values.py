@@ -12,7 +12,7 @@ from ...core.jit import inline, kernel
 from ...envs.solitaire import rules
 from ...envs.solitaire.afterstates import Afterstates, expand
 from ...envs.solitaire.budgets import possible_ends
-from ...envs.solitaire.rules import CARDS, FACE_DOWN, FANS, LEFT, NO_CARD, RANKS
+from ...envs.solitaire.rules import CARDS, FACE_DOWN, FANS, LEFT, RANKS
 from ..search.evaluator import ValueEvaluator, finite
 
 
@@ -98,17 +98,6 @@ def best_moves(after: Afterstates, values: Floats, count: int) -> Integers:
     best = np.full(count, -1)
     _find_best(after.parents, values, best)
     return best
-
-
-def as_seen(states: States, hidden: bool) -> States:
-    """The states [games, state size], with what the player cannot see turned face down."""
-    if not hidden:
-        return states
-    under_the_tops = slice(FANS, CARDS)
-    is_empty = states[:, under_the_tops] == NO_CARD
-    seen = states.copy()
-    seen[:, under_the_tops] = np.where(is_empty, np.int8(NO_CARD), np.int8(FACE_DOWN))
-    return seen
 
 
 @kernel

@@ -42,7 +42,7 @@ def possible_ends(state: State, wrap: bool, budgets: Integers) -> int:
         if not (bottom_ranks >> end) & 1 or state[COUNTS + end] == 0:
             continue
         fill_budgets(state, end, budgets[end])
-        if _can_be_walked(budgets[end], hole) and (wrap or budgets[end, WRAP_EDGE] == 0):
+        if can_be_walked(budgets[end], hole) and (wrap or budgets[end, WRAP_EDGE] == 0):
             ends |= 1 << end
     return ends
 
@@ -73,7 +73,7 @@ def _degree(state: State, end: int, rank: int) -> int:
 
 
 @inline
-def _can_be_walked(budgets: Integers, hole: int) -> bool:
+def can_be_walked(budgets: Integers, hole: int) -> bool:
     """Whether no budget is negative, and the edges in use form one stretch that meets the hole."""
     stretches = 0
     for edge in range(RANKS):

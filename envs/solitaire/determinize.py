@@ -1,9 +1,22 @@
-"""Determinization: guessing the face-down cards, uniformly among those not yet seen."""
+"""Turning cards face down, and determinization: guessing them, uniformly among those unseen."""
+
+import numpy as np
 
 from ...core.arrays import Integers, Rngs, State, States
 from ...core.jit import kernel
 from ...core.rng import shuffle
-from .rules import CARDS, COUNTS, FACE_DOWN, RANKS
+from .rules import CARDS, COUNTS, FACE_DOWN, FANS, NO_CARD, RANKS
+
+
+def as_seen(states: States, hidden: bool) -> States:
+    """The states [games, state size], with what the player cannot see turned face down."""
+    if not hidden:
+        return states
+    under_the_tops = slice(FANS, CARDS)
+    is_empty = states[:, under_the_tops] == NO_CARD
+    seen = states.copy()
+    seen[:, under_the_tops] = np.where(is_empty, np.int8(NO_CARD), np.int8(FACE_DOWN))
+    return seen
 
 
 @kernel

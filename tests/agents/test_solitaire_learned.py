@@ -11,9 +11,10 @@ import positions
 from blackhole_rl.agents import load, solve_solitaire
 from blackhole_rl.agents.solitaire import expectimax
 from blackhole_rl.agents.solitaire.learned import BeamAgent, ExpectimaxAgent, NetAgent
-from blackhole_rl.agents.solitaire.values import as_seen, candidates
+from blackhole_rl.agents.solitaire.values import candidates
 from blackhole_rl.envs.solitaire.board import Board
 from blackhole_rl.envs.solitaire.budgets import possible_ends
+from blackhole_rl.envs.solitaire.determinize import as_seen
 from blackhole_rl.envs.solitaire.game import Solitaire
 from blackhole_rl.envs.solitaire.rules import COUNTS, HOLE, RANKS
 from blackhole_rl.networks.solitaire import walks

@@ -17,15 +17,10 @@ from typing import NamedTuple
 import numpy as np
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ...agents.solitaire.values import (
-    as_seen,
-    best_moves,
-    candidates,
-    settled_values,
-    value_if_stuck,
-)
+from ...agents.solitaire.values import best_moves, candidates, settled_values, value_if_stuck
 from ...core.arrays import Actions, Array, Booleans, Floats, Integers, States
 from ...envs.game import Game
+from ...envs.solitaire.determinize import as_seen
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
 from ...envs.solitaire.vector import step_batch
