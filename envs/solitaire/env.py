@@ -51,6 +51,7 @@ class SolitaireOptions:
         self.hidden = game.hidden
         self.wrap = game.wrap
         self._compact = game.is_compact
+        self._uniform = game.uniform  # which `game` forgets while `cards` is None
         self._per_card, self._per_win = _REWARDS[one_of("reward", reward, _REWARDS)]
 
     @property
@@ -63,7 +64,24 @@ class SolitaireOptions:
 
     @cards.setter
     def cards(self, cards: int | None) -> None:
-        self.game = replace(self.game, cards=cards)
+        self.game = self._game_from(cards)
+
+    @property
+    def uniform(self) -> bool:
+        """Whether a short start's face-down cards are shuffled.
+
+        It outlasts any change of `cards`. Setting it leaves games in progress alone.
+        """
+        return self._uniform
+
+    @uniform.setter
+    def uniform(self, uniform: bool) -> None:
+        self.game = replace(self.game, uniform=uniform)
+        self._uniform = self.game.uniform
+
+    def _game_from(self, cards: int | None) -> Solitaire:
+        """The env's game, with other `cards`. Whole deals need no second shuffle to be uniform."""
+        return replace(self.game, cards=cards, uniform=self._uniform and cards is not None)
 
     def _new_observation_space(self) -> gymnasium.spaces.Box:
         return compact.space() if self._compact else observation.space()
@@ -79,7 +97,7 @@ class SolitaireOptions:
         if "board" in options:
             return _read_board_option(options["board"])
         if "cards" in options:
-            return replace(self.game, cards=options["cards"])
+            return self._game_from(options["cards"])
         return self.game
 
 
@@ -110,6 +128,8 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
             None shuffles.
         encoding: "default", or "compact" for 9 actions and an observation with the fans' order
             taken out.
+        uniform: shuffle the face-down cards of a start with `cards`, so that every order of them
+            is equally likely. The start may then be lost. It needs `hidden` and `cards`.
     """
 
     metadata = METADATA
@@ -124,8 +144,9 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
         render_mode: str | None = None,
         cards: int | None = None,
         encoding: str = "default",
+        uniform: bool = False,
     ) -> None:
-        self._set_options(Solitaire(hidden, wrap, cards, encoding), reward)
+        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward)
         self.render_mode = check_render_mode(render_mode)
         self._raises = raises_on_illegal(on_illegal)
         self._actions = self.game.actions
@@ -260,7 +281,7 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
             self._state = start.state()
             self._first_board = start
         elif start.cards is not None:
-            starts.deal(self._state, self._rng_state, 0, start.cards)
+            starts.deal(self._state, self._rng_state, 0, start.cards, start.uniform)
             self._first_board = partial(_board_with_suits, self._state.copy())
         else:
             self._first_board = partial(shuffled_board, self._rng_state.copy())

@@ -58,12 +58,15 @@ class Solitaire(Game):
         wrap: whether ace and king are one rank apart.
         cards: start games this many cards from a win. None shuffles. It changes no rule.
         encoding: "default" or "compact". It changes observations and actions, but no state.
+        uniform: shuffle the face-down cards of a start with `cards`, so that every order of them
+            is equally likely. It needs `hidden` and `cards`, and changes no rule.
     """
 
     hidden: bool = False
     wrap: bool = True
     cards: int | None = None
     encoding: str = "default"
+    uniform: bool = False
 
     name = "solitaire"
     env_id = "BlackHole/Solitaire-v0"
@@ -77,9 +80,16 @@ class Solitaire(Game):
         if self.cards is not None:
             object.__setattr__(self, "cards", whole_number("cards", self.cards, 1, CARDS))
         object.__setattr__(self, "encoding", one_of("encoding", self.encoding, ENCODINGS))
+        object.__setattr__(self, "uniform", flag("uniform", self.uniform))
         if self.cards is not None and not self.wrap:
             raise InputError(
                 "cards needs wrap: it starts in a game that can be won, and without wrap none can"
+            )
+        if self.uniform and not self.hidden:
+            raise InputError("uniform needs hidden: it shuffles the face-down cards")
+        if self.uniform and self.cards is None:
+            raise InputError(
+                "uniform needs cards: it is for short starts, as whole deals are uniform already"
             )
 
     def __str__(self) -> str:
@@ -88,6 +98,8 @@ class Solitaire(Game):
             name += " without wrap"
         if self.cards is not None:
             name += f" from {self.cards} cards"
+        if self.uniform:
+            name += " with uniform face-down cards"
         if self.is_compact:
             name += " in the compact encoding"
         return name
@@ -101,22 +113,24 @@ class Solitaire(Game):
     def rules(self) -> dict[str, Any]:
         """The rule options, as `make_game` and the envs take them.
 
-        `cards` and `encoding` are left out at their defaults, which is how stored documents name
-        the standard game.
+        `cards`, `uniform` and `encoding` are left out at their defaults, which is how stored
+        documents name the standard game.
         """
         options: dict[str, Any] = {"hidden": self.hidden, "wrap": self.wrap}
         if self.cards is not None:
             options["cards"] = self.cards
+        if self.uniform:
+            options["uniform"] = True
         if self.is_compact:
             options["encoding"] = self.encoding
         return options
 
     @property
     def standard(self) -> Self:
-        return replace(self, cards=None, encoding="default")
+        return replace(self, cards=None, encoding="default", uniform=False)
 
     def encodings(self) -> list[Self]:
-        return [replace(self, cards=None, encoding=encoding) for encoding in ENCODINGS]
+        return [replace(self.standard, encoding=encoding) for encoding in ENCODINGS]
 
     @property
     def actions(self) -> int:
@@ -144,7 +158,7 @@ class Solitaire(Game):
     def _initial(self, rngs: Rngs) -> States:
         states = np.empty((len(rngs), rules.SIZE), np.int8)
         every_game = np.ones(len(rngs), bool)
-        starts.deal_batch(states, rngs, every_game, self.cards or starts.SHUFFLE)
+        starts.deal_batch(states, rngs, every_game, self.cards or starts.SHUFFLE, self.uniform)
         return states
 
     def _player(self, states: States) -> Integers:

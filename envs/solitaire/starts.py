@@ -5,6 +5,9 @@ last rank fixes how often it crosses each edge between neighbouring ranks (see b
 Fleury's algorithm walks those crossings from the last card towards the ace of spades, and each card
 goes back on a fan with room. So a real deal could have led to the start.
 
+Its face-down cards lie as that line needs them, so some orders of them never come up. A uniform
+start shuffles them among their places, and then every order is as likely as any other.
+
 Benchmarks name starts by their seeds, so what a seed gives must never change.
 """
 
@@ -34,22 +37,38 @@ SHUFFLE = 0  # in place of a number of cards
 # crossings left on each edge instead. Edge r joins rank r to the next.
 _CROSSINGS = COUNTS
 
+_BURIED_PLACES = (1 << CARDS) - (1 << SECOND_CARDS)  # a bit for each place under a fan's top
+
 
 @kernel
-def deal(state: State, rngs: Rngs, index: int, cards: int) -> None:
+def deal(state: State, rngs: Rngs, index: int, cards: int, uniform: bool) -> None:
     """Fill `state` with a start that has so many cards left, drawn from RNG `index`."""
     if cards == SHUFFLE:
-        rules.deal(state, rngs, index)
-    else:
-        _play_backwards(state, rngs, index, cards)
+        rules.deal(state, rngs, index)  # which is uniform already
+        return
+    _play_backwards(state, rngs, index, cards)
+    if uniform:
+        _shuffle_buried_cards(state, rngs, index)
 
 
 @kernel
-def deal_batch(states: States, rngs: Rngs, chosen: Booleans, cards: int) -> None:
+def deal_batch(states: States, rngs: Rngs, chosen: Booleans, cards: int, uniform: bool) -> None:
     """Deal each of the chosen games anew, from its own RNG."""
     for index in range(len(states)):
         if chosen[index]:
-            deal(states[index], rngs, index, cards)
+            deal(states[index], rngs, index, cards, uniform)
+
+
+@inline
+def _shuffle_buried_cards(state: State, rngs: Rngs, index: int) -> None:
+    """Shuffle the cards under the fans' tops among their places (Fisher-Yates)."""
+    gaps = bits_equal(state, 0, CARDS, NO_CARD)
+    unsettled = _BURIED_PLACES & ~gaps
+    for place in range(SECOND_CARDS, CARDS):
+        if state[place] != NO_CARD:
+            other = pick_bit(rngs, index, unsettled)
+            state[place], state[other] = state[other], state[place]
+            unsettled &= ~(1 << place)
 
 
 @inline

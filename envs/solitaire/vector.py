@@ -1,6 +1,5 @@
 """The solitaire as a Gymnasium vector env, with all its games in one array."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,8 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
 
     Args:
         num_envs: how many games.
-        hidden, wrap, reward, on_illegal, render_mode, cards, encoding: as for `SolitaireEnv`.
+        hidden, wrap, reward, on_illegal, render_mode, cards, encoding, uniform: as for
+            `SolitaireEnv`.
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
     """
 
@@ -38,8 +38,9 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
         render_mode: str | None = None,
         cards: int | None = None,
         encoding: str = "default",
+        uniform: bool = False,
     ) -> None:
-        self._set_options(Solitaire(hidden, wrap, cards, encoding), reward)
+        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward)
         super().__init__(
             num_envs=num_envs,
             observation_space=self._new_observation_space(),
@@ -62,7 +63,7 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
     @cards.setter
     def cards(self, cards: Any) -> None:
         groups = self._grouped("cards", cards)
-        games = [replace(self.game, cards=group.value) for group in groups]  # which checks them
+        games = [self._game_from(group.value) for group in groups]  # which checks them
         self._cards = [
             Group(game.cards, group.envs) for game, group in zip(games, groups, strict=True)
         ]
@@ -78,7 +79,7 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
             self._deal(chosen, start.cards)
 
     def _deal(self, chosen: Booleans, cards: int | None) -> None:
-        starts.deal_batch(self._states, self._rngs, chosen, cards or starts.SHUFFLE)
+        starts.deal_batch(self._states, self._rngs, chosen, cards or starts.SHUFFLE, self._uniform)
 
     def _advance(self, actions: Actions, live: Booleans) -> tuple[Floats, Booleans, Booleans]:
         if self._compact:

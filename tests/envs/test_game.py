@@ -31,6 +31,7 @@ VARIANTS = [
     make_game("solitaire", cards=9),
     make_game("solitaire", encoding="compact", wrap=False),
     make_game("solitaire", encoding="compact", hidden=True, cards=18),
+    make_game("solitaire", hidden=True, cards=24, uniform=True),
 ]
 every_variant = pytest.mark.parametrize("game", VARIANTS, ids=str)
 COUNT = 24
