@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
+from .odds import show_hidden_findings, show_regrets
 from .options import (
     AgentSpec,
     Analysis,
@@ -20,6 +21,8 @@ from .options import (
     OwnFolder,
     Positions,
     Ray,
+    Reach,
+    Redeal,
     Rows,
     Seed,
     Workers,
@@ -93,7 +96,9 @@ def solitaire(
     baselines: Annotated[bool, Option(help="Whether the baselines play the same deals.")] = True,
     hidden: Hidden = False,
     wrap: Wrap = True,
+    redeal: Redeal = None,
     analysis: Analysis = True,
+    reach: Reach = None,
     move_time: MoveTime = None,
     own_folder: OwnFolder = False,
     keep_going: KeepGoing = False,
@@ -113,7 +118,9 @@ def solitaire(
             beside=None if baselines else (),
             hidden=hidden,
             wrap=wrap,
+            redeal=redeal,
             analysis=analysis,
+            reach=reach,
             move_time=move_time,
             own_folder=own_folder,
             keep_going=keep_going,
@@ -195,9 +202,23 @@ def _show_accuracy(result: "PencilEvaluation") -> None:
 
 
 def show_solitaire(result: "SolitaireEvaluation") -> None:
-    say(f"Solitaire, deals {result['deals']} (95% intervals in brackets)")
-    show_solitaire_standings([result, *result["beside"]])
+    standings = [result, *result["beside"]]
+    say(f"Solitaire, {deals_text(result['deals'], result)} (95% intervals in brackets)")
+    show_solitaire_standings(standings)
 
+    if not result["rules"]["hidden"]:
+        _show_lost_deals(result)
+    elif result["rules"]["wrap"]:  # without it, there is no chance to give up
+        show_regrets(standings)
+        show_hidden_findings(result)
+
+
+def deals_text(deals: str, standing: "SolitaireStanding") -> str:
+    """Such as "deals 1-1000", or "deals 1-1000, redealt"."""
+    return f"deals {deals}, redealt" if standing.get("redealt") else f"deals {deals}"
+
+
+def _show_lost_deals(result: "SolitaireEvaluation") -> None:
     lost_deals = result["lost_deals"]
     if lost_deals:
         say(f"{result['agent']} lost {len(lost_deals):,} winnable deals (--json lists them all):")
@@ -222,6 +243,8 @@ def show_solitaire_standings(standings: Sequence["SolitaireStanding"]) -> None:
             f"Ceiling: {ceiling['count']:,} deals ({ceiling['rate']:.1%}) "
             "can be won with every card in view"
         )
+        if ceiling.get("hindsight"):
+            say('  That and "of winnable" are hindsight: no player sees the face-down cards.')
     show_times({row["agent"]: row["seconds_per_move"] for row in standings})
     for row in standings:
         show_faults(row["agent"], row)

@@ -55,6 +55,21 @@ JudgeFrom = Annotated[
         "Default: 8 on 6 rows."
     ),
 ]
+Reach = Annotated[
+    int | None,
+    Option(
+        help="Hidden solitaire: solve the exact odds from this many cards left, up to 30. "
+        "Default: 24. Every three more take over ten times as long."
+    ),
+]
+Redeal = Annotated[
+    int | None,
+    Option(
+        metavar="SEED",
+        help="Hidden solitaire: deal other face-down cards under the same top cards, so that "
+        "they cannot be known by heart. Choose a long, secret number.",
+    ),
+]
 
 # How agents are loaded and timed.
 MoveTime = Annotated[

@@ -7,12 +7,14 @@ from typer import Argument, Option, Typer
 
 from ..core.checks import printable
 from .evaluate import (
+    deals_text,
     show_faults,
     show_solitaire_standings,
     show_times,
     show_unproved,
     wins_draws_losses,
 )
+from .odds import show_regrets
 from .options import (
     Analysis,
     GameName,
@@ -28,6 +30,8 @@ from .options import (
     OwnFolder,
     Positions,
     Ray,
+    Reach,
+    Redeal,
     ResultsFolder,
     Seed,
     Trust,
@@ -61,6 +65,7 @@ def tournament(
     rows: MaybeRows = None,
     hidden: MaybeHidden = None,
     wrap: MaybeWrap = None,
+    redeal: Redeal = None,
     analysis: Analysis = True,
     positions: Positions = None,
     gauntlet: Annotated[
@@ -72,6 +77,7 @@ def tournament(
         Option(help="Pencil: the agent whose rating is 0. Default: the mean is."),
     ] = None,
     judge_from: JudgeFrom = None,
+    reach: Reach = None,
     move_time: MoveTime = None,
     own_folder: OwnFolder = False,
     keep_going: KeepGoing = False,
@@ -94,6 +100,7 @@ def tournament(
                 agents,
                 games=games,
                 deals=deals,
+                redeal=redeal,
                 out=folder,
                 opening=opening,
                 analysis=analysis,
@@ -101,6 +108,7 @@ def tournament(
                 gauntlet=gauntlet,
                 anchor=anchor,
                 judge_from=judge_from,
+                reach=reach,
                 move_time=move_time,
                 own_folder=own_folder,
                 keep_going=keep_going,
@@ -161,8 +169,11 @@ def _show_solitaire(result: "Tournament") -> None:
     standings: list[SolitaireStanding] = result["standings"]
     cells: list[SolitaireCell] = result["cross_table"]
 
-    say(f"Standings on deals {result['settings']['deals']} (95% intervals in brackets)")
+    deals = deals_text(result["settings"]["deals"], standings[0])
+    say(f"Standings on {deals} (95% intervals in brackets)")
     show_solitaire_standings(standings)
+    if result["rules"]["wrap"]:
+        show_regrets(standings)
 
     if result["rules"]["wrap"]:
         measure = "win rate"

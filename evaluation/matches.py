@@ -39,9 +39,12 @@ def play_matches(
         version_1_check=partial(_could_be_chunk, referee, matches),
     )
 
-    for result in contest.run(work):
-        for stored in result["rounds"]:
-            games = _from_stored(stored, matches)
+    for index, result in enumerate(contest.run(work)):
+        rounds = [_from_stored(stored, matches) for stored in result["rounds"]]
+        first_game = rounds[0][0]
+        if referee.analysis and referee.is_out_of_date(first_game.record):
+            referee.judge(referee.chunks[index], rounds)
+        for games in rounds:
             yield games
             meter.finish(len(games) // len(matches))
 

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 
 from ..core.arrays import State, States
 from ..core.progress import Progress
+from ..envs.solitaire.board import Board
 from .contest import Contest
 from .results import Played, Tables
 
@@ -63,6 +64,14 @@ class Referee(ABC):
     @abstractmethod
     def judge(self, chunk: range, rounds: list[Round]) -> None:
         """Add the solver's findings to each record."""
+
+    def is_out_of_date(self, played: Played) -> bool:
+        """Whether a stored game was judged as an earlier release did, and must be judged again."""
+        return False
+
+    def saved_start(self, played: Played) -> int | Board | None:
+        """A game's start, as a saved game has it."""
+        return played.get("deal")
 
     @abstractmethod
     def scoreboard(self, contest: Contest, matches: list[Match]) -> Scoreboard:

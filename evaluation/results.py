@@ -3,7 +3,7 @@
 docs/formats.md explains each field.
 """
 
-from typing import Any, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from ..entrants.replies import FaultRecord
 from ..envs.game import Description
@@ -25,13 +25,33 @@ class Forfeits(TypedDict):
 
 
 class Mistake(TypedDict):
-    """A move that made the result worse, given perfect play from both sides afterwards."""
+    """A move that made the result worse, given perfect play from both sides afterwards.
+
+    In the hidden solitaire it is one that made a win less likely, and a result is a "win" as long
+    as one is possible.
+    """
 
     ply: int  # moves made before it
     move: int
     better: int
     before: str  # "win", "draw" or "loss", for the mover
     after: str
+    chance: NotRequired[float]  # the hidden solitaire's: of winning after `move`
+    best_chance: NotRequired[float]  # and after `better`
+
+
+class Loss(TypedDict):
+    """Where a solitaire that could have been won, with every card in view, was lost."""
+
+    ply: int
+    move: int | None  # None for a forfeit
+    better: int | None
+    before: NotRequired[str]
+    after: NotRequired[str]
+    # The hidden game's. Only a move in the solver's reach has chances, and may be a "mistake".
+    verdict: NotRequired[Literal["mistake", "bad luck", "hindsight", "forfeit"]]
+    chance: NotRequired[float]
+    best_chance: NotRequired[float]
 
 
 class Played(TypedDict):
@@ -45,6 +65,10 @@ class Played(TypedDict):
     deal: NotRequired[int]  # the solitaire's
     won: NotRequired[bool]
     winnable: NotRequired[bool]
+    redealt: NotRequired[bool]  # the hidden solitaire's
+    regret: NotRequired[float]  # the chance of winning that was given up in the solver's reach
+    chance_in_reach: NotRequired[float | None]  # the best there was, if the game got that far
+    lost_at: NotRequired[Loss]
 
 
 class TournamentGame(Played, Description):
@@ -55,7 +79,7 @@ class TournamentGame(Played, Description):
 
 
 class DecisiveMistake(Mistake):
-    """A mistake that lost its game for good."""
+    """A mistake that lost its game for good or, in the hidden solitaire, one of the costliest."""
 
     agent: str
     game: TournamentGame

@@ -14,13 +14,15 @@ from ..core.workers import Workers
 from ..entrants.entries import Entry, entries, unused_name
 from ..envs.record import Record
 from ..envs.registry import make_game
+from ..envs.solitaire.board import Board
 from .contest import Contest, Options
 from .matches import play_matches
 from .referee import Match, MatchGame, Referee
 from .registry import make_referee
-from .report.files import write_results
+from .report.files import version_for, write_results
 from .report.notebook import displayed
 from .results import DecisiveMistake, Tournament, TournamentGame
+from .solitaire.chances import chance_given_up
 
 _MOST_AGENTS = 50
 _MISTAKES_SHOWN = 2  # for each agent
@@ -32,11 +34,13 @@ def tournament(
     *,
     games: int | None = None,
     deals: str | range | None = None,
+    redeal: int | None = None,
     seed: int = 0,
     opening: int | None = None,
     analysis: bool = True,
     positions: int | None = None,
     judge_from: int | None = None,
+    reach: int | None = None,
     gauntlet: bool = False,
     anchor: str | None = None,
     move_time: float | None = None,
@@ -58,6 +62,7 @@ def tournament(
             by name.
         games: for each pairing (200), or in the solitaire deals 1 to this (1,000).
         deals: in the solitaire, a range of deals in place of `games`.
+        redeal, reach: in the hidden solitaire, as for `evaluate_solitaire`.
         seed: decides the openings and the agents' random choices.
         opening, positions, judge_from: in the pencil game, as for `evaluate_pencil`.
         analysis: whether the solver measures the distance from perfect play.
@@ -78,7 +83,7 @@ def tournament(
 
     Returns:
         What `blackhole tournament --json` prints: the `standings`, the `cross_table` and some
-        decisive `mistakes`.
+        decisive `mistakes`, or in the hidden solitaire the costliest by the odds.
     """
     variant = make_game(game, **rules)
     entered = _entered(agents, network)
@@ -93,6 +98,8 @@ def tournament(
         analysis,
         games=games,
         deals=deals,
+        redeal=redeal,
+        reach=reach,
         opening=opening,
         positions=positions,
         judge_from=judge_from,
@@ -107,7 +114,7 @@ def tournament(
         played = running.play(report)
         summarise = partial(running.summary, report)
         if folder:
-            result = write_results(folder, played, referee.columns, summarise)
+            result = write_results(folder, played, referee.columns, summarise, version_for(variant))
         else:
             for _ in played:
                 pass  # only the totals are kept
@@ -168,9 +175,13 @@ class _RunningTournament:
         numbers = itertools.count(1)
         for games in play_matches(self._contest, self._referee, self._matches, progress):
             self._scoreboard.add(games)
+            start = self._referee.saved_start(games[0].record)
             for game in games:
-                record = self._whole_record(game, next(numbers))
-                self._note_decisive_mistake(record)
+                record = self._whole_record(game, start, next(numbers))
+                if "regret" in record:
+                    self._note_costliest_mistake(record)
+                else:
+                    self._note_decisive_mistake(record)
                 yield record
 
     def summary(self, progress: Progress) -> Tournament:
@@ -191,9 +202,11 @@ class _RunningTournament:
             "mistakes": self._mistakes,
         }
 
-    def _whole_record(self, game: MatchGame, number: int) -> TournamentGame:
+    def _whole_record(
+        self, game: MatchGame, start: int | Board | None, number: int
+    ) -> TournamentGame:
         played = game.record
-        saved_game = Record(self._contest.game, tuple(played["moves"]), played.get("deal"))
+        saved_game = Record(self._contest.game, tuple(played["moves"]), start)
         agents = [self._contest.names[agent] for agent in game.seating]
         fields = {**saved_game.to_json(), "agents": agents, **played, "number": number}
         return cast(TournamentGame, fields)
@@ -210,3 +223,16 @@ class _RunningTournament:
         self._mistakes_by_agent[agent] += 1
         if self._mistakes_by_agent[agent] <= _MISTAKES_SHOWN:
             self._mistakes.append({"agent": agent, **last, "game": game})
+
+    def _note_costliest_mistake(self, game: TournamentGame) -> None:
+        """Keep each agent's few mistakes that gave up the most chance, at most one from a game."""
+        if not game["mistakes"]:
+            return
+        (agent,) = game["agents"]
+        costliest = max(game["mistakes"], key=chance_given_up)
+        self._mistakes.append({"agent": agent, **costliest, "game": game})
+        self._mistakes.sort(key=chance_given_up, reverse=True)
+
+        own = [mistake for mistake in self._mistakes if mistake["agent"] == agent]
+        if len(own) > _MISTAKES_SHOWN:
+            self._mistakes.remove(own[-1])

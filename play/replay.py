@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from ..core.checks import InputError, brief, one_of, printable, whole_number
+from ..core.checks import InputError, brief, number, one_of, printable, whole_number
 from ..core.files import PathLike, as_path, replacing
 from ..envs.canvas import GOLD, PANEL, WHITE, Canvas
 from ..envs.game import Game
@@ -16,7 +16,7 @@ from ..envs.record import Record
 from ..envs.solitaire.board import Board
 from ..envs.terminal import SUITS_AS_LETTERS, show
 from ..evaluation.report.files import read_game
-from ..evaluation.report.scenes import verdict
+from ..evaluation.report.scenes import is_hindsight, verdict
 from ..evaluation.results import Mistake
 
 _RESULTS = ("win", "draw", "loss")
@@ -76,6 +76,8 @@ def _title(record: Record, document: Mapping[str, object]) -> str:
     title += f" of {record.game}"
     if isinstance(record.start, int):
         title += f", deal {record.start}"
+    elif document.get("redealt") is True:
+        title += f", deal {document.get('deal')} redealt"
     if "agents" in document:
         title += ": " + " against ".join(_read_names(record.game, document))
     return title
@@ -99,7 +101,9 @@ def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
 
     for mistake in _read_mistakes(record, document):
         scene = scenes[mistake["ply"]]
-        scene.remark = f"Mistake! {verdict(game, mistake)}"
+        scene.remark = verdict(game, mistake)
+        if not is_hindsight(game, mistake):
+            scene.remark = f"Mistake! {scene.remark}"
         scene.highlight = (mistake["better"],)
 
     fault = _read_fault(document)
@@ -134,13 +138,17 @@ def _read_mistake(record: Record, stored: object) -> Mistake:
     ply = whole_number("a mistake's ply", stored.get("ply"), 0, len(record.moves) - 1)
     better = whole_number("a better move", stored.get("better"), 0, record.game.actions - 1)
     record.until(ply).play(better).positions()  # refuses an illegal move
-    return Mistake(
+    mistake = Mistake(
         ply=ply,
         move=record.moves[ply],
         better=better,
         before=one_of("before", stored.get("before"), _RESULTS),
         after=one_of("after", stored.get("after"), _RESULTS),
     )
+    if "chance" in stored:
+        mistake["chance"] = number("chance", stored["chance"], 0, 1)
+        mistake["best_chance"] = number("best_chance", stored.get("best_chance"), 0, 1)
+    return mistake
 
 
 def _read_fault(document: Mapping[str, object]) -> str | None:

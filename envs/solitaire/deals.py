@@ -13,6 +13,7 @@ import numpy as np
 from ...core.arrays import Integers, State, States
 from ...core.checks import InputError, whole_number
 from ...core.jit import kernel
+from .board import Board
 from .rules import CARDS, COUNTS, DEPTH, FANS, LEFT, NO_CARD, RANKS, SECOND_CARDS, SIZE
 
 # Here a card is 13 * suit + rank, with the suits in PySolFC's order.
@@ -115,6 +116,17 @@ def redealt(states: States, numbers: Sequence[int], seed: int) -> States:
         ranks = np.sort(state[places])
         state[places] = ranks[_permutation(len(places), seed, int(number))]
     return shuffled
+
+
+def redealt_board(number: int, seed: int) -> Board:
+    """A numbered deal as `redealt` leaves it, with suits. Its top cards keep the deal's own."""
+    deal = Board.deal(number)
+    (state,) = redealt(deal.state()[None], [number], seed)
+
+    fans = []
+    for dealt, shuffled in zip(deal.fans, Board.from_state(state).fans, strict=True):
+        fans.append([*shuffled[:-1], dealt[-1]])
+    return Board(fans, deal.hole).with_suits()
 
 
 def _permutation(size: int, seed: int, number: int) -> Integers:

@@ -20,17 +20,27 @@ from typing import Any, TextIO
 
 from ...core.checks import InputError, printable, whole_number
 from ...core.files import PathLike, check_stamp, replacing, stamp, write_file
+from ...envs.game import Game
 from ..results import Played, StoredTournament, Tournament, TournamentGame
 from .page import report_page
 
-VERSION = 1
+# Version 2 judges the hidden solitaire's mistakes by the odds, where version 1 used hindsight.
+VERSION = 2
 
-_STAMP = stamp("tournament", VERSION)
-_FIRST_LINE = json.dumps(_STAMP).removesuffix("}") + ', "games": ['
+_FORMAT = stamp("tournament", VERSION)["format"]
 _START_OF_A_GAME = '{"format"'
 _END_OF_GAMES = "],"
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")  # with which a spreadsheet's formulas start
+
+
+def version_for(game: Game) -> int:
+    """The earliest version that holds this game's results, so that older programs read them."""
+    return VERSION if game.rules.get("hidden") else 1
+
+
+def _first_line(version: int) -> str:
+    return json.dumps(stamp("tournament", version)).removesuffix("}") + ', "games": ['
 
 
 def write_results(
@@ -38,6 +48,7 @@ def write_results(
     games: Iterator[TournamentGame],
     columns: Callable[[Played, list[str]], Mapping[str, object]],
     summarise: Callable[[], Tournament],
+    version: int = 1,
 ) -> StoredTournament:
     """Write results.json, games.csv, standings.csv and report.html.
 
@@ -46,6 +57,7 @@ def write_results(
         games: The games, numbered from 1, which may be played as they are asked for.
         columns: Gives the players and result for games.csv, from a game and its agents' names.
         summarise: Gives the standings and the rest. It is called once `games` is used up.
+        version: That of results.json, from `version_for`.
 
     Returns:
         The summary, and the path of results.json.
@@ -56,7 +68,7 @@ def write_results(
         scratch.open("w") as results,
         _writing_spreadsheet(folder / "games.csv") as games_sheet,
     ):
-        results.write(_FIRST_LINE)
+        results.write(_first_line(version))
         separator = "\n"
         for game in games:
             results.write(separator + json.dumps(game))
@@ -165,9 +177,10 @@ def read_game(source: PathLike, number: int | None = None) -> Any:
 
 def _find_by_line(path: Path, wanted: int) -> object | None:
     """The game, if the file is a tournament's and is still laid out as we wrote it."""
+    known_lines = [_first_line(version).encode() for version in range(1, VERSION + 1)]
     with path.open("rb") as file:
-        first_line = file.readline(len(_FIRST_LINE) + len("\r\n"))
-        if first_line.rstrip() != _FIRST_LINE.encode():
+        first_line = file.readline(len(known_lines[-1]) + len("\r\n"))
+        if first_line.rstrip() not in known_lines:
             return None
 
         mark = f'"number": {wanted}'.encode()  # so that few lines need to be parsed
@@ -197,7 +210,7 @@ def _find_in_whole_file(path: Path, wanted: int) -> object:
             f"{path} is damaged, or is neither a saved game nor a tournament's results"
         ) from None
 
-    is_tournament = isinstance(document, dict) and document.get("format") == _STAMP["format"]
+    is_tournament = isinstance(document, dict) and document.get("format") == _FORMAT
     if not is_tournament:
         if wanted != 1:
             raise InputError(f"{path} is not a tournament, so it has no game {wanted}")

@@ -23,6 +23,8 @@ _COLUMNS = (
     "accuracy",
     "of_winnable",
     "mean_cards",
+    "regret",
+    "redealt",
     "illegal_moves",
     "errors",
 )
@@ -46,7 +48,7 @@ def displayed(result: Result, *tables: Rows) -> Result:
 
 def _html_table(rows: Rows) -> str:
     columns = [name for name in _COLUMNS if rows[0].get(name) is not None]
-    headings = "".join(f"<th>{name.replace('_', ' ')}</th>" for name in columns)
+    headings = "".join(f"<th>{_heading(name, rows[0][name])}</th>" for name in columns)
     lines = [f"<tr>{headings}</tr>"]
     for row in rows:
         cells = "".join(f"<td>{escape(_cell_text(row[name]))}</td>" for name in columns)
@@ -54,9 +56,16 @@ def _html_table(rows: Rows) -> str:
     return "<table>" + "".join(lines) + "</table>"
 
 
+def _heading(name: str, value: object) -> str:
+    words = name.replace("_", " ")
+    if isinstance(value, Mapping) and value.get("hindsight"):
+        return f"{words} (hindsight)"
+    return words
+
+
 def _cell_text(value: object) -> str:
-    if isinstance(value, Mapping):  # a share, with its counts and interval
-        value = value["rate"]
+    if isinstance(value, Mapping):  # a share or a mean, with its counts and interval
+        value = value["rate"] if "rate" in value else value["mean"]
     if isinstance(value, float):
         return f"{value:.4g}"
     return str(value)

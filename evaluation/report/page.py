@@ -77,7 +77,7 @@ def report_page(summary: Tournament) -> str:
     return render(
         "tournament.html",
         **summary,
-        facts={**summary["settings"], **summary["rules"]},
+        facts=_facts(summary),
         variant=str(game),
         measure=measure,
         judged_from=_empty_circles_judged(game, summary),
@@ -86,6 +86,14 @@ def report_page(summary: Tournament) -> str:
         mistake_scenes=mistake_scenes(summary),
         fault_scenes=fault_scenes(game, summary),
     )
+
+
+def _facts(summary: Tournament) -> dict[str, object]:
+    """The settings. A report is for passing round, so it keeps the seed of a redeal to itself."""
+    facts = {**summary["settings"], **summary["rules"]}
+    if "redeal" in facts:
+        facts["redeal"] = "yes; job.json has the seed"
+    return facts
 
 
 def _empty_circles_judged(game: Game, summary: Tournament) -> int:

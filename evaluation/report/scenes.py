@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from ...envs.game import Game
 from ...envs.record import Record, link_fragment
+from ...envs.solitaire.board import Board
+from ...envs.solitaire.deals import redealt_board
+from ...solvers.solitaire.odds import times_in
 from ..results import DecisiveMistake, FirstFault, Mistake, Tournament, TournamentGame
 from .templates import picture_address
 
@@ -13,7 +16,7 @@ _PLAY_PAGE = "http://127.0.0.1:8000/"  # where `blackhole serve` listens unless 
 
 @dataclass(frozen=True)
 class MistakeScene:
-    """A move that lost a game for good."""
+    """A move that lost a game for good, or in the hidden solitaire gave up much of its chance."""
 
     agent: str
     game: TournamentGame
@@ -39,7 +42,18 @@ def verdict(game: Game, mistake: Mistake) -> str:
     before = mistake["before"]
     after = mistake["after"]
     better = game.describe_place(mistake["better"])
+    if "chance" in mistake:
+        times, best_times, out_of = times_in(mistake["chance"], mistake["best_chance"])
+        noun = "time" if times == 1 else "times"
+        return f"This card won {times:,} {noun} in {out_of:,}; that of {better} won {best_times:,}."
+    if is_hindsight(game, mistake):
+        return f"In hindsight, with every card in view, this loses and {better} wins."
     return f"This turns a {before} into a {after}; {better} keeps the {before}."
+
+
+def is_hindsight(game: Game, mistake: Mistake) -> bool:
+    """Whether it rests on seeing face-down cards, as in tournaments of releases up to 0.2.0."""
+    return game.rules.get("hidden", False) and "chance" not in mistake
 
 
 def mistake_scenes(summary: Tournament) -> list[MistakeScene]:
@@ -92,8 +106,15 @@ def fault_scenes(game: Game, summary: Tournament) -> list[FaultScene]:
             continue
         picture = None
         if len(scenes) < _MOST_PICTURES:
-            position = game.positions(fault["moves"], fault.get("deal"))[-1]
+            position = game.positions(fault["moves"], _start_of(fault, summary))[-1]
             picture = picture_address(game.picture(position))
         forfeits = row["illegal_moves"] + row["errors"]
         scenes.append(FaultScene(row["agent"], forfeits, fault, picture))
     return scenes
+
+
+def _start_of(fault: FirstFault, summary: Tournament) -> int | Board | None:
+    redeal = summary["settings"].get("redeal")
+    if redeal is None:
+        return fault.get("deal")
+    return redealt_board(fault["deal"], redeal)

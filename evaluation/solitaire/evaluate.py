@@ -1,6 +1,6 @@
 """One solitaire agent, beside others on the same deals."""
 
-from typing import Any
+from typing import Any, cast
 
 from ...core.progress import Progress, reporting, silent
 from ...core.workers import Workers
@@ -13,7 +13,7 @@ from ..referee import Match
 from ..report.notebook import displayed
 from ..results import Played
 from .referee import SolitaireReferee
-from .results import LostDeal, SolitaireEvaluation
+from .results import DealMistake, HiddenEvaluation, LostDeal, SolitaireEvaluation
 
 
 def evaluate_solitaire(
@@ -24,7 +24,9 @@ def evaluate_solitaire(
     seed: int = 0,
     hidden: bool = False,
     wrap: bool = True,
+    redeal: int | None = None,
     analysis: bool = True,
+    reach: int | None = None,
     move_time: float | None = None,
     own_folder: bool = False,
     keep_going: bool = False,
@@ -42,8 +44,12 @@ def evaluate_solitaire(
             baselines.
         seed: decides the agents' random choices.
         hidden, wrap: the rule options.
+        redeal: in the hidden game, a seed that puts other face-down cards under each deal's top
+            cards, so that they cannot be known by heart. No agent is given it.
         analysis: whether the solver finds the ceiling, and the move that lost each deal that
-            could have been won.
+            could have been won. In the hidden game those are hindsight, and it also judges moves
+            by their exact odds.
+        reach: in the hidden game, the cards left from which it does so: 24, or up to 30.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
         own_folder: whether an agent that is named by file works in that file's folder.
         keep_going: whether an agent that cannot be loaded forfeits its games, in place of stopping
@@ -55,12 +61,14 @@ def evaluate_solitaire(
 
     Returns:
         What `blackhole evaluate solitaire --json` prints: the agent's figures, the others' in
-        `beside`, and the `lost_deals`.
+        `beside`, and the `lost_deals`. The hidden game adds its `regret` and its `mistakes`.
     """
     game = Solitaire(hidden, wrap)
     subject = one_entry(agent, network)
     others = [entry for entry in entries(beside, network) if entry != subject]
-    referee = SolitaireReferee(game, seed, analysis, deals=deal_range(deals))
+    referee = SolitaireReferee(
+        game, seed, analysis, deals=deal_range(deals), redeal=redeal, reach=reach
+    )
     options = Options(Workers(workers, ray), move_time, keep_going, own_folder)
     contest = Contest(game, [subject, *others], seed, options)
 
@@ -68,12 +76,20 @@ def evaluate_solitaire(
     matches: list[Match] = [(each,) for each in agents]
     scoreboard = referee.scoreboard(contest, matches)
     lost_deals = []
+    mistakes: list[DealMistake] = []
     with reporting(progress) as report, contest:
         for games in play_matches(contest, referee, matches, report):
             scoreboard.add(games)
             subjects_game = games[0].record
             if subjects_game.get("winnable") and not subjects_game["won"]:
                 lost_deals.append(_lost_deal(subjects_game))
+            for mistake in subjects_game.get("mistakes", []):
+                mistakes.append({"deal": subjects_game["deal"], **mistake})
+
+    hidden_fields: HiddenEvaluation = {}
+    if game.hidden:
+        hidden_fields["redeal"] = referee.redeal
+        hidden_fields["mistakes"] = mistakes if referee.analysis else None
 
     standings = [scoreboard.standing(each) for each in agents]
     result: SolitaireEvaluation = {
@@ -83,12 +99,15 @@ def evaluate_solitaire(
         **standings[0],
         "beside": standings[1:],
         "lost_deals": lost_deals if referee.analysis else None,
+        **hidden_fields,
     }
     return displayed(result, standings)
 
 
 def _lost_deal(played: Played) -> LostDeal:
-    """Where a winnable deal was lost: at a mistake, or else at a forfeit."""
+    """Where a winnable deal was lost: at a move, or else at a forfeit."""
+    if "lost_at" in played:  # in the hidden game, where that move need not be a mistake
+        return {"deal": played["deal"], **played["lost_at"]}
     if played["mistakes"]:
-        return {"deal": played["deal"], **played["mistakes"][0]}
+        return cast(LostDeal, {"deal": played["deal"], **played["mistakes"][0]})
     return {"deal": played["deal"], "ply": len(played["moves"]), "move": None, "better": None}

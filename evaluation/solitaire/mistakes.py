@@ -1,4 +1,4 @@
-"""The move that lost a solitaire, by the solver."""
+"""The move that lost a solitaire, by the solver that sees every card."""
 
 import bisect
 
@@ -8,13 +8,19 @@ from ...solvers.solitaire.solver import Solver
 from ..results import Mistake
 
 
-def losing_move(solver: Solver, start: State, moves: list[int]) -> Mistake | None:
-    """The move after which a winnable start could no longer be won, or None if there is none."""
+def states_of(start: State, moves: list[int], wrap: bool) -> list[State]:
+    """The start, and the state after each move."""
     states = [start]
     for fan in moves:
         state = states[-1].copy()
-        rules.step(state, fan, solver.wrap)
+        rules.step(state, fan, wrap)
         states.append(state)
+    return states
+
+
+def losing_move(solver: Solver, start: State, moves: list[int]) -> Mistake | None:
+    """The move after which a winnable start could no longer be won, or None if there is none."""
+    states = states_of(start, moves, solver.wrap)
 
     def is_lost(state: State) -> bool:
         return solver.solve(state).verdict != "winnable"

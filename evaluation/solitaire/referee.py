@@ -4,7 +4,8 @@ from ...core.arrays import State
 from ...core.checks import InputError, flag, whole_number
 from ...core.chunks import Chunks
 from ...envs.solitaire import rules
-from ...envs.solitaire.deals import check_redeal, deal_states, redealt
+from ...envs.solitaire.board import Board
+from ...envs.solitaire.deals import check_redeal, deal_states, redealt, redealt_board
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.ranges import deal_range, range_text
 from ...solvers.solitaire.solver import Solver
@@ -12,6 +13,7 @@ from ..contest import Contest
 from ..referee import MOST_GAMES, Match, Referee, Round, Starts
 from ..results import Played
 from ..task import WinTask
+from .chances import HiddenJudge, check_reach, reach_setting
 from .mistakes import losing_move
 from .scoreboard import SolitaireScoreboard
 
@@ -24,6 +26,7 @@ class SolitaireReferee(Referee):
 
     It takes a seed as every referee does, but numbered deals have no use for one. `redeal` is a
     seed of its own, which no agent is given. It puts other face-down cards under each deal's tops.
+    `reach` is the number of cards left from which the hidden game's moves are judged.
     """
 
     unit = "deals"
@@ -36,6 +39,7 @@ class SolitaireReferee(Referee):
         games: int | None = None,
         deals: str | range | None = None,
         redeal: int | None = None,
+        reach: int | None = None,
     ) -> None:
         if games is not None and deals is not None:
             raise InputError("give games or deals, not both")
@@ -48,8 +52,12 @@ class SolitaireReferee(Referee):
         self.deals = deal_range(deals)
         self.games = len(self.deals)
         self.redeal = check_redeal(redeal, game.hidden)
-        # A job that was stored without `redeal` matches a None.
-        self.settings = {"deals": range_text(self.deals), "redeal": self.redeal}
+        self.reach = check_reach(reach, game.hidden)
+        self.settings = {
+            "deals": range_text(self.deals),
+            "redeal": self.redeal,  # a job that was stored without it matches a None
+            "reach": reach_setting(self.reach),
+        }
         self.chunks = Chunks(self.deals, _DEALS_A_CHUNK)
 
     def starts(self, chunk: range, rotation: int) -> Starts:
@@ -57,6 +65,8 @@ class SolitaireReferee(Referee):
         states = deal_states(chunk)
         if self.redeal is not None:
             states = redealt(states, chunk, self.redeal)
+            for record in records:
+                record["redealt"] = True
         return Starts(states, records)
 
     def conclude(self, played: Played, end: State) -> None:
@@ -65,6 +75,7 @@ class SolitaireReferee(Referee):
     def judge(self, chunk: range, rounds: list[Round]) -> None:
         task = WinTask(self.game, self.starts(chunk, rotation=0).states)
         solver = Solver(self.game.wrap)
+        hidden_judge = HiddenJudge(self.game.wrap, self.reach)
         for games, start, winnable in zip(rounds, task.starts, task.winnable, strict=True):
             for game in games:
                 played = game.record
@@ -72,10 +83,22 @@ class SolitaireReferee(Referee):
                 if winnable and not played["won"]:
                     mistake = losing_move(solver, start, played["moves"])
                 played["winnable"] = bool(winnable)
-                played["mistakes"] = [mistake] if mistake else []
+                if self.game.hidden:
+                    hidden_judge.judge(start, played, mistake)
+                else:
+                    played["mistakes"] = [mistake] if mistake else []
+
+    def is_out_of_date(self, played: Played) -> bool:
+        # Releases up to 0.2.0 found the hidden game's mistakes by hindsight, and had no regret.
+        return self.game.hidden and "regret" not in played
+
+    def saved_start(self, played: Played) -> int | Board:
+        if self.redeal is None:
+            return played["deal"]
+        return redealt_board(played["deal"], self.redeal)
 
     def scoreboard(self, contest: Contest, matches: list[Match]) -> SolitaireScoreboard:
-        return SolitaireScoreboard(contest, self.analysis)
+        return SolitaireScoreboard(contest, self.analysis, self.reach, self.redeal is not None)
 
     @staticmethod
     def measure(game: Solitaire) -> str:
@@ -83,10 +106,15 @@ class SolitaireReferee(Referee):
 
     @staticmethod
     def columns(played: Played, agents: list[str]) -> dict[str, object]:
-        return {
+        columns: dict[str, object] = {
             "agent": agents[0],
             "deal": played["deal"],
             "won": played["won"],
             "cards": len(played["moves"]),
             "winnable": played.get("winnable"),
         }
+        if "redealt" in played:
+            columns["redealt"] = played["redealt"]
+        if "regret" in played:
+            columns["regret"] = played["regret"]
+        return columns

@@ -121,7 +121,7 @@ def test_a_reformatted_file_opens(tmp_path, style):
 def test_a_newer_or_cut_file_is_refused(tmp_path):
     text = (SAMPLE / "results.json").read_text()
     for damaged, cause in (
-        (text.replace('"version": 1', '"version": 2', 1), "upgrade"),
+        (text.replace('"version": 1', '"version": 3', 1), "upgrade"),
         (text[:200], "damaged"),
     ):
         (tmp_path / "results.json").write_text(damaged)
