@@ -4,7 +4,7 @@
 """
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
@@ -16,12 +16,16 @@ from .options import (
     Network,
     OwnFolder,
     Ray,
+    Reach,
     Seed,
     Trust,
     Workers,
     given,
 )
 from .output import print_json, say, working
+
+if TYPE_CHECKING:
+    from ..evaluation.dataset.build import DatasetSummary
 
 commands = Typer()
 
@@ -61,10 +65,17 @@ def dataset(
         int | None,
         Option(help="Solitaire: start this many cards from the end."),
     ] = None,
+    uniform: Annotated[
+        bool | None,
+        Option(
+            "--uniform", help="With --hidden and --cards: shuffle each start's face-down cards."
+        ),
+    ] = None,
     encoding: Annotated[
         str | None,
         Option(help="Solitaire: compact, for that observation and actions."),
     ] = None,
+    reach: Reach = None,
     move_time: Annotated[
         float | None,
         Option(help="Seconds for each of the policy's moves. Default: no limit."),
@@ -79,7 +90,7 @@ def dataset(
     """Write positions with the exact value of every move, for supervised learning."""
     from ..evaluation import build_dataset
 
-    rules = given(rows=rows, hidden=hidden, cards=cards, encoding=encoding)
+    rules = given(rows=rows, hidden=hidden, cards=cards, uniform=uniform, encoding=encoding)
     with working("Labelling positions") as progress:
         result = build_dataset(
             game,
@@ -90,6 +101,7 @@ def dataset(
             stage=stage,
             policy=policy,
             epsilon=epsilon,
+            reach=reach,
             network=network,
             move_time=move_time,
             own_folder=own_folder,
@@ -103,6 +115,18 @@ def dataset(
         print_json(result)
     else:
         say(f"Wrote {positions:,} {split} positions to {out}")
+        if hidden:
+            _explain_hidden_labels(result)
+
+
+def _explain_hidden_labels(result: "DatasetSummary") -> None:
+    say("action_values is hindsight: it depends on the face-down cards.")
+    say(
+        f"win_probabilities has the exact odds from {result['reach']} cards left, "
+        "and NaN before that."
+    )
+    if "cards" in result["rules"] and not result["rules"].get("uniform"):
+        say("Those odds take the face-down cards to be shuffled, which here needs --uniform.")
 
 
 @commands.command()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
@@ -19,10 +19,13 @@ from ...core.progress import Progress, reporting
 from ...core.workers import Workers
 from ...entrants.entries import Entry, one_entry
 from ...entrants.identity import fingerprint
-from ...envs.game import Description
+from ...envs.game import Description, Game
 from ...envs.registry import make_game
+from ...envs.solitaire.rules import LEFT
 from ...solvers.move_values import action_values
+from ...solvers.solitaire.hidden import win_probabilities
 from ..contest import Contest, Options
+from ..solitaire.chances import check_reach, reach_setting
 from .sampling import Sampler, parse_stage, stage_text
 from .splits import NAMES, make_split
 from .writing import LabelledChunk, write_dataset
@@ -45,7 +48,14 @@ class DatasetSettings(Description):
     epsilon: float
 
 
-class DatasetSummary(DatasetSettings):
+class HiddenSettings(TypedDict, total=False):
+    """What the `metadata` of the hidden solitaire has besides."""
+
+    reach: int
+    hindsight: list[str]  # the arrays that rest on seeing the face-down cards
+
+
+class DatasetSummary(DatasetSettings, HiddenSettings):
     """What `build_dataset` returns."""
 
     out: str
@@ -61,6 +71,7 @@ def build_dataset(
     stage: str | int | range | None = None,
     policy: object = None,
     epsilon: float = 0.1,
+    reach: int | None = None,
     network: object = None,
     move_time: float | None = None,
     own_folder: bool = False,
@@ -79,7 +90,8 @@ def build_dataset(
         game: "pencil" or "solitaire".
         out: The `.npz` file. It holds `observations` [positions, observation size], `action_masks`
             and `action_values` [positions, actions], `plies` [positions], and the settings as JSON
-            in `metadata`.
+            in `metadata`. In the hidden solitaire `action_values` is hindsight, and there is also
+            `win_probabilities` [positions, actions], which is not.
         positions: How many positions to label.
         split: "train" or "test". They share no position, even by symmetry or one move on, whatever
             their seeds.
@@ -91,6 +103,8 @@ def build_dataset(
             `random` in the pencil game, `perfect` in the open solitaire, and `heuristic` in the
             hidden one.
         epsilon: The share of its moves that are replaced by random ones.
+        reach: In the hidden solitaire, the most cards left at which a position is given its
+            `win_probabilities`: 24, or up to 30. Earlier positions get a row of NaN.
         network: If the policy is a checkpoint of your own network, its class or a list of them.
         move_time: Seconds for each of the policy's moves. A timeout, like any fault, ends the job.
         own_folder: Whether a policy that is named by file works in that file's folder.
@@ -112,6 +126,8 @@ def build_dataset(
     seed = whole_number("seed", seed, 0)
     side = make_split(played_game, one_of("split", split, NAMES))
     epsilon = number("epsilon", epsilon, 0, 1)
+    hidden = played_game.rules.get("hidden", False)
+    reach = check_reach(reach, hidden)
     plies = side.default_plies if stage is None else parse_stage(stage, side.plies)
     entry = one_entry(side.default_policy if policy is None else policy, network)
 
@@ -124,7 +140,16 @@ def build_dataset(
         "policy": entry.name,
         "epsilon": epsilon,
     }
-    job = {"job": "dataset", **settings, "own_folder": options.own_folder or None}
+    hidden_settings: HiddenSettings = {}
+    if hidden:
+        hidden_settings = {"reach": reach, "hindsight": ["action_values"]}
+
+    job = {
+        "job": "dataset",
+        **settings,
+        "own_folder": options.own_folder or None,
+        "reach": reach_setting(reach),
+    }
     # The files that the spec names. As in earlier releases, they are hashed before it is loaded.
     notes = {"fingerprint": fingerprint(replace(entry, network=None))}
     parts = path.with_name(f"{path.name}.parts")
@@ -151,21 +176,37 @@ def build_dataset(
                 announce_reuse(parts, f", of which {entry.name} has played one again")
 
             with reporting(progress, "Labelling positions") as report:
-                work = partial(_label_chunk, sampler)
+                work = partial(_label_chunk, sampler, reach)
                 results = run_chunks(work, chunks, options.workers, parts, _SERIES)
-                labelled = _reported(results, positions, report)
-                metadata = {**stamp("dataset", VERSION), **settings}
+                # Chunks that were stored by releases up to 0.2.0 have no chances yet.
+                completed = (_with_chances(played_game, reach, chunk) for chunk in results)
+                labelled = _reported(completed, positions, report)
+                metadata = {**stamp("dataset", VERSION), **settings, **hidden_settings}
                 write_dataset(path, played_game, side, labelled, metadata)
 
     shutil.rmtree(parts)
-    return {**settings, "out": str(path)}
+    return {**settings, **hidden_settings, "out": str(path)}
 
 
-def _label_chunk(sampler: Sampler, chunk: range) -> LabelledChunk:
+def _label_chunk(sampler: Sampler, reach: int, chunk: range) -> LabelledChunk:
     states = sampler.sample(chunk)
     values = action_values(sampler.game, states)
     legal_values = values[~np.isnan(values)]
-    return {"states": states.tolist(), "values": legal_values.astype(int).tolist()}
+    labelled = LabelledChunk(states=states.tolist(), values=legal_values.astype(int).tolist())
+    return _with_chances(sampler.game, reach, labelled)
+
+
+def _with_chances(game: Game, reach: int, chunk: LabelledChunk) -> LabelledChunk:
+    """The chunk with its `chances`, if it is of the hidden solitaire and lacks them."""
+    if not game.rules.get("hidden") or "chances" in chunk:
+        return chunk
+    states = np.array(chunk["states"], game.state_dtype)
+    in_reach = np.flatnonzero(states[:, LEFT] <= reach)
+
+    chances: list[list[float] | None] = [None] * len(states)
+    for index, row in zip(in_reach, win_probabilities(game, states[in_reach]), strict=True):
+        chances[index] = row[~np.isnan(row)].tolist()
+    return {**chunk, "chances": chances}
 
 
 def _reported(

@@ -5,7 +5,7 @@ import tempfile
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import IO, TypedDict
+from typing import IO, NamedTuple, NotRequired, TypedDict
 
 import numpy as np
 
@@ -20,6 +20,16 @@ class LabelledChunk(TypedDict):
 
     states: list[list[int]]
     values: list[int]  # of the legal actions alone, state by state
+    # The hidden solitaire's: the legal actions' chances, or None for a state that is out of reach.
+    chances: NotRequired[list[list[float] | None]]
+
+
+class _Part(NamedTuple):
+    """A chunk as arrays."""
+
+    states: States
+    legal_values: Integers
+    win_probabilities: Floats  # [states, actions], or empty if the game has none
 
 
 def write_dataset(
@@ -38,53 +48,65 @@ def write_dataset(
         chunks: at least one, in order. They are read once.
         metadata: JSON values.
     """
-    arrays: dict[str, Callable[[States, Integers], Array]] = {
-        "observations": lambda states, _: game.observe(states),
-        "action_masks": lambda states, _: game.legal(states),
-        "action_values": lambda states, values: _action_values(game, states, values),
-        "plies": lambda states, _: split.ply(states).astype(np.int64),
+    arrays: dict[str, Callable[[_Part], Array]] = {
+        "observations": lambda part: game.observe(part.states),
+        "action_masks": lambda part: game.legal(part.states),
+        "action_values": lambda part: _action_values(game, part.states, part.legal_values),
+        "plies": lambda part: split.ply(part.states).astype(np.int64),
     }
+    if game.rules.get("hidden"):
+        arrays["win_probabilities"] = lambda part: part.win_probabilities
 
-    # An archive takes one array after another, so the chunks wait in a file for four readings.
+    # An archive takes one array after another, so the chunks wait in a file to be read for each.
     # That is beside the data set, since the system's folder for such files may be in memory.
     with tempfile.TemporaryFile(dir=path.parent) as file:
         spool = _Spool(file)
         for chunk in chunks:
             with with_filename(path):
-                states = np.array(chunk["states"], game.state_dtype)
-                spool.add(states, np.array(chunk["values"], np.int8))
+                spool.add(_as_arrays(game, chunk))
 
         with (
             replacing(path) as scratch,
             zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive,
         ):
             for name, make in arrays.items():
-                parts = (make(states, values) for states, values in spool)
+                parts = (make(part) for part in spool)
                 _add_array(archive, name, parts, rows=spool.positions)
             with archive.open("metadata.npy", "w") as member:
                 np.lib.format.write_array(member, np.array(json.dumps(metadata)))
 
 
 class _Spool:
-    """Chunks of states and their legal actions' values, kept in a file and read back in order."""
+    """Chunks, kept in a file and read back in order."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self.positions = 0
         self._chunks = 0
         self._file = file
 
-    def add(self, states: States, legal_values: Integers) -> None:
-        np.save(self._file, states)
-        np.save(self._file, legal_values)
-        self.positions += len(states)
+    def add(self, part: _Part) -> None:
+        for array in part:
+            np.save(self._file, array)
+        self.positions += len(part.states)
         self._chunks += 1
 
-    def __iter__(self) -> Iterator[tuple[States, Integers]]:
+    def __iter__(self) -> Iterator[_Part]:
         self._file.seek(0)
         for _ in range(self._chunks):
-            states = np.load(self._file)
-            legal_values = np.load(self._file)
-            yield states, legal_values
+            arrays = [np.load(self._file) for _ in _Part._fields]
+            yield _Part(*arrays)
+
+
+def _as_arrays(game: Game, chunk: LabelledChunk) -> _Part:
+    states = np.array(chunk["states"], game.state_dtype)
+    masks = game.legal(states)
+
+    chances = chunk.get("chances", [])
+    probabilities = np.full((len(chances), game.actions), np.nan)
+    for index, legal_chances in enumerate(chances):
+        if legal_chances is not None:
+            probabilities[index, masks[index]] = legal_chances
+    return _Part(states, np.array(chunk["values"], np.int8), probabilities)
 
 
 def _action_values(game: Game, states: States, legal_values: Integers) -> Floats:
