@@ -13,6 +13,7 @@ from .options import (
     Network,
     OwnFolder,
     Ray,
+    Redeal,
     ResultsFolder,
     Seed,
     Trust,
@@ -31,7 +32,10 @@ commands = Typer()
 def bench(
     task: Annotated[
         str,
-        Argument(help="pencil, solitaire-18, solitaire-33, solitaire or solitaire-hidden."),
+        Argument(
+            help="pencil, solitaire-18, solitaire-33, solitaire, solitaire-hidden or "
+            "solitaire-hidden-24."
+        ),
     ],
     methods: Annotated[
         list[str],
@@ -40,6 +44,7 @@ def bench(
             "Those with one NAME= label are one method's seeds."
         ),
     ],
+    redeal: Redeal = None,
     out: ResultsFolder = None,
     move_time: MoveTime = None,
     own_folder: OwnFolder = False,
@@ -58,6 +63,7 @@ def bench(
         result = evaluation.bench(
             task,
             methods,
+            redeal=redeal,
             out=folder,
             move_time=move_time,
             own_folder=own_folder,

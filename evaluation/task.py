@@ -1,19 +1,22 @@
-"""The two measures of distance from perfect play, under validation, `evaluate` and `bench` alike.
+"""The measures of distance from perfect play, under validation, `evaluate` and `bench` alike.
 
-A task is some fixed starts, the solver's labels of them, and a rule that says at which starts an
-agent succeeded. Its score is the share of successes, so perfect play scores 1.
+A task is some fixed starts, the solver's labels of them, and a rule that says how far an agent
+succeeded at each. Its score is the mean success, and perfect play scores 1.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Actions, Array, Booleans, Floats, States
+from ..core.arrays import Actions, Array, Booleans, Floats, State, States
 from ..entrants.entrant import NO_ACTION
 from ..envs.game import Game
 from ..envs.solitaire.game import Solitaire
+from ..solvers.solitaire.hidden import HiddenSolver
+from ..solvers.solitaire.odds import TIE
 from ..solvers.solitaire.solver import Solver
 
 
@@ -25,11 +28,11 @@ class Task(ABC):
     starts: States
 
     @abstractmethod
-    def successes(self, outcomes: Array) -> Booleans:
-        """From an agent's outcome at each start, whether it succeeded at each that counts."""
+    def successes(self, outcomes: Array) -> Booleans | Floats:
+        """From an agent's outcome at each start, how far it succeeded at each that counts."""
 
     def score(self, outcomes: Array) -> float:
-        """The share of successes."""
+        """The mean success, which for a task that is passed or failed is the share passed."""
         return float(self.successes(outcomes).mean())
 
 
@@ -77,3 +80,71 @@ class WinTask(Task):
         if self.game.hidden:
             return outcomes
         return outcomes[self.winnable]
+
+
+@dataclass(frozen=True)
+class RegretTask(Task):
+    """Play the hidden solitaire to its end, and give up as little of the chance to win as may be.
+
+    A move's regret is the best move's chance of winning less its own. On average, an agent wins a
+    start's optimal chance less its regrets. So the score estimates its win rate as a share of the
+    optimal one, with most of the luck of the cards taken out.
+
+    The starts' face-down cards must be uniform, given what shows, or the chances are not true.
+    """
+
+    game: Solitaire
+
+    def judge(self, games: Sequence[Sequence[Sequence[int]]]) -> Floats:
+        """Solve the starts, and find what each game from them gave up.
+
+        Args:
+            games: for each start, the moves of each agent's game. A game that stops before it is
+                over was forfeited.
+
+        Returns:
+            The outcomes, [agents, starts, 2]: the start's optimal chance, and the game's regret.
+        """
+        solver = HiddenSolver(self.game.wrap)
+        by_start = []
+        # Start by start, since solving one leaves most of what follows it in the solver's table.
+        for start, agents_moves in zip(self.starts, games, strict=True):
+            chances = solver.move_chances(start)
+            optimum = np.nanmax(chances)
+            regrets = [self._regret(solver, start, chances, moves) for moves in agents_moves]
+            by_start.append([(optimum, regret) for regret in regrets])
+        return np.array(by_start).swapaxes(0, 1)
+
+    def _regret(
+        self, solver: HiddenSolver, start: State, chances: Floats, moves: Sequence[int]
+    ) -> float:
+        """The chance given up in one game, from a start whose moves have these `chances`."""
+        states = start[None]
+        regret = 0.0
+        for move in moves:
+            given_up = np.nanmax(chances) - chances[move]
+            if given_up > TIE:
+                regret += float(given_up)
+            states, _, _ = self.game.step(states, [move])
+            chances = solver.move_chances(states[0])
+
+        if not self.game.done(states)[0]:
+            regret += float(np.nanmax(chances))  # a forfeit gives up all that is left
+        return regret
+
+    def score(self, outcomes: Floats) -> float:
+        """The share of the starts' optimal chances that was kept. It is never above 1."""
+        optima, regrets = outcomes.T
+        return float(1 - regrets.sum() / optima.sum())
+
+    def successes(self, outcomes: Floats) -> Floats:
+        """An outcome is a start's optimal chance and the agent's regret, as `judge` gives them.
+
+        The score is a ratio of two sums, and other starts would move both. So these are its linear
+        terms (the delta method): their mean is the score, and their spread gives its error. They
+        may lie on either side of 0 and 1, and clipping them would bias the score.
+        """
+        optima, regrets = outcomes.T
+        score = self.score(outcomes)
+        expected_regrets = (1 - score) * optima
+        return score + (expected_regrets - regrets) / optima.mean()

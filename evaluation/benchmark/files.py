@@ -41,7 +41,10 @@ def write_bench(folder: Path, result: Bench, runs: dict[str, list[Path]]) -> Non
 
 
 def title(result: Bench) -> str:
-    return f"Task {result['task']}, protocol {result['protocol']}. The score is {result['score']}."
+    task = f"Task {result['task']}, protocol {result['protocol']}"
+    if "redeal" in result:
+        task += f", redealt with seed {result['redeal']}"
+    return f"{task}. The score is {result['score']}."
 
 
 def tables(result: Bench) -> list[TextTable]:
@@ -117,10 +120,13 @@ def _comparison_cells(row: Comparison) -> list[str]:
 
 
 def _html_page(result: Bench, runs: dict[str, list[Path]]) -> str:
+    facts = {"task": result["task"], "protocol": result["protocol"]}
+    if "redeal" in result:
+        facts["redeal"] = result["redeal"]
     return render(
         "bench.html",
         **result,
-        facts={"task": result["task"], "protocol": result["protocol"]},
+        facts=facts,
         comparison_table=_comparisons_table(result),
         notes=notes(result),
         curves=picture_address(compare_curves(runs)) if runs else None,

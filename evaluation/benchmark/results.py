@@ -36,6 +36,7 @@ class Bench(TypedDict):
     task: str
     score: str
     positions: int  # that were scored
+    redeal: NotRequired[int]  # the seed of the face-down cards, if they were redealt
     methods: list[MethodScore]
     comparisons: list[Comparison]
     versions: dict[str, str]

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Booleans, Floats
-from ...core.checks import one_of, printable
+from ...core.arrays import Floats
+from ...core.checks import InputError, one_of, printable
 from ...core.files import PathLike
 from ...core.progress import Progress, reporting, silent
 from ...core.versions import library_versions
 from ...core.workers import Workers
 from ...entrants.entrant import Usage
+from ...envs.solitaire.deals import check_redeal
 from .. import runs
 from ..contest import Contest, Options
 from ..report.notebook import displayed
@@ -34,6 +35,7 @@ def bench(
     task: str,
     methods: Sequence[Any] | Mapping[str, Any] | str,
     *,
+    redeal: int | None = None,
     out: PathLike | None = None,
     trust: str | Sequence[str] = (),
     move_time: float | None = None,
@@ -47,19 +49,24 @@ def bench(
     """Score methods on a fixed task, by the protocol in docs/benchmark.md.
 
     Args:
-        task: "pencil", "solitaire-18", "solitaire-33", "solitaire" or "solitaire-hidden".
+        task: "pencil", "solitaire-18", "solitaire-33", "solitaire", "solitaire-hidden" or
+            "solitaire-hidden-24".
         methods: a list of them, or a dict of them by name. A method is anything that `load` takes,
             a folder from `train_seeds`, or a list of agents with one for each seed. Specs with one
             "NAME=" label are one method.
+        redeal: in the two hidden tasks, a seed by which other face-down cards are dealt under the
+            same top cards, so that no agent can know them by heart.
         out: a folder for bench.json, bench.md and report.html, from which the same call resumes.
         trust, move_time, own_folder, keep_going, network, workers, ray, progress: as for
             `tournament`.
 
     Returns:
         What `blackhole bench --json` prints: the `protocol`, the `methods` in order with their
-        scores and intervals, and the `comparisons` of each with each later one.
+        scores and intervals, and the `comparisons` of each with each later one. Any `redeal` is
+        there too.
     """
     chosen = TASKS[one_of("task", task, TASKS)]
+    redeal = _check_redeal(task, redeal)
     entered = read_methods(methods, network)
     for method in entered:
         method.check_seeds()
@@ -70,12 +77,13 @@ def bench(
         "job": "bench",
         "protocol": VERSION,
         "task": task,
+        "redeal": redeal,  # a job that was stored without it matches a None
         "agents": contest.names,
         **options.job_settings(),
     }
 
     with reporting(progress) as report, contest, contest.stored_in(out, job) as folder:
-        outcomes = chosen.attempt(contest, report)
+        outcomes = chosen.attempt(contest, report, redeal)
         attempts = _by_method(entered, outcomes, contest.usage)
         pairs = itertools.combinations(attempts, 2)
         result: Bench = {
@@ -83,10 +91,12 @@ def bench(
             "task": task,
             "score": chosen.score,
             "positions": outcomes.successes.shape[1],
-            "methods": [_score(attempt) for attempt in attempts],
-            "comparisons": [_compare(one, other) for one, other in pairs],
+            "methods": [_score(attempt, chosen.binary) for attempt in attempts],
+            "comparisons": [_compare(one, other, chosen.binary) for one, other in pairs],
             "versions": library_versions(),
         }
+        if redeal is not None:
+            result["redeal"] = redeal
         for attempt in attempts:
             for warning in attempt.warnings:
                 _log.warning("%s", printable(f"{attempt.name}: {warning}."))
@@ -96,11 +106,21 @@ def bench(
     return displayed(result, result["methods"])
 
 
+def _check_redeal(task: str, redeal: object) -> int | None:
+    if redeal is not None and not TASKS[task].has_face_down_cards:
+        hidden_tasks = [name for name, each in TASKS.items() if each.has_face_down_cards]
+        raise InputError(
+            f"redeal deals other face-down cards, and the task {task} has none: "
+            f"it is for {' and '.join(hidden_tasks)}"
+        )
+    return check_redeal(redeal, hidden=True)
+
+
 class _Attempt(NamedTuple):
     """How one method's seeds did."""
 
     name: str
-    successes: Floats  # 1 or 0, [seeds, starts]
+    successes: Floats  # [seeds, starts]
     forfeits: int
     usage: list[Usage]
     run_folders: list[Path]
@@ -113,10 +133,10 @@ def _by_method(methods: list[Method], outcomes: Outcomes, usage: list[Usage]) ->
     first = 0
     for method in methods:
         agents = slice(first, first + len(method.seeds))
-        successes = outcomes.successes[agents]
+        successes = outcomes.successes[agents].astype(float)
         attempt = _Attempt(
             name=method.name,
-            successes=successes.astype(float),
+            successes=successes,
             forfeits=int(outcomes.forfeits[agents].sum()),
             usage=usage[agents],
             run_folders=method.run_folders(),
@@ -127,13 +147,13 @@ def _by_method(methods: list[Method], outcomes: Outcomes, usage: list[Usage]) ->
     return attempts
 
 
-def _identical_seeds(method: Method, successes: Booleans) -> list[str]:
-    """A warning for each seed that failed at just the same starts as an earlier one."""
+def _identical_seeds(method: Method, successes: Floats) -> list[str]:
+    """A warning for each seed that did just as well as an earlier one at every start."""
     warnings = []
     first_with: dict[bytes, int] = {}
     for seed, row in enumerate(successes):
         earlier = first_with.setdefault(row.tobytes(), seed)
-        if earlier != seed and not row.all():  # perfect seeds are bound to be alike
+        if earlier != seed and not _is_perfect(row):  # perfect seeds are bound to be alike
             warnings.append(
                 f"its agents {earlier + 1} and {seed + 1} ({method.seeds[seed].name}) did exactly "
                 "alike. If they are one agent, the intervals are too narrow"
@@ -141,9 +161,13 @@ def _identical_seeds(method: Method, successes: Booleans) -> list[str]:
     return warnings
 
 
-def _score(attempt: _Attempt) -> MethodScore:
-    score, interval = mean_score(attempt.successes)
-    iqm, iqm_interval = interquartile_mean(attempt.successes)
+def _is_perfect(successes: Floats) -> bool:
+    return bool((successes == 1).all())
+
+
+def _score(attempt: _Attempt, binary: bool) -> MethodScore:
+    score, interval = mean_score(attempt.successes, binary)
+    iqm, iqm_interval = interquartile_mean(attempt.successes, binary)
     last_rows = [runs.read_log(folder)[-1] for folder in attempt.run_folders]
     result: MethodScore = {
         "name": attempt.name,
@@ -164,8 +188,8 @@ def _score(attempt: _Attempt) -> MethodScore:
     return result
 
 
-def _compare(one: _Attempt, other: _Attempt) -> Comparison:
-    gap, gap_interval = difference(one.successes, other.successes)
+def _compare(one: _Attempt, other: _Attempt, binary: bool) -> Comparison:
+    gap, gap_interval = difference(one.successes, other.successes, binary)
     probability, probability_interval = improvement(one.successes, other.successes)
     return {
         "method": one.name,
@@ -181,6 +205,6 @@ def _compare(one: _Attempt, other: _Attempt) -> Comparison:
 def _has_enough_seeds(attempt: _Attempt) -> bool:
     """Seeds that did exactly alike are one agent, given twice, unless they are perfect."""
     successes = attempt.successes
-    if successes.all():
+    if _is_perfect(successes):
         return len(successes) >= FEWEST_SEEDS
     return len(np.unique(successes, axis=0)) >= FEWEST_SEEDS

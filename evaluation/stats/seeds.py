@@ -5,7 +5,8 @@ Statistical Precipice" (2021). The intervals are not their bootstrap, which is t
 few seeds on one task. Seeds and positions are crossed random effects, and each one's standard
 error is scaled by its own quantile (Banerjee, 1961).
 
-A method's outcomes are always [seeds, positions], with 1 for a success and 0 for a failure.
+A method's outcomes are always [seeds, positions]. If they are `binary`, each is 1 for a success or
+0 for a failure. Otherwise they are any numbers whose mean is at most 1, and may be below 0.
 Each public function returns an estimate and its interval.
 """
 
@@ -25,24 +26,24 @@ _TRIMMED = 0.25  # from each end, for the interquartile mean
 _PROBABILITIES_TRIED = 2001  # which places an interval's ends to within 0.0005
 
 
-def mean_score(outcomes: Floats) -> tuple[float, Interval]:
+def mean_score(outcomes: Floats, binary: bool = True) -> tuple[float, Interval]:
     """The mean over seeds and positions. With one seed, the interval covers the positions alone."""
     score = float(outcomes.mean())
-    if len(outcomes) == 1:
+    if binary and len(outcomes) == 1:
         return score, share_interval(int(outcomes.sum()), outcomes.size)
 
     over_seeds = _seed_half_width(outcomes)
     over_positions = _position_half_width(outcomes.mean(axis=0), _seed_noise(outcomes))
-    return score, _interval(score, [over_seeds, over_positions], lowest=0)
+    return score, _interval(score, [over_seeds, over_positions], _score_bounds(binary))
 
 
-def interquartile_mean(outcomes: Floats) -> tuple[float, Interval]:
+def interquartile_mean(outcomes: Floats, binary: bool = True) -> tuple[float, Interval]:
     """The mean of the middle half of the seeds' scores. With too few to trim, the plain mean."""
     scores = outcomes.mean(axis=1)
     seeds = len(scores)
     trimmed = int(seeds * _TRIMMED)
     if trimmed == 0:
-        return mean_score(outcomes)
+        return mean_score(outcomes, binary)
     score = float(scipy.stats.trim_mean(scores, _TRIMMED))
 
     # Tukey and McLaughlin's standard error of a trimmed mean.
@@ -52,10 +53,10 @@ def interquartile_mean(outcomes: Floats) -> tuple[float, Interval]:
 
     over_seeds = scipy.stats.t.ppf(_UPPER_QUANTILE, kept - 1) * standard_error
     over_positions = _position_half_width(outcomes.mean(axis=0), _seed_noise(outcomes))
-    return score, _interval(score, [over_seeds, over_positions], lowest=0)
+    return score, _interval(score, [over_seeds, over_positions], _score_bounds(binary))
 
 
-def difference(one: Floats, other: Floats) -> tuple[float, Interval]:
+def difference(one: Floats, other: Floats, binary: bool = True) -> tuple[float, Interval]:
     """The mean score of `one` less that of `other`.
 
     Both met the same positions, so only how those favour one over the other widens the interval.
@@ -64,7 +65,8 @@ def difference(one: Floats, other: Floats) -> tuple[float, Interval]:
     gap_by_position = one.mean(axis=0) - other.mean(axis=0)
     over_positions = _position_half_width(gap_by_position, _seed_noise(one) + _seed_noise(other))
     half_widths = [_seed_half_width(one), _seed_half_width(other), over_positions]
-    return gap, _interval(gap, half_widths, lowest=-1)
+    lowest, highest = _score_bounds(binary)
+    return gap, _interval(gap, half_widths, (lowest - highest, highest - lowest))
 
 
 def improvement(one: Floats, other: Floats) -> tuple[float, Interval]:
@@ -112,9 +114,15 @@ def _position_half_width(by_position: Floats, seed_noise: float) -> float:
     return scipy.stats.norm.ppf(_UPPER_QUANTILE) * standard_error
 
 
-def _interval(estimate: float, half_widths: list[float], lowest: float) -> Interval:
-    """Combine the half widths of independent errors, and clip the ends to `lowest` and 1."""
+def _score_bounds(binary: bool) -> tuple[float, float]:
+    """The least and the most that a score can be."""
+    return (0, 1) if binary else (-math.inf, 1)
+
+
+def _interval(estimate: float, half_widths: list[float], bounds: tuple[float, float]) -> Interval:
+    """Combine the half widths of independent errors, and clip the ends to the `bounds`."""
+    lowest, highest = bounds
     half_width = math.hypot(*half_widths)
     low = max(estimate - half_width, lowest)
-    high = min(estimate + half_width, 1)
+    high = min(estimate + half_width, highest)
     return [float(low), float(high)]

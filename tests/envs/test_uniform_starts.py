@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare
 
-from blackhole_rl.agents import solve_solitaire
 from blackhole_rl.envs import Board, make_game
+from blackhole_rl.solvers.solitaire.solver import Solver
 from model import RANKS
 
 ID = "BlackHole/Solitaire-v0"
@@ -53,7 +53,8 @@ def test_every_order_of_the_face_down_cards_is_as_likely_and_without_uniform_it_
 
 
 def share_winnable(boards):
-    return np.mean([solve_solitaire(board).verdict == "winnable" for board in boards])
+    solver = Solver(wrap=True)
+    return np.mean([solver.solve(board.state()).verdict == "winnable" for board in boards])
 
 
 def shuffled_by_hand(board, rng):
