@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _HEADLINES = {
     "evaluation/accuracy": "accuracy",
     "evaluation/of_winnable": "winnable won",
+    "evaluation/of_optimum": "optimal chance kept",
     "evaluation/score": "score",
 }
 
@@ -132,6 +133,14 @@ def train(
             help="Solitaire: start this many cards from the end, or a curriculum such as 18,33,all."
         ),
     ] = None,
+    uniform: Annotated[
+        bool | None,
+        Option(
+            "--uniform",
+            help="With --hidden and --cards: shuffle each start's face-down cards, "
+            "as the task solitaire-hidden-24 does.",
+        ),
+    ] = None,
     encoding: Annotated[
         str | None, Option(help="Solitaire: compact, for --network or else mlp to read.")
     ] = None,
@@ -169,10 +178,13 @@ def train(
         hidden=hidden,
         wrap=wrap,
         cards=cards,
+        uniform=uniform,
         encoding=encoding,
         **context.obj,  # the settings' flags: see `_CommandWithSettings`
     )
-    options |= _read_own_settings(own_settings or [], taken={*context.params, *context.obj})
+    flags = {*context.params, *context.obj}
+    # A user's algorithm may have a setting that is called uniform.
+    options |= _read_own_settings(own_settings or [], taken=flags - {"uniform"})
 
     try:
         if seeds is None:

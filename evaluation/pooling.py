@@ -18,6 +18,7 @@ def method_settings(plan: Plan) -> dict[str, object]:
         "network_kwargs": json.dumps(plan.get("network_kwargs", {}), sort_keys=True),
         "encoding": plan["rules"].get("encoding", "default"),
         "curriculum": ",".join(stages) or "none",
+        "uniform_curriculum": plan.get("uniform_curriculum", False),
         "optimizer": "adam",  # the only one, for a run that names none
         **plan["settings"],
     }

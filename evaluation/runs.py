@@ -16,7 +16,8 @@ PLAN = "run.json"
 LOG = "progress.csv"
 
 SCORE = "evaluation/score"
-EXACT_MEASURES = ("evaluation/accuracy", "evaluation/of_winnable")  # each is 1 for perfect play
+# Each of these is 1 for perfect play.
+EXACT_MEASURES = ("evaluation/accuracy", "evaluation/of_winnable", "evaluation/of_optimum")
 
 # The log at one checkpoint: `steps`, `seconds`, and the metrics `evaluation/*` and `train/*`.
 Row = dict[str, float]
@@ -29,6 +30,7 @@ _OPTIONAL_IN_A_PLAN = {
     "network_kwargs": dict,
     "network_layout": str,
     "curriculum": list,
+    "uniform_curriculum": bool,
 }
 
 
@@ -45,6 +47,8 @@ class Plan(Description):
     # JSON cannot hold. Where two runs both have one, different hashes mean different networks.
     network_layout: NotRequired[str]
     curriculum: NotRequired[list[int | None]]  # the `cards` of each stage, if there are several
+    # Whether its short starts are uniform, which `rules` cannot say if it ends on whole deals.
+    uniform_curriculum: NotRequired[bool]
 
 
 def run_folders(paths: PathLike | Sequence[PathLike]) -> list[Path]:

@@ -89,7 +89,7 @@ def train(
             stop the run.
         progress: True for a bar, or a function of (done, total, note).
         options: the game's options, and the settings in docs/training.md. `cards` may be a list,
-            as a curriculum.
+            as a curriculum, and `uniform` then applies to each stage of short starts.
 
     Returns:
         The game, `algo` and `seed`; the paths of the `run`, its best `checkpoint` and its

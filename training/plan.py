@@ -12,10 +12,10 @@ from inspect import isabstract
 from pathlib import Path
 from typing import Any, Literal
 
-from ..core.checks import InputError, brief, parse_value, whole_number
+from ..core.checks import InputError, brief, one_of, parse_value, whole_number
 from ..core.files import PathLike, as_path
 from ..envs.game import Game
-from ..envs.registry import described_game, make_game
+from ..envs.registry import GAMES, described_game, make_game
 from ..evaluation.runs import PLAN, Plan, read_plan, unused_settings
 from ..networks.base import Network
 from ..networks.checkpoint import fitting_spec
@@ -113,6 +113,8 @@ class RunConfig:
                 plan["network_layout"] = self.network.layout(network.module, functions)
         if len(self.stages) > 1:
             plan["curriculum"] = [stage.rules.get("cards") for stage in self.stages]
+            if any(stage.rules.get("uniform") for stage in self.stages):
+                plan["uniform_curriculum"] = True
         return plan
 
 
@@ -160,17 +162,19 @@ def read_run_config(game: str, options: Options) -> RunConfig:
     """Check `options`, and fill in the defaults for whatever they leave out."""
     given = dict(options)  # each is taken out once it is read, which leaves the settings
 
+    one_of("game", game, GAMES)
+    algo, trainer_type = _read_algo(game, given.pop("algo", "ppo"))
+
     rules = {name: given.pop(name) for name in _RULE_OPTIONS if name in given}
-    stages = []
-    for cards in _read_curriculum(given.pop("cards", None)):
-        stage_rules = rules if cards is None else rules | {"cards": cards}
-        stages.append(make_game(game, **stage_rules))
+    # A user's algorithm may have a setting of this name, which it then keeps.
+    if "uniform" in given and "uniform" not in trainer_type.settings_type.model_fields:
+        rules["uniform"] = given.pop("uniform")
+    stages = _make_stages(game, rules, _read_curriculum(given.pop("cards", None)))
     last_stage = stages[-1]
     encoded = last_stage
     if "encoding" in given:
         encoded = make_game(game, **last_stage.rules, encoding=given.pop("encoding"))
 
-    algo, trainer_type = _read_algo(game, given.pop("algo", "ppo"))
     seed = whole_number("seed", given.pop("seed", 0), 0, LARGEST_SEED)
 
     # The built-in networks read states. So they have no use for an encoding, and they would show
@@ -201,6 +205,20 @@ def read_run_config(game: str, options: Options) -> RunConfig:
         settings=settings,
         unused=unused,
     )
+
+
+def _make_stages(game: str, rules: Options, curriculum: list[object]) -> list[Game]:
+    """The game at each stage of a curriculum, which gives the `cards` of each."""
+    has_short_starts = any(cards is not None for cards in curriculum)
+    stages = []
+    for cards in curriculum:
+        stage_rules = dict(rules)
+        if cards is not None:
+            stage_rules["cards"] = cards
+        elif has_short_starts:
+            stage_rules.pop("uniform", None)  # it is for those, as whole deals are uniform already
+        stages.append(make_game(game, **stage_rules))
+    return stages
 
 
 def _read_network(spec: object, kwargs: object) -> Recipe | Literal["mlp"] | None:
@@ -318,6 +336,8 @@ def _stored_rules(folder: Path, plan: Plan) -> Options:
     except InputError as error:
         raise InputError(f"{folder / PLAN} is damaged: {error}") from None
     rules["cards"] = plan.get("curriculum", [rules.get("cards")])
+    if plan.get("uniform_curriculum"):
+        rules["uniform"] = True
     return rules
 
 

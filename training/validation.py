@@ -28,7 +28,7 @@ from ..evaluation.pencil.labelling import sample_positions
 from ..evaluation.results import Played
 from ..evaluation.runner import play_games
 from ..evaluation.runs import Row
-from ..evaluation.task import BestMoveTask, WinTask
+from ..evaluation.task import BestMoveTask, RegretTask, WinTask
 from ..solvers.move_values import action_values
 
 _SEED = 2_000_000_001  # not the run's, so that every checkpoint of every run meets the same games
@@ -42,6 +42,11 @@ _FEWEST_EMPTY = 4
 _MOST_EMPTY = 15
 _MOST_EMPTY_IF_CHEAP = 13
 _WEIGHT_IF_CHEAP = 4
+
+# Regret needs the solver at every checkpoint, and each further card nearly triples its time. Beyond
+# these limits, the starts that it could solve in seconds would tell less than the win rate does.
+_MOST_CARDS_FOR_REGRET = 24
+_MOST_STARTS_FOR_REGRET = 500
 
 
 class Validation(Protocol):
@@ -95,6 +100,10 @@ class SolitaireValidation:
 
     def __init__(self, game: Solitaire, games: int) -> None:
         self.task = solitaire_validation_task(game, games)
+        self.regret_task = None
+        if game.uniform and game.cards is not None and game.cards <= _MOST_CARDS_FOR_REGRET:
+            starts = self.task.starts[:_MOST_STARTS_FOR_REGRET]
+            self.regret_task = RegretTask(self.task.game, starts)
 
     def run(self, agent: Agent) -> tuple[Row, str]:
         game = self.task.game
@@ -120,7 +129,14 @@ class SolitaireValidation:
         }
         if not game.hidden and self.task.winnable.any():  # face down, the ceiling is unknown
             metrics["of_winnable"] = self.task.score(won)
-        return metrics, f"wins {win_rate:.1%}, plays {mean_cards:.1f} cards"
+        note = f"wins {win_rate:.1%}, plays {mean_cards:.1f} cards"
+
+        if self.regret_task is not None:
+            judged = records[: len(self.regret_task.starts)]
+            (outcomes,) = self.regret_task.judge([[played["moves"]] for played in judged])
+            metrics["of_optimum"] = self.regret_task.score(outcomes)
+            note = f"keeps {metrics['of_optimum']:.1%} of the optimal chance, {note}"
+        return metrics, note
 
 
 def _raise_unless_illegal_move(fault: FaultRecord) -> None:

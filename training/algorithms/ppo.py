@@ -195,6 +195,7 @@ class SolitairePPOTrainer(PPOTrainer):
     def train_iteration(self) -> Metrics:
         # Follow the curriculum, in the games that start from now on.
         self.env.set_attr("cards", self.game.rules.get("cards"))
+        self.env.set_attr("uniform", self.game.rules.get("uniform", False))
         return super().train_iteration()
 
 
