@@ -8,7 +8,7 @@ from ..envs.common import place_name
 from ..envs.record import Record
 from ..envs.terminal import show
 from .bots import Bot
-from .coach.base import Remark, Step
+from .coach.base import Remark, Review, Step
 from .levels import level_ids
 from .playable import make_playable
 from .saves import PERSON, SaveFile, saved_text
@@ -165,9 +165,7 @@ class Session:
         remarks = [*review["mistakes"], *review["remarks"]]
         remarks.sort(key=lambda remark: remark["ply"])
 
-        first_seat = self._record.game.seats[0]
-        lines = [f"{first_seat}'s result with best play, move by move:"]
-        lines.append(" ".join(_step_label(step) for step in review["steps"]))
+        lines = _chart(review, first_seat=self._record.game.seats[0])
         lines.extend(remark["text"] for remark in remarks)
         lines.append(review["summary"])
         show("\n".join(lines))
@@ -193,7 +191,7 @@ class Session:
         review = self._coach.review(self._record)
         mistakes = self._by_person(review["mistakes"])
         if not mistakes:
-            raise InputError("no move of yours changed the result")
+            raise InputError("the coach found no mistake of yours")
         self._rewind(self._record.until(mistakes[-1]["ply"]))
 
     def _back(self) -> None:
@@ -248,6 +246,32 @@ class Session:
     def _by_person(self, remarks: Sequence[Remark]) -> list[Remark]:
         """The remarks on moves that a person made."""
         return [remark for remark in remarks if self._players[remark["seat"]] == PERSON]
+
+
+def _chart(review: Review, first_seat: str) -> list[str]:
+    """A heading, and a label for each position. The page's strip makes the same choice."""
+    steps = review["steps"]
+    if any(step.get("chance") for step in steps):
+        heading = "The chance of winning with best play, move by move (? is too early to tell):"
+        return [heading, " ".join(_chance_label(step) for step in steps)]
+
+    if review.get("hindsight"):
+        heading = "In hindsight, with every card face up, the best result, move by move:"
+    else:
+        heading = f"{first_seat}'s result with best play, move by move:"
+    return [heading, " ".join(_step_label(step) for step in steps)]
+
+
+def _chance_label(step: Step) -> str:
+    """A position's chance in percent, which is 0 or 100 only if that is exact."""
+    if "chance" not in step:
+        return "?"
+    chance = step["chance"]
+    if 0 < chance < 0.01:
+        return "<1%"
+    if 0.99 < chance < 1:
+        return ">99%"
+    return f"{chance:.0%}"
 
 
 def _step_label(step: Step) -> str:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable
-from typing import NamedTuple, TypedDict
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from ...core.checks import InputError
 from ...envs.record import Record
@@ -18,14 +18,16 @@ class Hint(TypedDict):
     reason: str
     proved: bool  # whether the move is proved best
     outlook: str  # how the game stands
+    chance: NotRequired[float]  # of winning after the move, if that is known with cards face down
 
 
 class Step(TypedDict):
-    """One position of a reviewed game."""
+    """One position of a reviewed game. In a hidden one, `result` and `cards` are hindsight."""
 
     result: str  # for the first seat, with best play: "win", "draw", "loss" or "unknown"
     cards: int | None  # in a solitaire that could never be won, the most that it can still come to
     text: str
+    chance: NotRequired[float]  # in a hidden game, of winning with best play, if that is known
 
 
 class Remark(TypedDict):
@@ -34,15 +36,16 @@ class Remark(TypedDict):
     ply: int  # moves made before it
     seat: int
     move: int
-    better: int | None  # None if the move is praised
+    better: int | None  # None if the move is praised, or no better one could be known
     text: str
     why: str  # said to whoever made the move; it does not give `better` away
+    kind: NotRequired[Literal["slip", "luck", "hindsight"]]  # if it is neither praise nor blame
 
 
 class Mistake(Remark):
-    """A move that changed the result."""
+    """A move that changed the result or, with cards face down, gave up much of the chance."""
 
-    before: str  # the result with best play before the move, such as "win" or "48 cards"
+    before: str  # with best play before the move, such as "win", "48 cards" or "6 in 10"
     after: str
     proved: bool
 
@@ -54,6 +57,7 @@ class Review(TypedDict):
     mistakes: list[Mistake]
     remarks: list[Remark]  # what else was good or bad
     steps: list[Step]  # from the end of the record's opening to its last position
+    hindsight: NotRequired[bool]  # True if the steps' results rest on cards that were face down
 
 
 class Winnable(TypedDict):
@@ -112,5 +116,5 @@ def make_hint(question: Question, *, move: int, reason: str, proved: bool, outlo
 
 
 def make_mistake(remark: Remark, *, before: str, after: str) -> Mistake:
-    """The remark on a move that is proved to have changed the result."""
+    """The remark on a move that is proved to be a mistake."""
     return {**remark, "before": before, "after": after, "proved": True}

@@ -1,9 +1,7 @@
 """What the solver finds about one game of solitaire, for the coach to put into words."""
 
 import time
-from dataclasses import replace
 
-from ...core.arrays import State
 from ...envs.record import Record
 from ...envs.solitaire.board import Board
 from ...envs.solitaire.game import Solitaire
@@ -11,7 +9,6 @@ from ...solvers.solitaire.solver import SolitaireSolution, Solver
 
 _SECONDS = 10.0  # for all the solving that one question needs; most take milliseconds
 _MEMORY_MB = 16
-_REDEALS = 100  # of the face-down cards, to tell bad luck from bad play
 
 
 class Analysis:
@@ -35,7 +32,8 @@ class Analysis:
 
     def solve(self, board: Board, *, max_played: bool = False) -> SolitaireSolution:
         """Whether the board can be won. With `max_played`, also how far it can be played if not."""
-        return self._solve_state(board.state(), max_played=max_played)
+        seconds_left = max(self._deadline - time.monotonic(), 0)
+        return self._solver.solve(board.state(), max_played=max_played, time_limit=seconds_left)
 
     def board_after(self, ply: int, fan: int) -> Board:
         """The board that this fan would have left, had it been played at this ply."""
@@ -90,26 +88,10 @@ class Analysis:
                     return ply, fan
         return None
 
-    def was_bad_luck(self, ply: int, better: int) -> bool:
-        """Whether the move at this ply was fair, given only the cards that the player could see.
 
-        The face-down cards are dealt afresh many times. The move was fair if it beats `better`
-        more than half as often as it loses to it.
-        """
-        copies = self.boards[ply].state()[None].repeat(_REDEALS, axis=0)
-        redeals = self.game.decode(self.game.observe(copies), seed=0)
-
-        open_game = replace(self.game, hidden=False)
-        verdicts = {}
-        for fan in (self.moves[ply], better):
-            states, _rewards, _done = open_game.step(redeals, [fan] * _REDEALS)
-            verdicts[fan] = [self._solve_state(state).verdict for state in states]
-
-        pairs = list(zip(verdicts[self.moves[ply]], verdicts[better], strict=True))
-        ahead = pairs.count(("winnable", "unwinnable"))
-        behind = pairs.count(("unwinnable", "winnable"))
-        return ahead > behind / 2
-
-    def _solve_state(self, state: State, *, max_played: bool = False) -> SolitaireSolution:
-        seconds_left = max(self._deadline - time.monotonic(), 0)
-        return self._solver.solve(state, max_played=max_played, time_limit=seconds_left)
+def best_totals(longest_lines: list[SolitaireSolution]) -> list[int | None]:
+    """From each board, the most cards that the game can come to, or None if time ran out."""
+    totals = []
+    for ply, line in enumerate(longest_lines):
+        totals.append(None if line.max_played is None else ply + line.max_played)
+    return totals

@@ -14,6 +14,15 @@ def count_cards(count: int) -> str:
     return "1 card" if count == 1 else f"{count} cards"
 
 
+def has_face_down_cards(seen: Board) -> bool:
+    return any(UNKNOWN in fan for fan in seen.fans)
+
+
+def moves_that_go_on(seen: Board, wrap: bool) -> list[int]:
+    """The moves after which the player can already see another."""
+    return [fan for fan in seen.playable(wrap) if _fans_to_follow(seen, fan, wrap)]
+
+
 def rules_of_thumb(seen: Board, wrap: bool) -> list[Question]:
     """A teacher's questions, the best first. The solver must still check where they lead."""
     playable = seen.playable(wrap)
@@ -34,7 +43,7 @@ def rules_of_thumb(seen: Board, wrap: bool) -> list[Question]:
         questions.append(only_card)
     chain = Question(
         "Which card could you play, and already see another to play after it?",
-        answers=[fan for fan in playable if _fans_to_follow(seen, fan, wrap)],
+        answers=moves_that_go_on(seen, wrap),
         follow_up="How long a chain can you find?",
     )
     questions.append(chain)

@@ -235,6 +235,40 @@ def test_the_hidden_variant_gives_away_no_buried_card(visit):
         assert is_mentioned(top, known)
 
 
+def test_a_hidden_review_tells_a_mistake_from_bad_luck_and_from_hindsight(visit):
+    # The lone two ends the game. The other wins in one of the six orders of the buried cards.
+    board = "Foundations: 3H\n2D\n3D QC 2H\nAC KH"
+    page = visit(solitaire(hidden=True, board=board))
+    advice = page.locator("#advice")
+    press(page, "Hint")
+    press(page, "Show me")
+    expect(advice).to_contain_text("2♥ wins about 2 times in 10, and 2♦ wins 0 times in 10")
+
+    play(page, 0)
+    press(page, "Review the game")
+    expect(page.locator("#strip .legend")).to_have_text("the chance of winning")
+    press(page, "Key move")
+    expect(advice).to_contain_text("2♦ from fan a was a mistake")
+    expect(page.locator(".slip")).to_have_count(1)
+    expect(page.locator(".card .back")).to_have_count(3)  # as the player saw it
+
+    press(page, "Try from here")
+    play(page, 1)
+    press(page, "Review the game")
+    expect(page.locator(".moment.note")).to_have_count(1)
+    press(page, "Key move")
+    expect(advice).to_contain_text("Bad luck")
+    expect(page.locator(".played")).to_have_count(1)
+    expect(page.locator(".slip, .best")).to_have_count(0)
+
+    page.goto(page.url + link(solitaire(losing_line(), hidden=True)))
+    expect(page.locator("#about")).to_have_text("Deal 2, hidden cards")
+    press(page, "Review the game")
+    expect(page.locator(".moment.note").first).to_contain_text("In hindsight")
+    expect(page.locator("#strip .legend")).to_contain_text("in hindsight")
+    expect(page.locator(".mistake")).to_have_count(0)
+
+
 def test_play_again_swaps_seats_or_deals_the_same_cards(visit):
     page = visit(pencil(GAME, players=["person", "heuristic"]))
     press(page, "Swap seats")

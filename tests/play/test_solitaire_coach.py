@@ -1,12 +1,12 @@
 """The solitaire coach against the plain model: no advice worsens the result, and none is false."""
 
 import random
-import string
 from functools import cache
 from types import SimpleNamespace
 
 import pytest
 from claims import Claims, claim
+from plain_odds import TIMES, best_by_odds, check_times, move_chances
 
 import model
 import positions
@@ -83,6 +83,13 @@ def fans_with_face_down_cards(game, variant):
     return {fan for fan, cards in enumerate(game.fans) if len(cards) > 1}
 
 
+def is_estimated(game, variant):
+    """Whether cards are face down and no win is left, so that the odds cannot choose a move."""
+    if not fans_with_face_down_cards(game, variant):
+        return False
+    return not any(move_chances(game).values())
+
+
 def moves_seen_to_go_on(game, variant):
     """The moves after which the player can already see another."""
     moves = set()
@@ -98,11 +105,13 @@ def moves_seen_to_go_on(game, variant):
 def sound_moves(game, variant):
     """The moves that the coach may advise.
 
-    Where cards are face down, that is any but those that plainly end the game, unless all do.
+    In an estimate, that is any but those that plainly end the game, unless all do.
     """
     face_down = fans_with_face_down_cards(game, variant)
     if not face_down:
         return best_moves(game)
+    if not is_estimated(game, variant):
+        return best_by_odds(game)
     playable = set(game.playable())
     may_go_on = moves_seen_to_go_on(game, variant) | (face_down & playable)
     return may_go_on or playable
@@ -148,6 +157,10 @@ class HintClaims(Claims):
     def asks_for_most_cards(self):
         assert self.answers == best_moves(self.game)
 
+    @claim(r"Look ahead: which card gives the best chance to win\?")
+    def asks_for_the_best_chance(self):
+        assert self.answers == best_by_odds(self.game)
+
     @claim(rf"Play {CARD}\.")
     def names_the_move(self, label):
         assert card(label) == self.after.hole
@@ -186,6 +199,26 @@ class HintClaims(Claims):
         assert not can_win(self.game)
         assert int(count) == most_cards(self.game)
 
+    @claim(rf"Proved: no card has a better chance\. With best play, {CARD} wins {TIMES}")
+    def gives_its_odds(self, label, *times):
+        assert card(label) == self.after.hole
+        assert self.move in best_by_odds(self.game)
+        check_times(move_chances(self.game)[self.move], *times)
+
+    @claim(rf", and {CARD} wins {TIMES}\.")
+    def gives_other_odds(self, label, *times):
+        check_times(move_chances(self.game)[fan_of(self.game, label)], *times)
+
+    @claim(rf"\.(?: {CARD} wins a little less often\.)?")
+    def may_name_a_close_second(self, label):
+        if label:
+            chances = move_chances(self.game)
+            assert 0.95 < chances[fan_of(self.game, label)] / chances[self.move] < 1
+
+    @claim(r"This cannot be won, however the face-down cards lie\.")
+    def has_no_chance(self):
+        assert not any(move_chances(self.game).values())
+
     @claim(r"This is an estimate, from the cards that you can see\.")
     def estimates(self):
         assert self.face_down
@@ -214,7 +247,7 @@ class SummaryClaims(Claims):
         ply = costly_plies(self.games)[0]
         assert card(label) == self.games[ply + 1].hole
 
-    @claim(r"The best line\D* (\d+) cards?, and this game played (\d+)\.")
+    @claim(r"The best line plays (\d+) cards?, and this game played (\d+)\.")
     def counts_cards(self, best, played):
         totals = best_totals(self.games)
         assert int(best) == totals[0]
@@ -224,9 +257,8 @@ class SummaryClaims(Claims):
 class RemarkClaims(Claims):
     """What a review says of the move that was made in `game`, at this ply."""
 
-    def __init__(self, game, variant, ply):
+    def __init__(self, game, ply):
         self.game = game
-        self.variant = variant
         self.ply = ply
 
     @claim(rf"{MOVE} lost the game\. {MOVE} would have kept the win\.")
@@ -262,12 +294,6 @@ class RemarkClaims(Claims):
         assert int(count) == most_cards(after)
         assert int(left) == len(after.cards())
 
-    @claim(r"You could not have known: [^.]+\.")
-    def excuses(self):
-        face_down_cards = sum(len(fan[:-1]) for fan in self.game.fans)
-        assert self.variant.hidden
-        assert face_down_cards > 1
-
 
 def best_totals(games):
     """From each position of a game, the most cards that it can come to."""
@@ -286,14 +312,13 @@ def costly_plies(games):
 def test_hints(variant):
     for game in small_games(variant.wrap):
         hint = COACH.hint(record_of(game, variant))
-        assert hint["proved"] == (not fans_with_face_down_cards(game, variant))
+        assert hint["proved"] == (not is_estimated(game, variant))
         assert {hint["move"], *hint["answers"]} <= sound_moves(game, variant)
         HintClaims(game, variant, hint).check(hint["question"], hint["reason"], hint["outlook"])
 
 
-@pytest.mark.parametrize("variant", VARIANTS, ids=str)
-def test_reviews_of_random_play(variant, monkeypatch):
-    monkeypatch.setattr(solitaire_analysis, "_REDEALS", 8)
+@pytest.mark.parametrize("variant", [OPEN, OPEN_WITHOUT_WRAP], ids=str)
+def test_reviews_of_random_play(variant):
     for seed, start in enumerate(small_games(variant.wrap)):
         rng = random.Random(seed)
         games = [start]
@@ -323,7 +348,7 @@ def check_review(review, games, variant):
     SummaryClaims(games).check(review["summary"])
     for remark in review["mistakes"] + review["remarks"]:
         ply = remark["ply"]
-        RemarkClaims(games[ply], variant, ply).check(remark["text"], remark["why"])
+        RemarkClaims(games[ply], ply).check(remark["text"], remark["why"])
 
 
 def test_without_wrap_a_review_counts_cards():
@@ -339,21 +364,6 @@ def test_a_lost_position_is_not_called_a_lost_deal():
     text = COACH.winnable(Record(OPEN, start=lost))["text"]
     assert "position" in text
     assert "deal" not in text
-
-
-def test_a_mistake_in_plain_view_is_not_excused():
-    letters = "faoagliceeiedabfjbjoj"
-    moves = tuple(string.ascii_lowercase.index(letter) for letter in letters)
-    (mistake,) = COACH.review(Record(HIDDEN, moves, start=67))["mistakes"]
-    assert "could not have known" not in mistake["text"]
-
-
-def test_bad_luck_is_excused():
-    # The two twos look alike from above. Only the one that lies on the three wins.
-    board = Board([["3H", "2H"], ["KH", "AD", "2D"]], hole="AH")
-    record = played_to_the_end(Record(HIDDEN, moves=(1,), start=board))
-    (mistake,) = COACH.review(record)["mistakes"]
-    assert "could not have known" in mistake["text"]
 
 
 @pytest.mark.parametrize("ask", [COACH.winnable, COACH.review], ids=["winnable", "review"])

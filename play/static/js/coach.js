@@ -10,6 +10,8 @@ const ABOUT_SUMS =
   "The two little numbers in a circle are each player's sum, if that circle became the hole.";
 const AFTER_A_WIN = "Every card is in the hole. Well played!";
 const AFTER_THE_END = "A review shows where the game turned, and lets you try again from there.";
+const AFTER_A_HIDDEN_END =
+  "Luck plays a big part with hidden cards. A review goes by what you could see.";
 const HOW_TO_ANSWER =
   "Pick your answer on the board: it won't count as a move. Or press “Show me”.";
 const HOW_TO_GO_ON = "Have a think, then press “Show me”.";
@@ -85,7 +87,7 @@ export class Coach {
   greet() {
     const { base, view, ply, isOver } = this.game;
     if (isOver) {
-      this.say([paragraph(view.won ? AFTER_A_WIN : AFTER_THE_END)]);
+      this.say([paragraph(lastWord(base, view))]);
       return;
     }
 
@@ -208,6 +210,13 @@ export class Coach {
     const certainty = html("p", { class: "muted" }, badge(proved), shortOutlook);
     this.say([advice, certainty], { best: move });
   }
+}
+
+function lastWord(record, view) {
+  if (view.won) {
+    return AFTER_A_WIN;
+  }
+  return record.rules.hidden ? AFTER_A_HIDDEN_END : AFTER_THE_END;
 }
 
 function badge(isProved) {

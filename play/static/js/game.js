@@ -167,7 +167,7 @@ export class Game {
     this.#onChange();
 
     try {
-      this.view = await ask("view", { record: this.#recordToShow() }, signal);
+      this.view = await ask("view", { record: this.record }, signal);
       this.ready = true;
       this.#saveOutcome();
       this.#onChange();
@@ -187,15 +187,6 @@ export class Game {
 
   #moverAt(ply) {
     return this.seats[ply % this.seats.length];
-  }
-
-  /** The record to draw. A review turns the cards up, since the coach judges with them in view. */
-  #recordToShow() {
-    const record = this.record;
-    if (this.mode === "review" && record.rules.hidden) {
-      return { ...record, rules: { ...record.rules, hidden: false } };
-    }
-    return record;
   }
 
   #save(extraFields = {}) {

@@ -6,7 +6,7 @@ import { Coach, paragraph } from "./coach.js";
 import { html } from "./dom.js";
 import { report } from "./notices.js";
 import { whose } from "./players.js";
-import { drawStrip, isPraise, pointStripAt } from "./strip.js";
+import { drawStrip, pointStripAt, toneOf } from "./strip.js";
 
 const HOW_TO_SEE_MOMENTS = "Press “Key move” to see the moves that mattered.";
 
@@ -71,7 +71,7 @@ export class ReviewCoach extends Coach {
     this.#review = review;
     this.#moments = [...review.mistakes, ...review.remarks];
     this.#moments.sort((one, other) => one.ply - other.ply);
-    drawStrip(this.game, review.steps, this.#moments);
+    drawStrip(this.game, review, this.#moments);
     this.reset();
   }
 
@@ -82,7 +82,7 @@ export class ReviewCoach extends Coach {
       parts.push(paragraph(HOW_TO_SEE_MOMENTS, "muted for-phones")); // which hide the buttons
     }
     for (const moment of this.#moments) {
-      const classes = isPraise(moment) ? "moment good" : "moment mistake";
+      const classes = `moment ${toneOf(moment)}`;
       const goThere = () => this.game.seek(moment.ply);
       parts.push(html("button", { class: classes, click: goThere }, this.#textOf(moment)));
     }
@@ -96,11 +96,12 @@ export class ReviewCoach extends Coach {
       parts.push(paragraph(moment.why, "muted"));
     }
 
-    if (isPraise(moment)) {
-      this.say(parts, { best: moment.move });
-    } else {
-      this.say(parts, { best: moment.better, slips: [moment.move] });
-    }
+    const marksByTone = {
+      good: { best: moment.move },
+      mistake: { best: moment.better, slips: [moment.move] },
+      note: { best: moment.better, played: moment.move },
+    };
+    this.say(parts, marksByTone[toneOf(moment)]);
   }
 
   /** A moment's text, with the player's name in place of the server's "First player's". */

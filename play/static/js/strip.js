@@ -6,22 +6,25 @@ import { find, findAll, html } from "./dom.js";
 // The server gives each result for the first seat.
 const RESULT_FOR_SECOND_SEAT = { win: "loss", draw: "draw", loss: "win", unknown: "unknown" };
 const BAR_HEIGHTS = { win: 1, draw: 0.6, loss: 0.25, unknown: 0.1 };
+const SIGNS = { good: "★", mistake: "?", note: "•" };
+const LOWEST_CHANCE_BAR = 0.08; // so that a small chance can be told from none
 
-/** Whether a moment praises its move, and so offers no better one. */
-export function isPraise(moment) {
-  return moment.better === null;
+/** Whether a moment praises its move ("good"), blames it ("mistake"), or does neither ("note"). */
+export function toneOf(moment) {
+  if (moment.kind) {
+    return "note";
+  }
+  return moment.better === null ? "good" : "mistake";
 }
 
 /** Draw the strip for a game's review, and let its slider move through the game. */
-export function drawStrip(game, steps, moments) {
-  // A solitaire that could never be won is measured in cards, and not by its result.
-  const countsCards = Boolean(steps[0].cards);
-  const { bars, legend } = countsCards ? chartOfCards(steps) : chartOfResults(steps, game.seats);
+export function drawStrip(game, review, moments) {
+  const { bars, legend } = chooseChart(review, game.seats);
 
   for (const [index, bar] of bars.entries()) {
     const moment = moments.find((each) => each.ply === game.firstPly + index);
     if (moment) {
-      bar.append(html("b", {}, isPraise(moment) ? "★" : "?"));
+      bar.append(html("b", {}, SIGNS[toneOf(moment)]));
     }
   }
   find("#strip .bars").replaceChildren(...bars);
@@ -46,12 +49,49 @@ export function pointStripAt(game, step) {
   }
 }
 
+/** The bars and the legend that say most about a review. */
+function chooseChart({ steps, hindsight }, seats) {
+  if (steps.some((step) => step.chance > 0)) {
+    return chartOfChances(steps);
+  }
+  // A solitaire that could never be won is measured in cards, and not by its result.
+  if (steps[0].cards) {
+    return chartOfCards(steps, hindsight);
+  }
+  return hindsight ? chartOfHindsight(steps) : chartOfResults(steps, seats);
+}
+
+/** Bars for the chance of winning a hidden solitaire, from what the player could see. */
+function chartOfChances(steps) {
+  const bars = steps.map(({ chance }) => {
+    if (chance === undefined) {
+      return drawBar("unknown", BAR_HEIGHTS.unknown);
+    }
+    return drawBar("win", chance > 0 ? Math.max(chance, LOWEST_CHANCE_BAR) : 0);
+  });
+
+  const legend = [legendKey("win", "the chance of winning")];
+  if (steps[0].chance === undefined) {
+    legend.unshift(legendKey("unknown", "too early to tell"));
+  }
+  return { bars, legend };
+}
+
+/** Bars for where a hidden solitaire could be won face up. None is red, since none is blame. */
+function chartOfHindsight(steps) {
+  const bars = steps.map((step) => drawBar("hindsight", step.result === "win" ? 1 : 0));
+  const legend = [legendKey("hindsight", "in hindsight, it could still be won")];
+  return { bars, legend };
+}
+
 /** Bars for the cards that could still be played, as shares of those at the start. */
-function chartOfCards(steps) {
+function chartOfCards(steps, isHindsight) {
   const mostCards = steps[0].cards;
   const bars = steps.map((step) => drawBar("cards", (step.cards ?? 0) / mostCards));
-  const legend = [legendKey("cards", "the most cards that the game could still come to")];
-  return { bars, legend };
+  const words = isHindsight
+    ? "in hindsight, the most cards it could come to"
+    : "the most cards that the game could still come to";
+  return { bars, legend: [legendKey("cards", words)] };
 }
 
 /** Bars for the result with best play: for "you" if there is one, or else for the first seat. */

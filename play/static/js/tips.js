@@ -18,8 +18,9 @@ const SOLITAIRE_TIPS = [
   "Look for a long chain before you start: 5, 6, 7, 6, 5, 4…",
   "Before you play a card, find the one that you will play after it.",
   "Keep lots of different numbers on top, most of all those near the hole's.",
-  "Need a card soon? See how deep it is buried.",
 ];
+const OPEN_TIP = "Need a card soon? See how deep it is buried.";
+const HIDDEN_TIP = "Two cards with the same number? Take one that turns up a new card.";
 const WRAP_TIP = "Save some aces and kings: they are the bridge from high cards to low ones.";
 const NO_WRAP_TIP = "An ace or a king is a turning point: only a 2 or a queen can follow it.";
 
@@ -37,6 +38,7 @@ export function tipsFor(record) {
   if (record.game === "pencil") {
     return PENCIL_TIPS;
   }
+  const buriedTip = record.rules.hidden ? HIDDEN_TIP : OPEN_TIP;
   const lastTip = record.rules.wrap ? WRAP_TIP : NO_WRAP_TIP;
-  return [...SOLITAIRE_TIPS, lastTip];
+  return [...SOLITAIRE_TIPS, buriedTip, lastTip];
 }
