@@ -75,7 +75,8 @@ class _ForgivingCache(caching.FunctionCache):
         """Delete what was compiled of this kernel from earlier sources."""
         name, _, source_hash = self._py_func.__qualname__.rpartition("_")
         any_hash = "[0-9a-f]" * HASH_LENGTH
-        for path in Path(self.cache_path).glob(f"*.{name}_{any_hash}-*.nb?"):
+        module = Path(self._py_func.__code__.co_filename).stem  # another may use the same name
+        for path in Path(self.cache_path).glob(f"{module}.{name}_{any_hash}-*.nb?"):
             if source_hash not in path.name:
                 path.unlink()
 

@@ -45,6 +45,16 @@ def test_a_full_disk_and_damaged_or_muddled_files_only_mean_compiling_again(tmp_
     assert cache_hits() == 2
 
 
+def test_kernels_of_one_name_in_two_modules_are_both_kept(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path))
+    for name in ("one_namesake", "other_namesake"):
+        (tmp_path / f"{name}.py").write_text(f"# {name}{MODULE}")
+    for name in ("one_namesake", "other_namesake"):
+        assert importlib.import_module(name).double(2) == 4
+    assert len(list(tmp_path.rglob("*.nbi"))) == 2
+
+
 PACKAGE = {
     "__init__.py": "",
     "sizes.py": "FANS = 17",
