@@ -5,6 +5,7 @@ from typing import Literal, TypedDict
 from .base import Network
 from .pencil.network import ChanceGraph, CircleGraph
 from .solitaire.network import FanScorer, PositionValue
+from .solitaire.ring import RingValue
 
 # How an agent chooses: the move with the highest logit, or the move that leads to the position of
 # highest value.
@@ -28,6 +29,6 @@ BUILT_IN: dict[str, GameNetworks] = {
     "solitaire": GameNetworks(
         policy=FanScorer,
         value=PositionValue,
-        loadable=[FanScorer, PositionValue],
+        loadable=[FanScorer, PositionValue, RingValue],
     ),
 }

@@ -16,7 +16,12 @@ _CURRENT_NAMES = {old: current for current, old in OLD_NAMES.items()}
 OPPONENT_POOL_KEY = OLD_NAMES["opponent_pool"]
 
 # How the built-in algorithms behaved before they had these settings.
-_UNSTATED_SETTINGS = {"optimizer": "adam", "features": "bounds", "candidates": 1}
+_UNSTATED_SETTINGS = {
+    "optimizer": "adam",
+    "features": "bounds",
+    "candidates": 1,
+    "architecture": "position",
+}
 
 
 def with_current_names(values: Mapping[str, Any]) -> dict[str, Any]:

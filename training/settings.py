@@ -221,6 +221,10 @@ class TDSettings(Settings):
     steps: Steps = 3_000_000
     checkpoint_every: CheckpointEvery = 500_000
     evaluation_games: EvaluationGames = 4000
+    architecture: Annotated[
+        Literal["position", "ring"],
+        Field(description="The built-in network: position, or ring for the hidden game."),
+    ] = "position"
     layers: Layers = 1
     envs: Envs = 512
     rollout_steps: RolloutSteps = 16

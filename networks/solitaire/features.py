@@ -149,21 +149,40 @@ def _describe(
     """
     for game in range(len(states)):
         state = turned_states[game]
-        summary = summaries[game]
-        direction = _direction_of_more_cards(states[game])
-        _count_ranks_from_hole(states[game], direction, state)
-
-        _describe_fans(state, ranks[game], summary)
+        direction = turn_to_hole(states[game], state)
 
         # The walks are always counted with wrap, since the turned ranks no longer show the break.
         ends = possible_ends(state, True, budgets)
-        plain_count, weighted_count = count_walks(state, ends, budgets, walks)
-        for rank in range(RANKS):
-            _describe_rank(state, rank, ends, walks, weighted_count, ranks[game, rank])
+        counts = count_walks(state, ends, budgets, walks)
 
-        _summarize(state, plain_count, weighted_count, summary)
+        describe_position(state, ends, walks, counts, ranks[game], summaries[game])
         if not wrap:
-            _describe_break(states[game, HOLE], direction, summary)
+            describe_break(states[game, HOLE], direction, summaries[game])
+
+
+@inline
+def turn_to_hole(state: State, turned: State) -> int:
+    """Write into `turned` the position with the hole's rank as 0. Returns the way it counts."""
+    direction = _direction_of_more_cards(state)
+    _count_ranks_from_hole(state, direction, turned)
+    return direction
+
+
+@inline
+def describe_position(
+    state: State,
+    ends: int,
+    walks: Walks,
+    counts: tuple[float, float],
+    ranks: Floats,
+    summary: Floats,
+) -> None:
+    """Fill in a turned state's features, from its walks and their plain and weighted counts."""
+    plain_count, weighted_count = counts
+    _describe_fans(state, ranks, summary)
+    for rank in range(RANKS):
+        _describe_rank(state, rank, ends, walks, weighted_count, ranks[rank])
+    _summarize(state, plain_count, weighted_count, summary)
 
 
 @inline
@@ -233,7 +252,7 @@ def _describe_rank(
     row[_CARDS_OF_RANK] = 2 * count / SUITS - 1
     row[_USED_UP] = count == 0
     row[_CAN_END] = (ends >> rank) & 1
-    row[_ENDING_SHARE] = _magnify_share(per_walk * walks.ends[rank])
+    row[_ENDING_SHARE] = magnify_share(per_walk * walks.ends[rank])
 
     above = rank
     below = rank - 1  # for rank 0 this is -1, the last edge
@@ -254,14 +273,14 @@ def _describe_edge(
     """Fill in an edge's five columns. `outwards` and `inwards` are the walks' crossings by edge."""
     row[first_column + _CROSSINGS_OUT] = per_walk * outwards[edge] - 1
     row[first_column + _CROSSINGS_IN] = per_walk * inwards[edge] - 1
-    row[first_column + _LAST_CUT] = _magnify_share(per_walk * walks.last_cuts[edge])
-    row[first_column + _FIRST_CUT] = _magnify_share(per_walk * walks.first_cuts[edge])
+    row[first_column + _LAST_CUT] = magnify_share(per_walk * walks.last_cuts[edge])
+    row[first_column + _FIRST_CUT] = magnify_share(per_walk * walks.first_cuts[edge])
     crossings_each_way = per_walk * (outwards[edge] + inwards[edge]) / 2
     row[first_column + _SCARCITY] = max(1 - crossings_each_way, 0)
 
 
 @inline
-def _magnify_share(share: float) -> float:
+def magnify_share(share: float) -> float:
     """A share as a feature. Split among 13 ranks most shares are small, so the root is taken."""
     return 2 * math.sqrt(share)
 
@@ -285,7 +304,7 @@ def _summarize(state: State, plain_count: float, weighted_count: float, summary:
 
 
 @inline
-def _describe_break(hole: int, direction: int, summary: Floats) -> None:
+def describe_break(hole: int, direction: int, summary: Floats) -> None:
     """Fill in where the break between king and ace lies, as seen from the hole's true rank."""
     angle = 2 * math.pi * (hole + 0.5) / RANKS
     summary[_BREAK_COSINE] = math.cos(angle)

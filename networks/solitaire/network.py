@@ -23,7 +23,7 @@ from .features import (
 )
 
 _ALL_FEATURES = RANKS * RANK_FEATURES + SUMMARY_FEATURES
-_LOST = -1e4  # a logit whose chance is exactly 0
+LOST = -1e4  # a logit whose chance is exactly 0
 
 
 class FanScorer(PolicyValueNetwork):
@@ -110,7 +110,7 @@ class PositionValue(ValueNetwork):
         if not self.game.wrap:
             return logits
         # A position with no walk is known to be lost, so that is not left to be learned.
-        return logits.masked_fill(summary[:, NO_WALK] > 0, _LOST)
+        return logits.masked_fill(summary[:, NO_WALK] > 0, LOST)
 
 
 class _MessagePassing(nn.Module):

@@ -26,14 +26,14 @@ from ...envs.solitaire.budgets import WRAP_EDGE
 from ...envs.solitaire.rules import COUNTS, FACE_DOWN, FANS, RANKS, SUITS
 
 # The two kinds of tree.
-_LAST = 0  # of each rank's last exit; its root is the walk's end
-_FIRST = 1  # of each rank's first entry; its root is the hole's rank
+LAST = 0  # of each rank's last exit; its root is the walk's end
+FIRST = 1  # of each rank's first entry; its root is the hole's rank
 
 # The two ways round the cycle.
-_UP = 0
-_DOWN = 1
+UP = 0
+DOWN = 1
 
-_MOST_TURNS = SUITS + 1  # each turn round the cycle takes a card of every rank
+MOST_TURNS = SUITS + 1  # each turn round the cycle takes a card of every rank
 _ALL_CARDS = np.uint8((1 << SUITS) - 1)  # a set of one rank's cards has a bit for each
 
 # A guess at the chance that a card is not held up, by whether 0, 1 or 2 cards are in its way.
@@ -44,8 +44,8 @@ _CHANCE_UNHINDERED = np.array([1, 0.5, 0.25])
 _FACTORIALS = np.array([math.factorial(count) for count in range(4 * SUITS)], float)
 _INVERSE_FACTORIALS = 1 / _FACTORIALS
 _SHARE_OF_ONE_CARD = 1 / np.maximum(np.arange(SUITS + 1), 1)  # by the cards left of its rank
-_NEXT = np.roll(np.arange(RANKS), -1).astype(np.uint8)
-_PREVIOUS = np.roll(np.arange(RANKS), 1).astype(np.uint8)
+NEXT = np.roll(np.arange(RANKS), -1).astype(np.uint8)
+PREVIOUS = np.roll(np.arange(RANKS), 1).astype(np.uint8)
 
 # One record, and not a tuple of arrays: the compiler then knows every shape, which spares most of
 # the index arithmetic.
@@ -57,15 +57,18 @@ _WALKS = np.dtype(
         ("first_cuts", float, (RANKS,)),  # [edge]: those whose tree of first entries lacks it
         ("upwards", float, (RANKS,)),  # [edge]: their crossings of it, going up
         ("downwards", float, (RANKS,)),  # [edge]: the same, going down
+        ("turns", float, (2 * MOST_TURNS + 1,)),  # [MOST_TURNS + turns]: those with so many, net
+        # The weights, which `sum_walks` is given.
+        ("rank_weights", float, (2, 2, RANKS, RANKS)),  # [kind, way to the root, rank, cut]
+        ("at_bottom", float, (RANKS,)),  # [rank]: how many of its cards are at the bottom of a fan
         # From `_read_cards`. A rank's cards are numbered from 0, with the face-up ones first.
         ("face_up", np.int64, (RANKS,)),  # [rank]: how many of its cards are face up
-        ("unused", float, (RANKS,)),  # [rank]: 1 if no walk visits it
         ("chances", float, (2, RANKS, SUITS)),  # [kind, rank, card]: of being last, or first
         # [kind, rank, other]: the set of its cards that lie on, or under, one of the other rank
         ("blocks", np.uint8, (2, RANKS, RANKS)),
-        # From `_weigh_ranks` and `_weigh_trees`.
+        # From `_weigh_ranks`, `sum_walks` and `_weigh_trees`.
         ("set_weights", float, (1 << SUITS,)),  # [set of unblocked cards], for one rank
-        ("rank_weights", float, (2, RANKS, RANKS)),  # [way to the root, rank, cut]
+        ("unused", float, (RANKS,)),  # [rank]: 1 if no walk visits it
         ("tree_weights", float, (2, RANKS, RANKS)),  # [kind, root, cut]
         # For one end and one number of turns.
         ("crossings", float, (2, RANKS)),  # [way, edge]
@@ -98,8 +101,20 @@ def count_walks(state: State, ends: int, budgets: Integers, walks: Walks) -> tup
     _read_cards(state, walks)
     for kind in range(2):
         _weigh_ranks(state, kind, walks)
-        _weigh_trees(kind, walks)
+    for rank in range(RANKS):
+        walks.at_bottom[rank] = _cards_at_bottom(rank, walks)
+    return sum_walks(state, ends, budgets, walks)
 
+
+@kernel
+def sum_walks(state: State, ends: int, budgets: Integers, walks: Walks) -> tuple[float, float]:
+    """As `count_walks`, with the weights that `walks.rank_weights` and `walks.at_bottom` hold."""
+    for kind in range(2):
+        _weigh_trees(kind, walks)
+    for rank in range(RANKS):
+        walks.unused[rank] = (state[COUNTS + rank] == 0) & (rank != 0)
+
+    walks.turns[:] = 0
     walks.ends[:] = 0
     walks.last_cuts[:] = 0
     walks.first_cuts[:] = 0
@@ -113,7 +128,7 @@ def count_walks(state: State, ends: int, budgets: Integers, walks: Walks) -> tup
     for end in range(RANKS):
         if (ends >> end) & 1:
             # The very last card must be at the bottom of its fan.
-            weight = walks_per_tree * _cards_at_bottom(end, walks) / state[COUNTS + end]
+            weight = walks_per_tree * walks.at_bottom[end] / state[COUNTS + end]
             plain_count += walks_per_tree * _add_walks(end, budgets[end], weight, walks)
             weighted_count += walks.ends[end]
     return plain_count, weighted_count
@@ -136,7 +151,7 @@ def _cards_at_bottom(rank: int, walks: Walks) -> float:
     """How many of a rank's cards are at the bottom of a fan. A face-down card counts in part."""
     total = 0.0
     for card in range(SUITS):
-        chance = walks.chances[_LAST, rank, card]
+        chance = walks.chances[LAST, rank, card]
         is_at_bottom = chance == 1
         is_face_down = card >= walks.face_up[rank]
         total += chance if is_at_bottom | is_face_down else 0.0
@@ -155,8 +170,8 @@ def _add_walks(end: int, budgets: Integers, weight: float, walks: Walks) -> floa
     fewest_turns, most_turns = _range_of_turns(end, budgets)
     for turns in range(fewest_turns, most_turns + 1, 2):
         share = _split_crossings(end, turns, budgets, walks)
-        plain_last, weighted_last = _sum_trees(_LAST, end, walks)
-        plain_first, weighted_first = _sum_trees(_FIRST, 0, walks)
+        plain_last, weighted_last = _sum_trees(LAST, end, walks)
+        plain_first, weighted_first = _sum_trees(FIRST, 0, walks)
         plain_count += share * plain_last
 
         if weighted_last and weighted_first:
@@ -165,9 +180,10 @@ def _add_walks(end: int, budgets: Integers, weight: float, walks: Walks) -> floa
             these_walks = share * weighted_last * weighted_first
             weighted_count += these_walks
             weighted_turns += these_walks * turns
+            walks.turns[MOST_TURNS + turns] += these_walks
             for edge in range(RANKS):
-                walks.last_cuts[edge] += share * weighted_first * walks.trees[_LAST, edge]
-                walks.first_cuts[edge] += share * weighted_last * walks.trees[_FIRST, edge]
+                walks.last_cuts[edge] += share * weighted_first * walks.trees[LAST, edge]
+                walks.first_cuts[edge] += share * weighted_last * walks.trees[FIRST, edge]
 
     walks.ends[end] = weighted_count
     for edge in range(RANKS):
@@ -187,8 +203,8 @@ def _net_crossings(edge: int, end: int, turns: int) -> int:
 @inline
 def _range_of_turns(end: int, budgets: Integers) -> tuple[int, int]:
     """The fewest and the most net turns that the budgets allow. Every second number will do."""
-    fewest = -_MOST_TURNS
-    most = _MOST_TURNS
+    fewest = -MOST_TURNS
+    most = MOST_TURNS
     for edge in range(RANKS):
         without_turns = _net_crossings(edge, end, 0)
         fewest = max(fewest, -budgets[edge] - without_turns)
@@ -210,8 +226,8 @@ def _split_crossings(end: int, turns: int, budgets: Integers, walks: Walks) -> f
     for edge in range(RANKS):
         upwards = (budgets[edge] + _net_crossings(edge, end, turns)) >> 1
         downwards = budgets[edge] - upwards
-        walks.crossings[_UP, edge] = upwards
-        walks.crossings[_DOWN, edge] = downwards
+        walks.crossings[UP, edge] = upwards
+        walks.crossings[DOWN, edge] = downwards
         share *= _INVERSE_FACTORIALS[np.uint64(upwards)] * _INVERSE_FACTORIALS[np.uint64(downwards)]
     return share
 
@@ -225,30 +241,30 @@ def _sum_trees(kind: int, root: int, walks: Walks) -> tuple[float, float]:
     crossing, and counts as 1.
     """
     # A last exit is a crossing towards the root, and a first entry is one away from it.
-    way_below_root = _UP if kind == _LAST else _DOWN
-    way_above_root = _DOWN if kind == _LAST else _UP
+    way_below_root = UP if kind == LAST else DOWN
+    way_above_root = DOWN if kind == LAST else UP
 
     # For each cut, the product over the ranks that lead up.
     product = 1.0
-    cut = _PREVIOUS[root]
+    cut = PREVIOUS[root]
     for _ in range(RANKS):
         walks.trees[kind, cut] = product
         product *= walks.crossings[way_below_root, cut] + walks.unused[cut]
-        cut = _PREVIOUS[cut]
+        cut = PREVIOUS[cut]
 
     # Times the product over the ranks that lead down.
     plain_count = 0.0
     weighted_count = 0.0
     product = 1.0
-    cut = _NEXT[cut]  # the edge just above the root
+    cut = NEXT[cut]  # the edge just above the root
     for _ in range(RANKS):
         trees = walks.trees[kind, cut] * product
         weighted_trees = trees * walks.tree_weights[kind, root, cut]
         walks.trees[kind, cut] = weighted_trees
         plain_count += trees
         weighted_count += weighted_trees
-        product *= walks.crossings[way_above_root, cut] + walks.unused[_NEXT[cut]]
-        cut = _NEXT[cut]
+        product *= walks.crossings[way_above_root, cut] + walks.unused[NEXT[cut]]
+        cut = NEXT[cut]
     return plain_count, weighted_count
 
 
@@ -277,21 +293,20 @@ def _read_cards(state: State, walks: Walks) -> None:
 
             card = walks.face_up[rank]
             walks.face_up[rank] += 1
-            walks.chances[_LAST, rank, card] = chance_last
-            walks.chances[_FIRST, rank, card] = chance_first
+            walks.chances[LAST, rank, card] = chance_last
+            walks.chances[FIRST, rank, card] = chance_first
             for other_depth in range(height):
                 other_rank = rules.card(state, fan, other_depth)
                 if other_depth != depth and other_rank >= 0:
-                    kind = _LAST if other_depth > depth else _FIRST
+                    kind = LAST if other_depth > depth else FIRST
                     walks.blocks[kind, rank, other_rank] |= 1 << card
 
     for rank in range(RANKS):
         count = state[COUNTS + rank]
-        walks.unused[rank] = (count == 0) & (rank != 0)
         # An unseen card may be in any face-down place, so it gets their average.
         for card in range(walks.face_up[rank], count):
-            walks.chances[_LAST, rank, card] = face_down_last / face_down_count
-            walks.chances[_FIRST, rank, card] = face_down_first / face_down_count
+            walks.chances[LAST, rank, card] = face_down_last / face_down_count
+            walks.chances[FIRST, rank, card] = face_down_first / face_down_count
 
 
 @inline
@@ -314,10 +329,10 @@ def _weigh_ranks(state: State, kind: int, walks: Walks) -> None:
             blocked_from_above |= walks.blocks[kind, rank, above]
             weight_leading_up = walks.set_weights[blocked_from_below ^ _ALL_CARDS]
             weight_leading_down = walks.set_weights[blocked_from_above ^ _ALL_CARDS]
-            walks.rank_weights[_UP, rank, _PREVIOUS[below]] = weight_leading_up
-            walks.rank_weights[_DOWN, rank, above] = weight_leading_down
-            below = _PREVIOUS[below]
-            above = _NEXT[above]
+            walks.rank_weights[kind, UP, rank, PREVIOUS[below]] = weight_leading_up
+            walks.rank_weights[kind, DOWN, rank, above] = weight_leading_down
+            below = PREVIOUS[below]
+            above = NEXT[above]
 
 
 @inline
@@ -338,16 +353,16 @@ def _weigh_trees(kind: int, walks: Walks) -> None:
     for cut in range(RANKS):
         # The ranks that lead up, from just above the cut to just below the root.
         product = 1.0
-        root = _NEXT[cut]
+        root = NEXT[cut]
         for _ in range(RANKS):
             walks.tree_weights[kind, root, cut] = product
-            product *= walks.rank_weights[_UP, root, cut]
-            root = _NEXT[root]
+            product *= walks.rank_weights[kind, UP, root, cut]
+            root = NEXT[root]
 
         # The ranks that lead down, from just below the cut to just above the root.
         product = 1.0
         root = np.uint8(cut)
         for _ in range(RANKS):
             walks.tree_weights[kind, root, cut] *= product
-            product *= walks.rank_weights[_DOWN, root, cut]
-            root = _PREVIOUS[root]
+            product *= walks.rank_weights[kind, DOWN, root, cut]
+            root = PREVIOUS[root]

@@ -24,11 +24,14 @@ from ...envs.solitaire.determinize import as_seen
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import CARDS
 from ...envs.solitaire.vector import step_batch
+from ...networks.base import Network, ValueNetwork
 from ...networks.solitaire.network import PositionValue
-from ..settings import PRESETS, TDSettings
+from ...networks.solitaire.ring import RingValue
+from ..settings import PRESETS, Settings, TDSettings
 from ..soap import make_optimizer
 from ..trainer import Metrics, Trainer, annealed_learning_rate, not_finite
 
+_NETWORKS = {"position": PositionValue, "ring": RingValue}  # by the `architecture` setting
 _LEAST_CHANCE = 0.1  # that an example is learned from, however small its error
 _EPSILON = 1e-9  # for when every error is zero
 
@@ -69,9 +72,9 @@ class TDTrainer(Trainer):
     plain_defaults = PRESETS["plain td"]
     game: Solitaire
     settings: TDSettings
-    network: PositionValue
+    network: ValueNetwork
 
-    def __init__(self, game: Solitaire, settings: TDSettings, network: PositionValue) -> None:
+    def __init__(self, game: Solitaire, settings: TDSettings, network: ValueNetwork) -> None:
         super().__init__(game, settings, network)
         self.optimizer = make_optimizer(settings.optimizer, network.parameters())
 
@@ -80,6 +83,11 @@ class TDTrainer(Trainer):
         if game.rules["hidden"]:
             return TDSettings(**PRESETS["hidden td"])
         return TDSettings()
+
+    @classmethod
+    def built_in_network(cls, game: Game, settings: Settings) -> Network:
+        assert isinstance(game, Solitaire) and isinstance(settings, TDSettings)
+        return _NETWORKS[settings.architecture](game, settings.width, settings.layers)
 
     def begin_interval(self, rng: np.random.Generator) -> None:
         super().begin_interval(rng)
