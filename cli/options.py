@@ -59,7 +59,7 @@ Reach = Annotated[
     int | None,
     Option(
         help="Hidden solitaire: solve the exact odds from this many cards left, up to 30. "
-        "Default: 24. Every three more take over ten times as long."
+        "Default: 24. Every three more take about ten times as long."
     ),
 ]
 Redeal = Annotated[

@@ -11,7 +11,7 @@ from ...solvers.solitaire.odds import TIE
 from ..results import Loss, Mistake, Played
 from .mistakes import states_of
 
-# The cards left from which the odds are solved. Every three more cost over ten times as much.
+# The cards left from which the odds are solved. Every three more cost about ten times as much.
 # Stored jobs leave this value out, so they would take another to be theirs.
 DEFAULT_REACH = 24
 
