@@ -20,6 +20,7 @@ def method_settings(plan: Plan) -> dict[str, object]:
         "curriculum": ",".join(stages) or "none",
         "uniform_curriculum": plan.get("uniform_curriculum", False),
         "optimizer": "adam",  # the only one, for a run that names none
+        "architecture": "position",  # likewise
         **plan["settings"],
     }
     for name in _HOUSEKEEPING:

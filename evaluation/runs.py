@@ -109,6 +109,8 @@ def unused_settings(game: str, algo: str, network: str | None) -> dict[str, str]
         unused["past_selves"] = "the solitaire has no opponent"
     if game == "pencil" and algo != "ppo" and network is not None:
         unused["features"] = "only the built-in network reads hand-made features"
+    if algo == "td" and network is not None:
+        unused["architecture"] = "it chooses among the built-in networks"
     if network not in (None, "mlp"):
         unused["width"] = "your own network takes its sizes from network_kwargs"
         unused["layers"] = "your own network takes its sizes from network_kwargs"

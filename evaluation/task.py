@@ -11,13 +11,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..core.arrays import Actions, Array, Booleans, Floats, State, States
+from ..core.arrays import Actions, Array, Booleans, Floats, States
 from ..entrants.entrant import NO_ACTION
 from ..envs.game import Game
 from ..envs.solitaire.game import Solitaire
 from ..solvers.solitaire.hidden import HiddenSolver
-from ..solvers.solitaire.odds import TIE
 from ..solvers.solitaire.solver import Solver
+from .solitaire.regret import chances_along, regret
 
 
 @dataclass(frozen=True)
@@ -109,28 +109,10 @@ class RegretTask(Task):
         by_start = []
         # Start by start, since solving one leaves most of what follows it in the solver's table.
         for start, agents_moves in zip(self.starts, games, strict=True):
-            chances = solver.move_chances(start)
-            optimum = np.nanmax(chances)
-            regrets = [self._regret(solver, start, chances, moves) for moves in agents_moves]
-            by_start.append([(optimum, regret) for regret in regrets])
+            optimum = np.nanmax(solver.move_chances(start))
+            regrets = [regret(chances_along(solver, start, moves), moves) for moves in agents_moves]
+            by_start.append([(optimum, given_up) for given_up in regrets])
         return np.array(by_start).swapaxes(0, 1)
-
-    def _regret(
-        self, solver: HiddenSolver, start: State, chances: Floats, moves: Sequence[int]
-    ) -> float:
-        """The chance given up in one game, from a start whose moves have these `chances`."""
-        states = start[None]
-        regret = 0.0
-        for move in moves:
-            given_up = np.nanmax(chances) - chances[move]
-            if given_up > TIE:
-                regret += float(given_up)
-            states, _, _ = self.game.step(states, [move])
-            chances = solver.move_chances(states[0])
-
-        if not self.game.done(states)[0]:
-            regret += float(np.nanmax(chances))  # a forfeit gives up all that is left
-        return regret
 
     def score(self, outcomes: Floats) -> float:
         """The share of the starts' optimal chances that was kept. It is never above 1."""

@@ -4,12 +4,11 @@ import numpy as np
 
 from ...core.arrays import Floats, State
 from ...core.checks import InputError, whole_number
-from ...envs.solitaire import rules
 from ...solvers.solitaire.expectimax import MOST_CARDS
 from ...solvers.solitaire.hidden import HiddenSolver
 from ...solvers.solitaire.odds import TIE
 from ..results import Loss, Mistake, Played
-from .mistakes import states_of
+from .regret import chances_along, regret
 
 # The cards left from which the odds are solved. Every three more cost about ten times as much.
 # Stored jobs leave this value out, so they would take another to be theirs.
@@ -54,7 +53,7 @@ class HiddenJudge:
             losing_move: the move after which, with every card in view, it no longer was.
         """
         moves = played["moves"]
-        chances_by_ply = self._chances_by_ply(start, moves)
+        chances_by_ply = chances_along(self._solver, start, moves, self._reach)
         best_chances = [float(np.nanmax(chances)) for chances in chances_by_ply.values()]
 
         mistakes = []
@@ -64,24 +63,11 @@ class HiddenJudge:
                 if judged["better"] != move:
                     mistakes.append(judged)
 
-        regret = sum((chance_given_up(mistake) for mistake in mistakes), 0.0)
-        if "fault" in played and best_chances:
-            regret += best_chances[-1]  # a forfeit gives up all that was left
-
         played["mistakes"] = mistakes
-        played["regret"] = regret
+        played["regret"] = regret(chances_by_ply, moves)
         played["chance_in_reach"] = best_chances[0] if best_chances else None
         if played["winnable"] and not played["won"]:
             played["lost_at"] = _loss(played, losing_move, chances_by_ply)
-
-    def _chances_by_ply(self, start: State, moves: list[int]) -> dict[int, Floats]:
-        """Each action's chance in each position in reach, the last included."""
-        chances = {}
-        # The earliest comes first, since solving it leaves the others in the solver's table.
-        for ply, state in enumerate(states_of(start, moves, self._solver.wrap)):
-            if state[rules.LEFT] <= self._reach:
-                chances[ply] = self._solver.move_chances(state)
-        return chances
 
 
 def chance_given_up(mistake: Mistake) -> float:

@@ -1,6 +1,7 @@
 """The move that lost a solitaire, by the solver that sees every card."""
 
 import bisect
+from collections.abc import Sequence
 
 from ...core.arrays import State
 from ...envs.solitaire import rules
@@ -8,7 +9,7 @@ from ...solvers.solitaire.solver import Solver
 from ..results import Mistake
 
 
-def states_of(start: State, moves: list[int], wrap: bool) -> list[State]:
+def states_of(start: State, moves: Sequence[int], wrap: bool) -> list[State]:
     """The start, and the state after each move."""
     states = [start]
     for fan in moves:

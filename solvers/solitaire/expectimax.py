@@ -19,7 +19,7 @@ from ...core.jit import inline, kernel
 from ...core.rng import mix
 from ...envs.solitaire import rules
 from ...envs.solitaire.budgets import can_be_walked, possible_ends
-from ...envs.solitaire.rules import ACE, COUNTS, DEPTH, FACE_DOWN, FANS, KING, LEFT, RANKS
+from ...envs.solitaire.rules import COUNTS, DEPTH, FACE_DOWN, FANS, LEFT, RANKS, SUITS
 
 # Thirty cards can have twenty face down, and 20! is the last factorial that an int64 holds.
 MOST_CARDS = 30
@@ -27,7 +27,9 @@ _MOST_UNSEEN = 20
 _ORDERS = np.array([math.factorial(unseen) for unseen in range(_MOST_UNSEEN + 1)], np.int64)
 
 NOTHING_TO_BEAT = -1  # every count beats it, so the answer is exact
-NOTHING_UNCOVERED = 0  # in place of the height of a fan whose top card is yet to be turned up
+# In place of the height of a fan whose top card is yet to be turned up. Numba would compile the
+# search a second time for a plain 0.
+NOTHING_UNCOVERED: Any = np.int64(0)
 OUT_OF_NODES = -1  # in place of a count
 
 # A rank's cards are counted in four columns. Columns 1 to 3 are the tops of fans of that height.
@@ -35,7 +37,11 @@ _UNSEEN = 0
 _BARE = 1
 _COLUMNS = DEPTH + 1
 
-_RANKS_A_SIDE = RANKS // 2
+# A position's key is its counts, as the digits of two numbers in base 5, with two columns to each.
+# They leave room for one more digit each, in base 4, and those two hold the hole's rank.
+_HOLE_BASE = 4
+_DIGITS = _HOLE_BASE * (SUITS + 1) ** np.arange(2 * RANKS, dtype=np.int64).reshape(RANKS, 2)
+_NOT_FOUND = -1
 
 # One record, and not a tuple of arrays: the compiler then knows every shape.
 _SEARCH = np.dtype(
@@ -44,7 +50,7 @@ _SEARCH = np.dtype(
         ("budgets", np.int64, (RANKS, RANKS)),  # [end, edge], the crossings that are left
         ("cards_left", np.int64),
         ("unseen", np.int64),
-        ("wrap", np.bool),
+        ("key", np.int64, (2,)),  # without the hole
         ("nodes_left", np.int64),  # before the search gives up
     ],
     align=True,
@@ -52,9 +58,9 @@ _SEARCH = np.dtype(
 Search = Any  # a record of `_SEARCH`, whose fields kernels read as attributes
 
 # The columns of the transposition table.
-_FIRST_KEY = 0
-_SECOND_KEY = 1
-_WINS = 2  # a count or, if it is negative, minus an upper bound on the count
+_FIRST_HALF = 0  # of the key
+_SECOND_HALF = 1
+_WINS = 2
 TABLE_COLUMNS = 3
 
 
@@ -75,12 +81,12 @@ def lay_out(state: State, wrap: bool, search: Search) -> tuple[int, int]:
     Returns:
         The `ends` and `uncovered` that `count_wins` takes.
     """
-    search.wrap = wrap
     search.cards_left = state[LEFT]
     search.unseen = state[LEFT]
     search.cards[:] = 0
+    search.key[:] = 0
     for rank in range(RANKS):
-        search.cards[rank, _UNSEEN] = state[COUNTS + rank]
+        _add_cards(search, rank, _UNSEEN, state[COUNTS + rank])
 
     uncovered = NOTHING_UNCOVERED
     for fan in range(FANS):
@@ -109,8 +115,8 @@ def count_wins(
         to_beat: a count that the caller has by another move.
 
     Returns:
-        The count if it is above `to_beat`, and otherwise an upper bound that is not. Or else
-        OUT_OF_NODES, and then a new search finds in the table all that this one finished.
+        The count, though a chance node that cannot exceed `to_beat` may give just an upper bound.
+        Or else OUT_OF_NODES, and then a new search finds in the table what this one finished.
     """
     if search.cards_left == 0:
         return 1
@@ -119,34 +125,26 @@ def count_wins(
         return 0
     orders = _ORDERS[search.unseen]
 
-    # A chance node. It starts from every order being won, and takes off each outcome's losses.
     if uncovered != NOTHING_UNCOVERED:
-        wins = orders
-        orders_after = _ORDERS[search.unseen - 1]
-        for rank in range(RANKS):
+        # A chance node. It starts from every order being won, and takes off each outcome's losses.
+        losses, unsolved = _known_losses(search, table, hole, uncovered)
+        wins = orders - losses
+        while unsolved and wins > to_beat:
+            rank = lowest_bit(unsolved)
+            unsolved ^= 1 << rank
             copies = search.cards[rank, _UNSEEN]
-            if copies == 0:
-                continue
-            wins -= copies * orders_after
             _turn_up(search, rank, uncovered, 1)
-            needed = max((to_beat - wins) // copies, NOTHING_TO_BEAT)
-            wins_after = count_wins(search, table, hole, ends, np.int64(NOTHING_UNCOVERED), needed)
+            wins_after = count_wins(search, table, hole, ends, NOTHING_UNCOVERED, to_beat)
             if wins_after == OUT_OF_NODES:
                 return OUT_OF_NODES
+            wins -= copies * (_ORDERS[search.unseen] - wins_after)
             _turn_up(search, rank, uncovered, -1)
-            wins += copies * wins_after
-            if wins <= to_beat:
-                break
         return wins
 
-    # A decision. The table may have its count, or a bound that is low enough.
-    first_key, second_key = _keys(search, hole)
-    slot = mix(mix(first_key) + second_key) & (len(table) - 1)
-    if table[slot, _FIRST_KEY] == first_key and table[slot, _SECOND_KEY] == second_key:
-        stored = table[slot, _WINS]
-        if stored >= 0 or -stored <= to_beat:
-            return abs(stored)
-
+    # A decision.
+    best = _look_up(search, table, hole)
+    if best != _NOT_FOUND:
+        return best
     if search.nodes_left == 0:
         return OUT_OF_NODES
     search.nodes_left -= 1
@@ -154,36 +152,89 @@ def count_wins(
     best = 0
     for height in range(DEPTH, 0, -1):
         for direction in (1, -1):
-            rank = (hole + direction + RANKS) % RANKS
+            rank = (hole + direction) % RANKS
             if best == orders or not _is_worth_trying(search, rank, height):
                 continue
             edge = hole if direction == 1 else rank
             _play(search, rank, height, edge, 1)
             ends_after = _ends_within_budget(search, ends, edge, rank)
-            wins = count_wins(search, table, rank, ends_after, height - 1, max(best, to_beat))
+            wins = count_wins(search, table, rank, ends_after, height - 1, best)
             if wins == OUT_OF_NODES:
                 return OUT_OF_NODES
             _play(search, rank, height, edge, -1)
             best = max(best, wins)
 
-    table[slot, _FIRST_KEY] = first_key
-    table[slot, _SECOND_KEY] = second_key
-    table[slot, _WINS] = best if best > to_beat else -best
+    first_half, second_half, slot = _locate(search, table, hole)
+    table[slot, _FIRST_HALF] = first_half
+    table[slot, _SECOND_HALF] = second_half
+    table[slot, _WINS] = best
     return best
+
+
+@inline
+def _known_losses(search: Search, table: Integers, hole: int, uncovered: int) -> tuple[int, int]:
+    """Look up every outcome of a chance node, before any is searched.
+
+    Returns the orders that those in the table lose, and a bit for the rank of each other outcome.
+    """
+    losses = 0
+    unsolved = 0
+    for rank in range(RANKS):
+        copies = search.cards[rank, _UNSEEN]
+        if copies == 0:
+            continue
+        _turn_up(search, rank, uncovered, 1)
+        wins = _look_up(search, table, hole)
+        if wins == _NOT_FOUND:
+            unsolved |= 1 << rank
+        else:
+            losses += copies * (_ORDERS[search.unseen] - wins)
+        _turn_up(search, rank, uncovered, -1)
+    return losses, unsolved
+
+
+@inline
+def _look_up(search: Search, table: Integers, hole: int) -> int:
+    """A decision's count, if it has no move or is in the table, and otherwise _NOT_FOUND."""
+    moves = 0
+    for height in range(1, _COLUMNS):
+        moves += search.cards[(hole + 1) % RANKS, height] + search.cards[hole - 1, height]
+    if moves == 0:
+        return 0
+
+    first_half, second_half, slot = _locate(search, table, hole)
+    if table[slot, _FIRST_HALF] == first_half and table[slot, _SECOND_HALF] == second_half:
+        return table[slot, _WINS]
+    return _NOT_FOUND
+
+
+@inline
+def _locate(search: Search, table: Integers, hole: int) -> tuple[int, int, int]:
+    """The two halves of a decision's whole key, and its slot in the table."""
+    first_half = search.key[0] + hole // _HOLE_BASE
+    second_half = search.key[1] + hole % _HOLE_BASE
+    slot = mix(mix(first_half) + second_half) & (len(table) - 1)
+    return first_half, second_half, slot
+
+
+@inline
+def _add_cards(search: Search, rank: int, column: int, count: int) -> None:
+    search.cards[rank, column] += count
+    search.key[column // 2] += count * _DIGITS[rank, column % 2]
 
 
 @inline
 def _turn_up(search: Search, rank: int, height: int, times: int) -> None:
     """Put an unseen card on top of a fan of this height. `times` is 1, or -1 to take that back."""
-    search.cards[rank, _UNSEEN] -= times
-    search.cards[rank, height] += times
+    _add_cards(search, rank, _UNSEEN, -times)
+    _add_cards(search, rank, height, times)
     search.unseen -= times
 
 
 @inline
 def _play(search: Search, rank: int, height: int, edge: int, times: int) -> None:
     """Cross an edge by playing a fan's top card. `times` is 1, or -1 to take that back."""
-    search.cards[rank, height] -= times
+    _add_cards(search, rank, height, -times)
     search.cards_left -= times
     for end in range(RANKS):
         search.budgets[end, edge] -= times
@@ -224,29 +275,3 @@ def _ends_with_a_bottom_card(search: Search, ends: int) -> int:
         if search.cards[end, _UNSEEN] + search.cards[end, _BARE] == 0:
             ends ^= 1 << end
     return ends
-
-
-@inline
-def _keys(search: Search, hole: int) -> tuple[int, int]:
-    """Two numbers that hold the whole position, and are the same for its mirror image."""
-    above = _side_key(search, hole, 1)
-    below = _side_key(search, hole, -1)
-    if not search.wrap:  # then it also matters how far off the king and the ace are
-        above = RANKS * above + KING - hole
-        below = RANKS * below + hole - ACE
-    return min(above, below), max(above, below)
-
-
-@inline
-def _side_key(search: Search, hole: int, direction: int) -> int:
-    """The cards of the hole's rank, and of the six on one side of it, in at most 56 bits.
-
-    Each count is written in unary, as that many zeros and then a one.
-    """
-    key = 1
-    rank = hole
-    for _ in range(_RANKS_A_SIDE + 1):
-        for column in range(_COLUMNS):
-            key = (key << (search.cards[rank, column] + 1)) | 1
-        rank = (rank + direction + RANKS) % RANKS
-    return key

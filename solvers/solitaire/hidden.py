@@ -72,7 +72,9 @@ class HiddenSolver:
     def __init__(self, wrap: bool = True) -> None:
         self.wrap = flag("wrap", wrap)
         self._search = expectimax.new_search()
-        self._table = np.zeros((_FIRST_SLOTS, TABLE_COLUMNS), np.int64)
+        # The system backs only the memory that is used.
+        self._memory = np.zeros((_MOST_SLOTS, TABLE_COLUMNS), np.int64)
+        self._table = self._memory[:_FIRST_SLOTS]
         self._nodes = 0  # searched for the position at hand
 
     def move_chances(self, state: State) -> Floats:
@@ -93,7 +95,7 @@ class HiddenSolver:
             return chances
 
         self._nodes = 0
-        for fan in np.flatnonzero(legal):
+        for fan in np.flatnonzero(legal).tolist():
             afterstate = seen.copy()
             rules.step(afterstate, fan, self.wrap)
             chances[fan] = self._chance(afterstate)
@@ -112,7 +114,7 @@ class HiddenSolver:
             wins = expectimax.count_wins(
                 search, self._table, hole, ends, uncovered, NOTHING_TO_BEAT
             )
-            self._nodes += allowed - search["nodes_left"]
+            self._nodes += allowed - int(search["nodes_left"])
             self._grow_table()
             if wins != OUT_OF_NODES:
                 return wins / math.factorial(search["unseen"])
@@ -122,7 +124,9 @@ class HiddenSolver:
         wanted = min(_SLOTS_PER_NODE * self._nodes, _MOST_SLOTS)
         while len(self._table) < wanted:
             # The hash gains one bit, so a key's new slot is its old one, or the copy of that.
-            self._table = np.concatenate([self._table, self._table])
+            slots = len(self._table)
+            self._memory[slots : 2 * slots] = self._table
+            self._table = self._memory[: 2 * slots]
 
 
 def _check_in_reach(states: States) -> None:

@@ -2,8 +2,6 @@
 
 import json
 import shutil
-from collections import Counter
-from functools import cache
 
 import numpy as np
 import pytest
@@ -15,46 +13,18 @@ from blackhole_rl.envs import make_game
 from blackhole_rl.evaluation import evaluate_solitaire, tournament
 from blackhole_rl.evaluation.report.scenes import verdict
 from blackhole_rl.solvers.solitaire.hidden import HiddenSolver
+from plain_odds import move_chances
 
 FORMATS = positions.FIXTURES / "formats"
 HIDDEN = make_game("solitaire", hidden=True)
 CARDS = 51
-REACH = 12  # small enough for the plain search below
-
-
-# A plain expectimax. A fan is its top card's rank and its height, and `unseen` is a sorted string.
-
-
-@cache
-def best_chance(fans, hole, unseen):
-    if not fans:
-        return 1.0
-    fitting = [fan for fan in set(fans) if model.Solitaire((), hole).fits(fan[0])]
-    return max((chance_after(fans, fan, unseen) for fan in fitting), default=0.0)
-
-
-def chance_after(fans, fan, unseen):
-    rank, height = fan
-    others = list(fans)
-    others.remove(fan)
-    if height == 1:
-        return best_chance(tuple(others), rank, unseen)
-
-    chance = 0.0
-    for uncovered, count in Counter(unseen).items():
-        after = tuple(sorted([*others, (uncovered, height - 1)]))
-        rest = unseen.replace(uncovered, "", 1)
-        chance += count / len(unseen) * best_chance(after, rank, rest)
-    return chance
+REACH = 12  # small enough for the plain search
 
 
 def plain_chances(board):
     """Each playable fan's chance of winning."""
-    seen = {index: (fan[-1][0], len(fan)) for index, fan in enumerate(board.fans) if fan}
-    fans = tuple(sorted(seen.values()))
-    unseen = "".join(sorted(card[0] for fan in board.fans for card in fan[:-1]))
-    playable = model.Solitaire(board.fans, board.hole).playable()
-    return {index: chance_after(fans, seen[index], unseen) for index in playable}
+    chances = move_chances(model.Solitaire(board.fans, board.hole))
+    return {fan: float(chance) for fan, chance in chances.items()}
 
 
 class Endgame:

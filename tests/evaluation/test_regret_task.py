@@ -3,19 +3,19 @@
 import hashlib
 import itertools
 import json
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import model
 from blackhole_rl.agents import action_values, win_probabilities
 from blackhole_rl.envs import Board, make_game
 from blackhole_rl.evaluation import bench
 from blackhole_rl.evaluation.benchmark import tasks
 from blackhole_rl.evaluation.task import RegretTask
 from blackhole_rl.training import validation
-from model import RANKS
+from plain_odds import move_chances
 
 GAME = make_game("solitaire", hidden=True)
 SHORT = make_game("solitaire", hidden=True, cards=14, uniform=True)
@@ -31,41 +31,10 @@ def small_task(monkeypatch):
     return tasks.endgame_task()
 
 
-# A plain calculation. A fan is its top rank and the number of cards under that.
-
-
-def fits(rank, hole):
-    return (rank - hole) % 13 in (1, 12)
-
-
-@cache
-def plain_chance(fans, unseen, hole):
-    if not fans:
-        return 1
-    playable = [index for index, (top, _) in enumerate(fans) if fits(top, hole)]
-    return max((plain_chance_after(fans, unseen, index) for index in playable), default=0)
-
-
-def plain_chance_after(fans, unseen, index):
-    top, under = fans[index]
-    others = fans[:index] + fans[index + 1 :]
-    if under == 0:
-        return plain_chance(tuple(sorted(others)), unseen, top)
-    chances = []
-    for place, rank in enumerate(unseen):
-        after = tuple(sorted([*others, (rank, under - 1)]))
-        chances.append(plain_chance(after, unseen[:place] + unseen[place + 1 :], top))
-    return sum(chances) / len(chances)
-
-
 def plain_chances(board):
     """The chance of winning after each playable fan, from left to right."""
-    piles = [[RANKS.index(card[0]) for card in fan] for fan in board.fans if fan]
-    fans = tuple((pile[-1], len(pile) - 1) for pile in piles)
-    unseen = tuple(sorted(rank for pile in piles for rank in pile[:-1]))
-    hole = RANKS.index(board.hole[0])
-    playable = [index for index, (top, _) in enumerate(fans) if fits(top, hole)]
-    return [plain_chance_after(fans, unseen, index) for index in playable]
+    chances = move_chances(model.Solitaire(board.fans, board.hole))
+    return [float(chance) for chance in chances.values()]
 
 
 def plain_score_of_leftmost(starts, forfeit_at=None):

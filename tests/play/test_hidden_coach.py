@@ -8,7 +8,6 @@ import re
 from fractions import Fraction
 
 import pytest
-from plain_odds import TIMES, check_times, move_chances
 
 import model
 import positions
@@ -16,6 +15,7 @@ from blackhole_rl.envs import Board, format_board, make_game
 from blackhole_rl.envs.record import Record
 from blackhole_rl.play.coach import hidden_odds
 from blackhole_rl.play.coach.solitaire import SolitaireCoach
+from plain_odds import TIMES, check_times, move_chances
 
 COACH = SolitaireCoach()
 HIDDEN = make_game("solitaire", hidden=True)

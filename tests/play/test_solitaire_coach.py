@@ -6,7 +6,6 @@ from types import SimpleNamespace
 
 import pytest
 from claims import Claims, claim
-from plain_odds import TIMES, best_by_odds, check_times, move_chances
 
 import model
 import positions
@@ -14,6 +13,7 @@ from blackhole_rl.envs import Board, make_game
 from blackhole_rl.envs.record import Record
 from blackhole_rl.play.coach import solitaire_analysis
 from blackhole_rl.play.coach.solitaire import SolitaireCoach
+from plain_odds import TIMES, best_by_odds, check_times, move_chances
 from positions import most_cards
 
 COACH = SolitaireCoach()
