@@ -1,9 +1,9 @@
 """`Game`, the forward model: a game's rules as pure functions of a batch of states."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Self, TypedDict
+from typing import Any, ClassVar, Generic, Self, TypedDict, TypeVar
 
 import numpy as np
 
@@ -15,12 +15,27 @@ from .display import GameDisplay
 
 STEPPED = -1  # what a game's `_step` returns if it refused nothing
 
+Value = TypeVar("Value")
+
 
 class Description(TypedDict):
     """A game as our files and results name it."""
 
     game: str
     rules: dict[str, Any]
+
+
+class Derived(Generic[Value]):
+    """As `property`, but a user's subclass may still set an attribute of the same name."""
+
+    def __init__(self, method: Callable[[Any], Value]) -> None:
+        self._method = method
+        self.__doc__ = method.__doc__
+
+    def __get__(self, game: object, owner: type | None = None) -> Value:
+        if game is None:  # else a subclass's field would take this for its default
+            raise AttributeError(f"{self._method.__name__} belongs to a game, not to its class")
+        return self._method(game)
 
 
 @dataclass(frozen=True)
@@ -267,6 +282,25 @@ class Game(GameDisplay, ABC):
         """
         return self._key(self.checked(states))
 
+    def random_symmetry(self, states: States, seed: int | None = None) -> tuple[States, Integers]:
+        """Give each position one of the game's symmetries, drawn uniformly, to augment a batch.
+
+        The pencil game has the triangle's six. The solitaire has any order of the fans, the
+        ranks' mirror image and, with wrap, their rotations.
+
+        Args:
+            states: [games, state size].
+            seed: the seed of the draws. None picks one at random.
+
+        Returns:
+            images: new states, [games, state size], each with the value of its original.
+            actions: int64 [games, actions]. Action a of `states[i]` is `actions[i, a]` of
+                `images[i]`. Each row is a permutation, so illegal actions stay illegal.
+        """
+        if seed is not None:
+            seed = whole_number("seed", seed, 0)
+        return self._random_images(self.checked(states), np.random.default_rng(seed))
+
     def standard_actions(self, states: States) -> Integers:
         """Translate this encoding's actions into those of the `standard` game.
 
@@ -338,6 +372,10 @@ class Game(GameDisplay, ABC):
 
     def _determinize(self, states: States, rngs: Rngs) -> None:
         """Fill in, in place, whatever the observations left out. By default nothing is hidden."""
+
+    def _random_images(self, states: States, rng: np.random.Generator) -> tuple[States, Integers]:
+        """Do `random_symmetry`. By default a game's only symmetry is to change nothing."""
+        return states.copy(), np.tile(np.arange(self.actions), (len(states), 1))
 
     @abstractmethod
     def _key(self, states: States) -> Integers:

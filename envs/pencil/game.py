@@ -23,8 +23,8 @@ from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import mix
 from ..common import draw
-from ..game import STEPPED, Game
-from . import observation, rules
+from ..game import STEPPED, Derived, Game
+from . import observation, rules, symmetry
 from .position import Position, parse_circle
 from .text import PLAYERS
 
@@ -66,6 +66,14 @@ class Pencil(Game):
     def state_size(self) -> int:
         return observation.size(self.actions)
 
+    @Derived
+    def adjacency(self) -> Booleans:
+        """Which circles touch, as a new array of booleans [circles, circles]."""
+        touches = np.zeros((self.actions, self.actions), bool)
+        for circle, neighbours in enumerate(rules.neighbour_table(self.rows)):
+            touches[circle, neighbours[neighbours >= 0]] = True
+        return touches
+
     # The rules.
 
     def _first_invalid(self, states: States) -> int:
@@ -90,6 +98,9 @@ class Pencil(Game):
 
     def _decode(self, observations: Observations) -> States:
         return observation.decode(observations, self.rows)
+
+    def _random_images(self, states: States, rng: np.random.Generator) -> tuple[States, Integers]:
+        return symmetry.random_images(states, self.rows, rng)
 
     def _key(self, states: States) -> Integers:
         keys = np.empty(len(states), np.int64)

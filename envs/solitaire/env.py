@@ -21,7 +21,7 @@ from ..common import (
     raises_on_illegal,
     seed_from_np_random,
 )
-from . import compact, observation, rules, starts
+from . import compact, observation, pool, rules, starts
 from .board import Board, shuffled_board
 from .boardfile.reader import parse_board
 from .game import Solitaire
@@ -45,7 +45,13 @@ _REWARDS = {
 class SolitaireOptions:
     """What the single and the batched env share: the game's options, and the reset options."""
 
-    def _set_options(self, game: Solitaire, reward: str) -> None:
+    def _set_options(self, game: Solitaire, reward: str, deals: pool.Deals | None) -> None:
+        self._deal_pool = None
+        if deals is not None:
+            text = pool.pool_text(deals)
+            game = replace(game, deals=text)
+            self._deal_pool = pool.dealt_pool(text)
+
         self.game = game
         # Each step reads these, so they are kept where they are quickest to reach.
         self.hidden = game.hidden
@@ -130,6 +136,8 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
             taken out.
         uniform: shuffle the face-down cards of a start with `cards`, so that every order of them
             is equally likely. The start may then be lost. It needs `hidden` and `cards`.
+        deals: draw each game uniformly from this pool of PySolFC deals, such as "1-1000", a
+            `range` or a list of numbers. None shuffles. It cannot be combined with `cards`.
     """
 
     metadata = METADATA
@@ -145,8 +153,9 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
         cards: int | None = None,
         encoding: str = "default",
         uniform: bool = False,
+        deals: pool.Deals | None = None,
     ) -> None:
-        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward)
+        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward, deals)
         self.render_mode = check_render_mode(render_mode)
         self._raises = raises_on_illegal(on_illegal)
         self._actions = self.game.actions
@@ -280,6 +289,9 @@ class SolitaireEnv(SolitaireOptions, gymnasium.Env[Observation, Any]):
         if isinstance(start, Board):
             self._state = start.state()
             self._first_board = start
+        elif self._deal_pool is not None:
+            drawn = pool.deal(self._state, self._rng_state, 0, self._deal_pool.states)
+            self._first_board = partial(Board.deal, self._deal_pool.numbers[drawn])
         elif start.cards is not None:
             starts.deal(self._state, self._rng_state, 0, start.cards, start.uniform)
             self._first_board = partial(_board_with_suits, self._state.copy())

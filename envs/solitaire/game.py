@@ -1,7 +1,7 @@
 """The solitaire behind the `Game` interface."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -23,8 +23,8 @@ from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
 from ...core.rng import mix
 from ..common import draw
-from ..game import STEPPED, Game
-from . import compact, observation, rules, starts
+from ..game import STEPPED, Derived, Game
+from . import compact, observation, pool, rules, starts, symmetry
 from .board import Board, card_label
 from .determinize import determinize_batch
 from .rules import (
@@ -60,6 +60,8 @@ class Solitaire(Game):
         encoding: "default" or "compact". It changes observations and actions, but no state.
         uniform: shuffle the face-down cards of a start with `cards`, so that every order of them
             is equally likely. It needs `hidden` and `cards`, and changes no rule.
+        deals: draw each new game uniformly from this pool of PySolFC deals, given as "1-1000", a
+            `range` or a list of numbers, and kept as text. None shuffles. It changes no rule.
     """
 
     hidden: bool = False
@@ -67,6 +69,7 @@ class Solitaire(Game):
     cards: int | None = None
     encoding: str = "default"
     uniform: bool = False
+    deals: str | None = field(default=None, kw_only=True)
 
     name = "solitaire"
     env_id = "BlackHole/Solitaire-v0"
@@ -81,6 +84,13 @@ class Solitaire(Game):
             object.__setattr__(self, "cards", whole_number("cards", self.cards, 1, CARDS))
         object.__setattr__(self, "encoding", one_of("encoding", self.encoding, ENCODINGS))
         object.__setattr__(self, "uniform", flag("uniform", self.uniform))
+        if self.deals is not None:
+            object.__setattr__(self, "deals", pool.pool_text(self.deals))
+        if self.deals is not None and self.cards is not None:
+            raise InputError(
+                "give deals or cards, not both: a pool holds whole deals, and a short start comes "
+                "from no numbered deal"
+            )
         if self.cards is not None and not self.wrap:
             raise InputError(
                 "cards needs wrap: it starts in a game that can be won, and without wrap none can"
@@ -100,6 +110,8 @@ class Solitaire(Game):
             name += f" from {self.cards} cards"
         if self.uniform:
             name += " with uniform face-down cards"
+        if self.deals is not None:
+            name += f" on the deals {brief(self.deals)}"
         if self.is_compact:
             name += " in the compact encoding"
         return name
@@ -113,21 +125,23 @@ class Solitaire(Game):
     def rules(self) -> dict[str, Any]:
         """The rule options, as `make_game` and the envs take them.
 
-        `cards`, `uniform` and `encoding` are left out at their defaults, which is how stored
-        documents name the standard game.
+        `cards`, `uniform`, `deals` and `encoding` are left out at their defaults, which is how
+        stored documents name the standard game.
         """
         options: dict[str, Any] = {"hidden": self.hidden, "wrap": self.wrap}
         if self.cards is not None:
             options["cards"] = self.cards
         if self.uniform:
             options["uniform"] = True
+        if self.deals is not None:
+            options["deals"] = self.deals
         if self.is_compact:
             options["encoding"] = self.encoding
         return options
 
     @property
     def standard(self) -> Self:
-        return replace(self, cards=None, encoding="default", uniform=False)
+        return replace(self, cards=None, encoding="default", uniform=False, deals=None)
 
     def encodings(self) -> list[Self]:
         return [replace(self.standard, encoding=encoding) for encoding in ENCODINGS]
@@ -144,6 +158,14 @@ class Solitaire(Game):
     def state_size(self) -> int:
         return rules.SIZE
 
+    @Derived
+    def adjacency(self) -> Booleans:
+        """Which ranks may be played on which, as a new array of booleans [13, 13], ace first."""
+        ranks = range(RANKS)
+        return np.array(
+            [[rules.adjacent(rank, hole, self.wrap) for hole in ranks] for rank in ranks]
+        )
+
     def standard_actions(self, states: States) -> Integers:
         if not self.is_compact:
             return super().standard_actions(states)
@@ -158,7 +180,10 @@ class Solitaire(Game):
     def _initial(self, rngs: Rngs) -> States:
         states = np.empty((len(rngs), rules.SIZE), np.int8)
         every_game = np.ones(len(rngs), bool)
-        starts.deal_batch(states, rngs, every_game, self.cards or starts.SHUFFLE, self.uniform)
+        if self.deals is None:
+            starts.deal_batch(states, rngs, every_game, self.cards or starts.SHUFFLE, self.uniform)
+        else:
+            pool.deal_batch(states, rngs, every_game, pool.dealt_pool(self.deals).states)
         return states
 
     def _player(self, states: States) -> Integers:
@@ -187,6 +212,12 @@ class Solitaire(Game):
     def _determinize(self, states: States, rngs: Rngs) -> None:
         scratch = np.empty(rules.SIZE, np.int8)
         determinize_batch(states, rngs, scratch)
+
+    def _random_images(self, states: States, rng: np.random.Generator) -> tuple[States, Integers]:
+        images, actions = symmetry.random_images(states, self.wrap, rng)
+        if self.is_compact:
+            actions = symmetry.compact_actions(states, images, actions, self.hidden, self.wrap)
+        return images, actions
 
     def _key(self, states: States) -> Integers:
         keys = np.empty(len(states), np.int64)

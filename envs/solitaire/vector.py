@@ -8,7 +8,7 @@ from gymnasium.vector import AutoresetMode
 from ...core.arrays import Actions, Booleans, Floats, Integers, Observations, States
 from ...core.jit import kernel
 from ..vector import BatchedEnv, Group, Info
-from . import compact, observation, rules, starts
+from . import compact, observation, pool, rules, starts
 from .board import Board
 from .env import SolitaireOptions, Start
 from .game import Solitaire
@@ -19,7 +19,7 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
 
     Args:
         num_envs: how many games.
-        hidden, wrap, reward, on_illegal, render_mode, cards, encoding, uniform: as for
+        hidden, wrap, reward, on_illegal, render_mode, cards, encoding, uniform, deals: as for
             `SolitaireEnv`.
         autoreset_mode: Gymnasium's "NextStep", "SameStep" or "Disabled".
     """
@@ -39,8 +39,9 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
         cards: int | None = None,
         encoding: str = "default",
         uniform: bool = False,
+        deals: pool.Deals | None = None,
     ) -> None:
-        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward)
+        self._set_options(Solitaire(hidden, wrap, cards, encoding, uniform), reward, deals)
         super().__init__(
             num_envs=num_envs,
             observation_space=self._new_observation_space(),
@@ -72,6 +73,8 @@ class SolitaireVectorEnv(SolitaireOptions, BatchedEnv):
     def _restart(self, chosen: Booleans, start: Start | None = None) -> None:
         if isinstance(start, Board):
             self._states[chosen] = start.state()
+        elif self._deal_pool is not None:
+            pool.deal_batch(self._states, self._rngs, chosen, self._deal_pool.states)
         elif start is None or start is self.game:  # no reset option says otherwise
             for group in self._cards:
                 self._deal(group.among(chosen), group.value)
