@@ -26,11 +26,15 @@ _HEADLINES = {
     "evaluation/accuracy": "accuracy",
     "evaluation/of_winnable": "winnable won",
     "evaluation/of_optimum": "optimal chance kept",
+    "evaluation/pool_win_rate": "won in its pool",
     "evaluation/score": "score",
 }
 
 # The options that a run folder does not remember, with their defaults.
 _NOT_REMEMBERED = {"seeds": None, "workers": 1, "ray": None, "device": "cpu"}
+
+# Flags that are newer than `--set`, so that a user's algorithm may have a setting of such a name.
+_NEWER_FLAGS = {"uniform", "deals", "augment", "architecture"}
 
 commands = typer.Typer()
 
@@ -103,7 +107,7 @@ def train(
         str | None, Option(help="ppo (the default), alphazero, distill, td, or file.py:Class.")
     ] = None,
     network: Annotated[
-        str | None, Option(help="mlp, or file.py:Class. Default: the algorithm's own.")
+        str | None, Option(help="mlp, graph, or file.py:Class. Default: the algorithm's own.")
     ] = None,
     network_kwargs: Annotated[
         str | None, Option(help="Keywords for that class, as JSON: '{\"edges\": false}'.")
@@ -140,6 +144,10 @@ def train(
             help="With --hidden and --cards: shuffle each start's face-down cards, "
             "as the task solitaire-hidden-24 does.",
         ),
+    ] = None,
+    deals: Annotated[
+        str | None,
+        Option(help="Solitaire: train only on this pool of PySolFC deals, such as 100001-101000."),
     ] = None,
     encoding: Annotated[
         str | None, Option(help="Solitaire: compact, for --network or else mlp to read.")
@@ -179,12 +187,12 @@ def train(
         wrap=wrap,
         cards=cards,
         uniform=uniform,
+        deals=deals,
         encoding=encoding,
         **context.obj,  # the settings' flags: see `_CommandWithSettings`
     )
     flags = {*context.params, *context.obj}
-    # A user's algorithm may have a setting that is called uniform.
-    options |= _read_own_settings(own_settings or [], taken=flags - {"uniform"})
+    options |= _read_own_settings(own_settings or [], taken=flags - _NEWER_FLAGS)
 
     try:
         if seeds is None:

@@ -23,7 +23,8 @@ def make_game(game: str, **rules: Any) -> Game:
     Args:
         game: "pencil" or "solitaire".
         **rules: those of the env's options that change the rules or the spaces. The pencil game
-            has `rows`. The solitaire has `hidden`, `wrap`, `cards`, `uniform` and `encoding`.
+            has `rows`. The solitaire has `hidden`, `wrap`, `cards`, `uniform`, `deals` and
+            `encoding`.
 
     Returns:
         A `Game`, which holds no state and may be shared freely.

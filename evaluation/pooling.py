@@ -21,6 +21,7 @@ def method_settings(plan: Plan) -> dict[str, object]:
         "uniform_curriculum": plan.get("uniform_curriculum", False),
         "optimizer": "adam",  # the only one, for a run that names none
         "architecture": "position",  # likewise
+        "augment": False,
         **plan["settings"],
     }
     for name in _HOUSEKEEPING:

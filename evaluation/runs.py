@@ -10,6 +10,7 @@ from typing import Any, NotRequired, cast
 from ..core.checks import InputError
 from ..core.files import PathLike, as_path, parse_document
 from ..envs.game import Description
+from ..networks.plain_modules import is_users
 
 VERSION = 1
 PLAN = "run.json"
@@ -41,7 +42,7 @@ class Plan(Description):
     seed: int
     device: str
     settings: dict[str, Any]
-    network: NotRequired[str]  # "mlp", or the name of a user's class; absent for a built-in network
+    network: NotRequired[str]  # a plain module's name, or a user's class's; else absent
     network_kwargs: NotRequired[dict[str, Any]]  # what a user's class is made with, if anything
     # A hash of a user's network: its layers, the functions that it calls, and any arguments that
     # JSON cannot hold. Where two runs both have one, different hashes mean different networks.
@@ -95,7 +96,7 @@ def unused_settings(game: str, algo: str, network: str | None) -> dict[str, str]
     Args:
         game: the game's name.
         algo: the algorithm's name. A user's own algorithm may read any of its settings.
-        network: None for a built-in network, "mlp", or any other text for a user's.
+        network: None for the algorithm's own, a plain module's name, or other text for a user's.
 
     Returns:
         The reason for each, by its name in run.json.
@@ -111,7 +112,7 @@ def unused_settings(game: str, algo: str, network: str | None) -> dict[str, str]
         unused["features"] = "only the built-in network reads hand-made features"
     if algo == "td" and network is not None:
         unused["architecture"] = "it chooses among the built-in networks"
-    if network not in (None, "mlp"):
+    if is_users(network):
         unused["width"] = "your own network takes its sizes from network_kwargs"
         unused["layers"] = "your own network takes its sizes from network_kwargs"
     return unused

@@ -5,9 +5,10 @@ docs/formats.md describes the format.
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
@@ -18,15 +19,19 @@ from torch import Tensor
 
 from ..core.checks import InputError, one_of, whole_number
 from ..core.files import parse_document, stamp, write_file
+from ..core.global_rngs import seeded
 from ..envs.game import Game
+from ..envs.pencil.game import Pencil
 from ..envs.registry import described_game, make_game
 from .architectures import BUILT_IN, ActsBy
 from .base import Network, torch_threads
 from .matching import StoredModule, match
 from .module_state import saved_state
+from .other_boards import on_another_board
+from .plain_modules import is_plain_name
 from .probe import Probe, take_probe
-from .recipe import Kwargs, read_kwargs
-from .user_module import MLP, PlainNetwork, wrap
+from .recipe import Kwargs, Recipe, read_kwargs
+from .user_module import PlainNetwork, make_module, wrap
 
 VERSION = 1
 _METADATA_KEY = "blackhole_rl"
@@ -41,7 +46,7 @@ class _StoredNetwork:
     encoded: Game  # the same, in the encoding that the network reads
     env_id: str
     acts_by: ActsBy
-    name: str  # a built-in class's, or "mlp", or "user"
+    name: str  # a built-in class's, a plain module's, or "user"
     arguments: dict[str, Any]  # its `width` and `layers`, or for "user" `class` and any kwargs
 
 
@@ -84,7 +89,9 @@ def add_kwargs(path: Path, kwargs: Kwargs) -> None:
 
 
 @torch_threads(1)
-def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, ActsBy]:
+def load_network(
+    path: Path, game: Game, spec: object = None, any_board: bool = False
+) -> tuple[Network, ActsBy]:
     """Read a checkpoint. The global generators are left as they were.
 
     Args:
@@ -92,6 +99,7 @@ def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, 
         game: the game that the network must have been trained for.
         spec: the `NetworkSpec` of a user's network, since its checkpoint holds no code; or a list
             of them, from which the one that fits is taken. Other checkpoints ignore it.
+        any_board: whether it may have been trained on a pencil board of another size.
 
     Returns:
         The network, and how training's agent chose its moves.
@@ -99,23 +107,42 @@ def load_network(path: Path, game: Game, spec: object = None) -> tuple[Network, 
     Raises:
         InputError: if the file is missing or damaged, or is for another game or class.
     """
+    given_path = path
     if path.is_dir():
         path = path / _BEST_OF_RUN
     tensors, metadata = load_tensors(path, "agent", VERSION)
     with _errors_mean_damage(path):
         stored = _read_metadata(metadata)
 
-    if stored.game != game:
+    is_another_board = isinstance(game, Pencil) and stored.game.name == game.name
+    is_another_board &= stored.game != game
+    if is_another_board and not any_board:
+        agent = "ppo" if stored.acts_by == "policy" else "net"
+        raise InputError(
+            f"{path} was trained for {stored.game}, not {game}. If its weights do not depend on "
+            f"the board's size, ask for {agent}:weights={given_path},any_board=true"
+        )
+    if stored.game != game and not is_another_board:
         raise InputError(f"{path} was trained for {stored.game}, not {game}")
     if stored.env_id != game.env_id:
         raise InputError(f"{path} was trained on {stored.env_id}, not {game.env_id}")
 
     network: Network
+    make_network: Callable[[Game], Network]
+    seed = 0
     if stored.name == "user":
-        network = match(_stored_module(path, tensors, metadata), spec).network
+        module = _stored_module(path, tensors, metadata)
+        found = match(module, spec)
+        network = found.network
+        make_network = partial(_new_users_network, stored, found.recipe)
+        seed = module.seed
     else:
+        make_network = partial(_new_built_in_network, stored)
         with _errors_mean_damage(path):
             network = _restore_built_in_network(stored, tensors)
+
+    if is_another_board:
+        network = on_another_board(path, network, game, make_network, seed)
     return network.eval(), stored.acts_by
 
 
@@ -156,21 +183,32 @@ def _read_metadata(metadata: Mapping[str, Any]) -> _StoredNetwork:
 
 
 def _restore_built_in_network(stored: _StoredNetwork, tensors: Mapping[str, Tensor]) -> Network:
-    network: Network
+    if is_plain_name(stored.name):
+        # It may have constants that are not saved, so it is made in full, from borrowed generators.
+        with seeded(torch.device("cpu"), 0):
+            network = _new_built_in_network(stored, stored.encoded)
+        network.load_state_dict(tensors)
+        return network
+
     # On the meta device no random weights are drawn, so the global generator is left alone.
     with torch.device("meta"):
-        if stored.name == "mlp":
-            module = MLP(
-                stored.encoded.observation_size, stored.encoded.actions, **stored.arguments
-            )
-            network = wrap(stored.encoded, stored.acts_by, module)
-        else:
-            classes = {kind.__name__: kind for kind in BUILT_IN[stored.game.name]["loadable"]}
-            network = classes[stored.name](stored.game, **stored.arguments)
-
+        network = _new_built_in_network(stored, stored.game)
     weights = {name: tensor.float() for name, tensor in tensors.items()}
     network.load_state_dict(weights, assign=True)
     return network
+
+
+def _new_built_in_network(stored: _StoredNetwork, game: Game) -> Network:
+    if is_plain_name(stored.name):
+        width = stored.arguments["width"]
+        layers = stored.arguments["layers"]
+        return wrap(game, stored.acts_by, make_module(game, stored.name, width, layers))
+    classes = {kind.__name__: kind for kind in BUILT_IN[game.name]["loadable"]}
+    return classes[stored.name](game, **stored.arguments)
+
+
+def _new_users_network(stored: _StoredNetwork, recipe: Recipe, game: Game) -> Network:
+    return wrap(game, stored.acts_by, make_module(game, recipe), recipe.kwargs)
 
 
 def _stored_module(

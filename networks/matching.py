@@ -13,6 +13,7 @@ from ..core.global_rngs import seeded
 from ..envs.game import Game
 from .architectures import ActsBy
 from .module_state import is_same_class, load_state
+from .plain_modules import is_plain_name
 from .probe import Probe, take_probe
 from .recipe import Kwargs, Recipe, as_call, read_recipe
 from .user_module import PlainNetwork, make_module, wrap
@@ -36,6 +37,7 @@ class Match(NamedTuple):
     """A class that fits a checkpoint."""
 
     spec: object
+    recipe: Recipe  # with the checkpoint's keywords
     network: PlainNetwork  # with the checkpoint's weights
     misfit: float
 
@@ -69,8 +71,8 @@ def match(stored: StoredModule, specs: object) -> Match:
     matches = []
     refusals = []
     for spec in candidates:
-        if spec == "mlp":  # it needs no naming, but may be listed among others that do
-            refusals.append(_other_class(stored, "mlp"))
+        if is_plain_name(spec):  # it needs no naming, but may be listed among others that do
+            refusals.append(_other_class(stored, spec))
             continue
         given = spec if isinstance(spec, Recipe) else read_recipe(spec)
         recipe = given.remembering(stored.kwargs)
@@ -131,8 +133,8 @@ def _try(stored: StoredModule, spec: object, recipe: Recipe) -> Match:
         raise InputError(f"{message}{' '.join(details.split()):.200}") from None
 
     if stored.probe is None:
-        return Match(spec, network, misfit=0)
-    return Match(spec, network, check_probe(stored.path, stored.probe, network))
+        return Match(spec, recipe, network, misfit=0)
+    return Match(spec, recipe, network, check_probe(stored.path, stored.probe, network))
 
 
 def _other_class(stored: StoredModule, name: str) -> InputError:

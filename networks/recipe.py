@@ -14,8 +14,10 @@ from torch import nn
 from ..core.checks import InputError, brief
 from ..core.importing import find
 from .module_state import copy_module, is_compiled, without_compilation
+from .plain_modules import PLAIN_NAMES
 
-# "mlp", "file.py:Class", a class or function of (observation_size, actions), or a module to copy.
+# The name of one of our plain modules; "file.py:Class"; a class or a function of
+# (observation_size, actions); or a module to copy.
 NetworkSpec = str | Callable[..., nn.Module] | nn.Module
 
 Kwargs = dict[str, Any]  # keyword arguments, all of them JSON values
@@ -99,7 +101,7 @@ class Recipe:
 
 
 def read_recipe(spec: object, kwargs: Kwargs | None = None) -> Recipe:
-    """Check a `NetworkSpec` other than "mlp", importing it if it is text.
+    """Check a `NetworkSpec` for a user's own network, importing it if it is text.
 
     Args:
         spec: what the user gave as `network`.
@@ -111,10 +113,11 @@ def read_recipe(spec: object, kwargs: Kwargs | None = None) -> Recipe:
     Raises:
         InputError: if the spec names nothing that could make a module.
     """
-    source = find_class(spec, "network", "mlp") if isinstance(spec, str) else spec
+    source = find_class(spec, "network", PLAIN_NAMES) if isinstance(spec, str) else spec
     if not callable(source):
         raise InputError(
-            f"network must be mlp, file.py:Class or a torch module's class, not {brief(spec)}"
+            f"network must be {PLAIN_NAMES}, file.py:Class or a torch module's class, "
+            f"not {brief(spec)}"
         )
     if kwargs and isinstance(source, nn.Module):
         raise InputError(

@@ -1,4 +1,4 @@
-"""Plain torch modules over observations: a user's own, or the built-in MLP.
+"""Plain torch modules over observations: a user's own, or one of plain_modules.py.
 
 Each is wrapped so that it is called on states, and gives logits for the default actions, as our
 own networks do. So algorithms and searches need not know which kind they have, nor which encoding
@@ -17,6 +17,7 @@ from ..envs.game import Game
 from .architectures import ActsBy
 from .base import MAX_LAYERS, MAX_WIDTH, Network, PolicyValueNetwork, ValueNetwork
 from .module_state import class_name, float_attributes
+from .plain_modules import PLAIN_MODULES, is_plain_name, plain_class, plain_name
 from .recipe import Kwargs, Recipe, as_call, read_recipe
 
 _FIRST_LOGIT_SCALE = 0.01  # small, so that the MLP's first policy is nearly uniform
@@ -28,8 +29,8 @@ class MLP(nn.Module):
 
     def __init__(self, observation_size: int, actions: int, width: int, layers: int) -> None:
         super().__init__()
-        self.width = whole_number("width", width, 1, MAX_WIDTH)
-        self.layers = whole_number("layers", layers, 1, MAX_LAYERS)
+        self.width = width
+        self.layers = layers
 
         self.body = nn.Sequential()
         inputs = observation_size
@@ -60,7 +61,10 @@ class PlainNetwork(Network):
         encoded: the game, in the encoding that the module reads.
         game: the same game in the default encoding, whose actions the logits are for.
         kwargs: the keywords that a user's module was made with, for its checkpoints.
+        is_critic: whether it acts by values that were trained as a policy's critic.
     """
+
+    is_critic = False
 
     def __init__(self, encoded: Game, module: nn.Module, kwargs: Kwargs) -> None:
         nn.Module.__init__(self)  # not Network's, since a user's module has no width or layers
@@ -71,8 +75,9 @@ class PlainNetwork(Network):
         self.first_floats = float_attributes(self)  # for `saved_state`
         self._input_dtype = _input_dtype(module)
 
-        if type(module) is MLP:
-            self.architecture = {"name": "mlp", "width": module.width, "layers": module.layers}
+        name = plain_name(module, encoded.name)
+        if name is not None:
+            self.architecture = {"name": name, "width": module.width, "layers": module.layers}
         else:
             self.architecture = {"name": "user", "class": class_name(module)}
             if kwargs:
@@ -82,8 +87,8 @@ class PlainNetwork(Network):
 
     @property
     def name(self) -> str:
-        """The name of the user's class, or "mlp"."""
-        return str(self.architecture.get("class", "mlp"))
+        """The name of the user's class, or of our own plain module."""
+        return str(self.architecture.get("class", self.architecture["name"]))
 
     @property
     def has_policy(self) -> bool:
@@ -192,8 +197,8 @@ def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> 
     Args:
         game: the game, in the encoding that the module is to read.
         spec: a `NetworkSpec`, or its `Recipe`.
-        width: of the layers of "mlp". Other modules ignore it.
-        layers: how many "mlp" has. Other modules ignore it.
+        width: of the layers of our own plain modules. A user's ignores it.
+        layers: how many ours have. A user's ignores it.
 
     Returns:
         A new module, with weights from torch's global generator unless it is a copy.
@@ -202,8 +207,11 @@ def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> 
         InputError: if the spec names no module, or the module's outputs have the wrong shapes.
         UserCodeError: if the user's code raises.
     """
-    if spec == "mlp":
-        return MLP(game.observation_size, game.actions, width, layers)
+    if is_plain_name(spec):
+        check_encoding(spec, game)
+        width = whole_number("width", width, 1, MAX_WIDTH)
+        layers = whole_number("layers", layers, 1, MAX_LAYERS)
+        return plain_class(spec, game.name)(game.observation_size, game.actions, width, layers)
 
     recipe = spec if isinstance(spec, Recipe) else read_recipe(spec)
     name = recipe.name
@@ -224,6 +232,15 @@ def make_module(game: Game, spec: object, width: int = 128, layers: int = 2) -> 
     if not list(module.parameters()):
         raise InputError(f"the network {name} has no parameters to train")
     return module
+
+
+def check_encoding(name: str, game: Game) -> None:
+    """Refuse a game whose encoding our plain module of that name cannot read."""
+    if "encoding" in game.rules and not PLAIN_MODULES[name].reads_any_encoding:
+        raise InputError(
+            f"the network {name} cannot read the {game.rules['encoding']} encoding: it finds the "
+            "game's structure in the default one, so leave encoding out"
+        )
 
 
 def _check_outputs(name: str, outputs: object, actions: int) -> None:

@@ -21,6 +21,7 @@ _UNSTATED_SETTINGS = {
     "features": "bounds",
     "candidates": 1,
     "architecture": "position",
+    "augment": False,
 }
 
 

@@ -28,7 +28,7 @@ from .network_checks import rehearse
 from .plan import RunConfig, read_options, read_run_config, resumed_options
 from .run_folder import RunFolder
 from .trainer import Metrics, Trainer, not_finite
-from .validation import VALIDATIONS
+from .validation import VALIDATIONS, warn_of_shared_deals
 
 Callback = Callable[[Row], object]
 
@@ -44,7 +44,7 @@ class TrainingResult(Description):
     steps: int
     seconds: float
     best: Row  # the best checkpoint's row of the log
-    network: NotRequired[str]  # "mlp", or the name of a user's class
+    network: NotRequired[str]  # "mlp", "graph", or the name of a user's class
     network_kwargs: NotRequired[dict[str, Any]]  # what that class was made with, if anything
 
 
@@ -72,10 +72,10 @@ def train(
         algo: "ppo" (the default), "alphazero", "distill", "td", or a `Trainer` subclass, itself or
             as "file.py:Class".
         out: the run folder, which must be new or empty unless `resume` is set.
-        network: "mlp", or a torch module's class, itself or as "file.py:Class". It is made with
-            (observation_size, actions), and maps observations [batch, observation_size] to logits
-            [batch, actions] and values [batch]. The default is the algorithm's built-in network,
-            or "mlp" with an `encoding` or a user's `algo`.
+        network: "mlp", "graph", or a torch module's class, itself or as "file.py:Class". It is
+            made with (observation_size, actions), and maps observations [batch, observation_size]
+            to logits [batch, actions] and values [batch]. The default is the algorithm's built-in
+            network, or "mlp" with an `encoding` or a user's `algo`.
         network_kwargs: keywords to make that class with, as JSON values. They are stored, as are
             those of a `functools.partial`, and used again at loading and resuming.
         seed: 0 unless given or resumed.
@@ -89,7 +89,8 @@ def train(
             stop the run.
         progress: True for a bar, or a function of (done, total, note).
         options: the game's options, and the settings in docs/training.md. `cards` may be a list,
-            as a curriculum, and `uniform` then applies to each stage of short starts.
+            as a curriculum, and `uniform` then applies to each stage of short starts. `deals`
+            holds a solitaire run to a pool of numbered deals.
 
     Returns:
         The game, `algo` and `seed`; the paths of the `run`, its best `checkpoint` and its
@@ -108,6 +109,7 @@ def train(
     given = read_options(config, arguments | options)
     run = read_run_config(game, resumed_options(path, game, given) if resume else given)
     run.warn_of_unused(given)
+    warn_of_shared_deals(run.game, run.settings.evaluation_games)
     trainer_checks.warn_of_shadowed_settings(run.settings)
     torch_device = _read_device(device)
     refuse_to_overwrite(path, resume)

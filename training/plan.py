@@ -10,18 +10,20 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from inspect import isabstract
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ..core.checks import InputError, brief, one_of, parse_value, whole_number
 from ..core.files import PathLike, as_path
 from ..envs.game import Game
 from ..envs.registry import GAMES, described_game, make_game
+from ..envs.solitaire.pool import pool_text
 from ..evaluation.runs import PLAN, Plan, read_plan, unused_settings
 from ..networks.base import Network
 from ..networks.checkpoint import fitting_spec
+from ..networks.plain_modules import is_plain_name, is_users
 from ..networks.probe import functions_used
 from ..networks.recipe import Kwargs, Recipe, as_call, find_class, read_kwargs, read_recipe
-from ..networks.user_module import PlainNetwork, make_module, wrap
+from ..networks.user_module import PlainNetwork, check_encoding, make_module, wrap
 from . import legacy
 from .algorithms import ALGORITHMS
 from .run_folder import LATEST
@@ -37,6 +39,7 @@ LARGEST_SEED = 2**63 - 1
 RUN_OPTIONS = ("algo", "network", "network_kwargs", "seed")
 _CODE_OPTIONS = ("algo", "network")  # these may name a user's class, as file.py:Class
 _RULE_OPTIONS = ("rows", "hidden", "wrap")
+_NEWER_RULE_OPTIONS = ("uniform", "deals")  # a user's setting may have such a name, and keeps it
 _MAY_CHANGE_ON_RESUMING = ("steps", "keep_checkpoints")
 _LONGEST_CONFIG = 64 * 1024
 
@@ -56,7 +59,7 @@ class RunConfig:
             own observations.
         algo: the algorithm's name, or that of a user's class.
         trainer_type: the algorithm.
-        network: what to make the network from, or None for the trainer's built-in one.
+        network: a user's recipe, the name of a plain module, or None for the trainer's own.
         seed: the run's seed.
         settings: an instance of the trainer's `settings_type`.
         unused: the settings that do nothing in this run, each with the reason.
@@ -66,7 +69,7 @@ class RunConfig:
     stages: list[Game]
     algo: str
     trainer_type: type[Trainer]
-    network: Recipe | Literal["mlp"] | None
+    network: Recipe | str | None
     seed: int
     settings: Settings
     unused: dict[str, str]
@@ -166,9 +169,9 @@ def read_run_config(game: str, options: Options) -> RunConfig:
     algo, trainer_type = _read_algo(game, given.pop("algo", "ppo"))
 
     rules = {name: given.pop(name) for name in _RULE_OPTIONS if name in given}
-    # A user's algorithm may have a setting of this name, which it then keeps.
-    if "uniform" in given and "uniform" not in trainer_type.settings_type.model_fields:
-        rules["uniform"] = given.pop("uniform")
+    for name in _NEWER_RULE_OPTIONS:
+        if name in given and name not in trainer_type.settings_type.model_fields:
+            rules[name] = given.pop(name)
     stages = _make_stages(game, rules, _read_curriculum(given.pop("cards", None)))
     last_stage = stages[-1]
     encoded = last_stage
@@ -182,10 +185,14 @@ def read_run_config(game: str, options: Options) -> RunConfig:
     is_our_algorithm = issubclass(trainer_type, tuple(ALGORITHMS[game].values()))
     default_network = None if is_our_algorithm and encoded == last_stage else "mlp"
     network = _read_network(given.pop("network", default_network), given.pop("network_kwargs", {}))
+    if is_plain_name(network):
+        check_encoding(network, encoded)
 
     unused = _unused_settings(game, algo, network)
     changes: Options = {}
-    if network is not None:
+    if network == "graph":
+        changes |= trainer_type.graph_defaults(last_stage)
+    elif network is not None:
         changes |= trainer_type.plain_defaults
     if "width" in unused:
         changes |= _NO_SIZES
@@ -221,24 +228,22 @@ def _make_stages(game: str, rules: Options, curriculum: list[object]) -> list[Ga
     return stages
 
 
-def _read_network(spec: object, kwargs: object) -> Recipe | Literal["mlp"] | None:
+def _read_network(spec: object, kwargs: object) -> Recipe | str | None:
     """What to make the network from, given the options `network` and `network_kwargs`."""
     checked = read_kwargs(kwargs)
-    if spec is not None and spec != "mlp":
+    if is_users(spec):
         return read_recipe(spec, checked)
     if checked:
         raise InputError(
             "network_kwargs are for a network of your own, and none is named: "
             "the built-in ones take width and layers"
         )
-    return None if spec is None else "mlp"
+    return spec if is_plain_name(spec) else None
 
 
-def _unused_settings(game: str, algo: str, network: object) -> dict[str, str]:
+def _unused_settings(game: str, algo: str, network: Recipe | str | None) -> dict[str, str]:
     """Why each setting does nothing in such a run, by its current name."""
-    kind = None if network is None else "user"
-    if network == "mlp":
-        kind = "mlp"
+    kind = "user" if isinstance(network, Recipe) else network
     return legacy.with_current_names(unused_settings(game, algo, kind))
 
 
@@ -303,13 +308,15 @@ def resumed_options(folder: Path, game: str, given: Options) -> Options:
             continue
         if name == "cards":
             value = _read_curriculum(value)
+        elif name == "deals" and name not in plan["settings"] and value is not None:
+            value = pool_text(value)
         elif isinstance(value, tuple):
             value = list(value)  # as it comes back from JSON
         if value != stored[name]:
             raise _changed(folder, name, stored[name], value)
 
     options = stored | given | code
-    if code.get("network", "mlp") != "mlp":
+    if is_users(code.get("network")):
         options["network_kwargs"] = _resumed_kwargs(folder, plan, options)
     return options
 
@@ -347,8 +354,8 @@ def _resumed_code(folder: Path, plan: Plan, given: Options) -> Options:
     code = {name: given[name] for name in _CODE_OPTIONS if name in given}
     if plan["algo"] in algorithms:
         code.setdefault("algo", plan["algo"])
-    if plan.get("network") == "mlp":
-        code.setdefault("network", "mlp")
+    if is_plain_name(plan.get("network")):
+        code.setdefault("network", plan["network"])
     for name in _CODE_OPTIONS:
         if name in plan and name not in code:
             raise InputError(
@@ -356,7 +363,7 @@ def _resumed_code(folder: Path, plan: Plan, given: Options) -> Options:
                 f"name it again, as --{name}"
             )
 
-    if isinstance(code.get("network"), list | tuple) and plan.get("network", "mlp") != "mlp":
+    if isinstance(code.get("network"), list | tuple) and is_users(plan.get("network")):
         code["network"] = fitting_spec(folder / LATEST, code["network"])
 
     algo, trainer_type = _read_algo(plan["game"], code["algo"])

@@ -14,6 +14,7 @@ from ..core.progress import Progress, reporting, silent
 from ..core.workers import Workers
 from ..evaluation.runs import PLAN, read_plan
 from ..networks.checkpoint import fitting_spec
+from ..networks.plain_modules import is_users
 from ..networks.recipe import read_recipe
 from .loop import TrainingResult, refuse_to_overwrite, train
 from .plan import LARGEST_SEED, RUN_OPTIONS, Options, read_options, resumed_options
@@ -126,8 +127,7 @@ def _resumed_shared_options(folder: Path, game: str, given: Options) -> Options:
 
 def _check_network(run: Path, options: Options) -> None:
     """Refuse a class that has changed since a seed began, lest new seeds be of another network."""
-    is_a_users = read_plan(run).get("network", "mlp") != "mlp"
-    if is_a_users and (run / LATEST).exists():
+    if is_users(read_plan(run).get("network")) and (run / LATEST).exists():
         recipe = read_recipe(options["network"], options.get("network_kwargs"))
         fitting_spec(run / LATEST, recipe)
 

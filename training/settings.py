@@ -49,6 +49,9 @@ RolloutSteps = Annotated[int, _number(1, 4096, "Steps in each env between update
 TDLambda = Annotated[float, _number(0, 1, "0 trusts the next estimate, and 1 the game's result.")]
 BufferSize = Annotated[int, _number(1, 10**8, "The newest examples kept in the replay buffer.")]
 ReplayRatio = Annotated[float, _number(0, 1000, "Examples learned from, for each step.")]
+Augment = Annotated[
+    StrictBool, Field(description="Learn from each position under a random symmetry of the game.")
+]
 
 
 class Settings(BaseModel):
@@ -129,6 +132,7 @@ def _first_cause(error: ValidationError, settings_type: type[Settings]) -> str:
 class PPOSettings(Settings):
     """The settings of `ppo`. The defaults are the pencil game's."""
 
+    augment: Augment = False
     width: Width = 32
     # PPO normalizes the advantages in a batch, which takes at least two.
     envs: Annotated[Envs, Field(ge=2)] = 256
@@ -162,6 +166,7 @@ class PPOSettings(Settings):
 class ReplaySettings(Settings):
     """The settings that `alphazero` and `distill` share."""
 
+    augment: Augment = False
     optimizer: OptimizerName = "soap"
     features: Annotated[
         Literal["chances", "bounds"],
@@ -221,6 +226,7 @@ class TDSettings(Settings):
     steps: Steps = 3_000_000
     checkpoint_every: CheckpointEvery = 500_000
     evaluation_games: EvaluationGames = 4000
+    augment: Augment = False
     architecture: Annotated[
         Literal["position", "ring"],
         Field(description="The built-in network: position, or ring for the hidden game."),
@@ -244,8 +250,8 @@ ALGORITHM_SETTINGS: dict[str, type[Settings]] = {
     "td": TDSettings,
 }
 
-# Changes to the defaults above. A trainer gives its game's preset from `defaults`, and its plain
-# network's ("mlp", or a user's) as `plain_defaults`.
+# Changes to the defaults above. A trainer gives its game's preset from `defaults`. Over that goes
+# its preset for "graph", from `graph_defaults`, or its `plain_defaults` for "mlp" or a user's.
 PRESETS: dict[str, dict[str, Any]] = {
     "solitaire ppo": {
         "steps": 1_500_000,
@@ -274,4 +280,11 @@ PRESETS: dict[str, dict[str, Any]] = {
     "plain solitaire ppo": {"steps": 3_000_000, "checkpoint_every": 300_000},
     "plain alphazero and distill": {"width": 256, "layers": 3, "learning_rate": 2e-3},
     "plain td": {"layers": 2},
+    "graph": {"width": 48, "layers": 3},  # under a user's algorithm
+    "graph pencil ppo": {"width": 48, "layers": 3},
+    "graph solitaire ppo": {"width": 48, "layers": 3},
+    "graph alphazero": {"width": 48, "layers": 3},
+    "graph distill": {"width": 48, "layers": 3},
+    "graph td": {"width": 48, "layers": 3},
+    "graph hidden td": {"width": 48, "layers": 3},
 }

@@ -20,7 +20,7 @@ from ..networks.base import Network
 from ..networks.module_state import load_state, saved_state
 from ..networks.packing import pack, unpack
 from .optimizer_state import optimizer_state, restore_attributes, scheduler_state
-from .settings import Settings
+from .settings import PRESETS, Settings
 
 _HUGE_WEIGHT = 1e6  # only divergence makes one so large
 
@@ -71,6 +71,11 @@ class Trainer(ABC):
         """The default settings for `game`, which a user's are laid over."""
         # Not validated yet, since a setting with no default has yet to be given.
         return cls.settings_type.model_construct()
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        """The settings that replace the defaults when the network is "graph"."""
+        return {**cls.plain_defaults, **PRESETS["graph"]}
 
     @classmethod
     def built_in_network(cls, game: Game, settings: Settings) -> Network:

@@ -4,7 +4,9 @@ Its metrics decide which checkpoint is the best. So it keeps away from the publi
 the suite, which must stay a fair test of that checkpoint.
 """
 
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Protocol
 
@@ -12,13 +14,17 @@ import numpy as np
 
 from ..agents.base import Agent
 from ..agents.loading import load_for
+from ..core.arrays import States
 from ..core.checks import InputError, UserCodeError
 from ..entrants.entrant import Entrant
 from ..entrants.entries import one_entry
 from ..entrants.replies import FaultRecord
+from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.deals import deal_states
 from ..envs.solitaire.game import Solitaire
+from ..envs.solitaire.pool import dealt_pool, pool_spans
+from ..envs.solitaire.ranges import range_text
 from ..envs.solitaire.rules import CARDS, LEFT
 from ..evaluation import evaluate_pencil
 from ..evaluation.contest import AgentTraceback
@@ -33,6 +39,8 @@ from ..solvers.move_values import action_values
 
 _SEED = 2_000_000_001  # not the run's, so that every checkpoint of every run meets the same games
 _FIRST_DEAL = 2_000_001  # beyond the deals of any published figure
+_BENCHMARK_DEALS = range(1, 4001)
+_PUBLISHED_DEALS = range(1, 10_001)
 _MOST_POSITIONS = 10_000  # since the solver must label each before training starts
 _SPARE_POSITIONS = 4  # sampled beyond those still wanted, since in some the choice does not matter
 _TASKS_KEPT = 8  # so that a sweep labels its starts once
@@ -47,6 +55,8 @@ _WEIGHT_IF_CHEAP = 4
 # these limits, the starts that it could solve in seconds would tell less than the win rate does.
 _MOST_CARDS_FOR_REGRET = 24
 _MOST_STARTS_FOR_REGRET = 500
+
+_log = logging.getLogger(__name__)
 
 
 class Validation(Protocol):
@@ -96,10 +106,13 @@ class PencilValidation:
 
 
 class SolitaireValidation:
-    """One game from each of a fixed set of starts."""
+    """One game from each of a fixed set of starts, and from as many deals of any training pool."""
 
     def __init__(self, game: Solitaire, games: int) -> None:
-        self.task = solitaire_validation_task(game, games)
+        self.task = solitaire_validation_task(replace(game, deals=None), games)
+        self.pool_task = None
+        if game.deals is not None:
+            self.pool_task = WinTask(game.standard, dealt_pool(game.deals).states[:games])
         self.regret_task = None
         if game.uniform and game.cards is not None and game.cards <= _MOST_CARDS_FOR_REGRET:
             starts = self.task.starts[:_MOST_STARTS_FOR_REGRET]
@@ -108,15 +121,7 @@ class SolitaireValidation:
     def run(self, agent: Agent) -> tuple[Row, str]:
         game = self.task.game
         starts = self.task.starts
-        entrant = Entrant(game, one_entry(agent))
-        entrant.prepare(_SEED)
-        entrant.reseed(_SEED, global_seed=_SEED)  # since ties between moves fall at random
-        records = [Played(moves=[]) for _ in starts]
-        ends = play_games(game, [entrant], starts, records)
-
-        faults = [played["fault"] for played in records if "fault" in played]
-        for fault in faults:
-            _raise_unless_illegal_move(fault)
+        records, ends = _play_solitaires(agent, self.task)
 
         won = ends[:, LEFT] == 0
         win_rate = float(won.mean())
@@ -125,7 +130,7 @@ class SolitaireValidation:
             "score": win_rate if game.wrap else mean_cards / CARDS,  # no deal is won without wrap
             "win_rate": win_rate,
             "mean_cards": mean_cards,
-            "illegal_moves": len(faults),
+            "illegal_moves": sum("fault" in played for played in records),
         }
         if not game.hidden and self.task.winnable.any():  # face down, the ceiling is unknown
             metrics["of_winnable"] = self.task.score(won)
@@ -136,7 +141,62 @@ class SolitaireValidation:
             (outcomes,) = self.regret_task.judge([[played["moves"]] for played in judged])
             metrics["of_optimum"] = self.regret_task.score(outcomes)
             note = f"keeps {metrics['of_optimum']:.1%} of the optimal chance, {note}"
+
+        if self.pool_task is not None:
+            metrics |= _pool_metrics(agent, self.pool_task)
+            note = f"{note}, wins {metrics['pool_win_rate']:.1%} in its pool"
         return metrics, note
+
+
+def _play_solitaires(agent: Agent, task: WinTask) -> tuple[list[Played], States]:
+    """The record of a game from each of a task's starts, and the state at which it stopped."""
+    entrant = Entrant(task.game, one_entry(agent))
+    entrant.prepare(_SEED)
+    entrant.reseed(_SEED, global_seed=_SEED)  # since ties between moves fall at random
+    records = [Played(moves=[]) for _ in task.starts]
+    ends = play_games(task.game, [entrant], task.starts, records)
+
+    for played in records:
+        if "fault" in played:
+            _raise_unless_illegal_move(played["fault"])
+    return records, ends
+
+
+def _pool_metrics(agent: Agent, task: WinTask) -> Row:
+    """How the agent does on deals that it trains on. These never choose the best checkpoint."""
+    _, ends = _play_solitaires(agent, task)
+    won = ends[:, LEFT] == 0
+    metrics = {
+        "pool_win_rate": float(won.mean()),
+        "pool_mean_cards": float((CARDS - ends[:, LEFT]).mean()),
+    }
+    if not task.game.hidden and task.winnable.any():
+        metrics["pool_of_winnable"] = task.score(won)
+    return metrics
+
+
+def warn_of_shared_deals(game: Game, evaluation_games: int) -> None:
+    """Say which of the deals that agents are tested on are in a game's pool, if it has one."""
+    if not isinstance(game, Solitaire) or game.deals is None:
+        return
+    tests = {
+        "the benchmark's deals": _BENCHMARK_DEALS,
+        "the deals of the published results": _PUBLISHED_DEALS,
+        "this run's validation deals": range(_FIRST_DEAL, _FIRST_DEAL + evaluation_games),
+    }
+    spans = pool_spans(game.deals)
+    overlaps = []
+    for name, deals in tests.items():
+        if any(span.start < deals.stop and deals.start < span.stop for span in spans):
+            overlaps.append(f"{name} ({range_text(deals)})")
+    if overlaps:
+        _log.warning(
+            "the training pool overlaps %s, so scores on those are not scores on new deals. "
+            "Deals %d-%d are clear of every test",
+            " and ".join(overlaps),
+            _PUBLISHED_DEALS.stop,
+            _FIRST_DEAL - 1,
+        )
 
 
 def _raise_unless_illegal_move(fault: FaultRecord) -> None:

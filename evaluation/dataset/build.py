@@ -118,6 +118,8 @@ def build_dataset(
         The settings, with the defaults filled in, and the file's path.
     """
     played_game = make_game(game, **rules)
+    if "deals" in played_game.rules:
+        raise InputError("a data set cannot be held to deals: its splits need new shuffles")
     path = _checked_path(out)
     options = Options(
         workers=Workers(workers, ray), move_time=move_time, own_folder=own_folder, trust=trust

@@ -2,11 +2,11 @@
 
 It is Gumbel AlphaZero (Danihelka et al., 2022, "Policy improvement by planning with Gumbel"). It
 departs from the paper in that games open with random moves, and the value target is a λ-return
-over the search's values, not the result alone. Examples are not augmented by symmetry, since the
-built-in network is the same under all six.
+over the search's values, not the result alone. Examples are augmented by symmetry only on
+request, since the built-in networks are the same under all six.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -14,7 +14,8 @@ from torch import Tensor
 
 from ...agents.search import gumbel
 from ...core.arrays import Booleans, Floats, States
-from ..settings import AlphaZeroSettings
+from ...envs.game import Game
+from ..settings import PRESETS, AlphaZeroSettings
 from ..trainer import Metrics
 from .replay import Examples, ReplayTrainer
 
@@ -33,6 +34,10 @@ class AlphaZeroTrainer(ReplayTrainer):
 
     settings_type = AlphaZeroSettings
     settings: AlphaZeroSettings
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        return PRESETS["graph alphazero"]
 
     def train_iteration(self) -> Metrics:
         plies, results = self._play_games()

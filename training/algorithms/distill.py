@@ -15,6 +15,8 @@ moves that the network itself opens with, as the expert does in DAgger (Ross et 
 costs far less to solve than all of them.
 """
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 from torch import Tensor
@@ -23,13 +25,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ...agents.pencil.learned import NetAgent
 from ...core.arrays import Floats, Integers, States
 from ...core.checks import InputError
+from ...envs.game import Game
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
 from ...evaluation.pencil.labelling import label, sample_positions
 from ...networks.base import PolicyValueNetwork
 from ...solvers.move_values import MOST_EMPTY
 from ...solvers.pencil.solver import LOSS, Solver
-from ..settings import DistillSettings
+from ..settings import PRESETS, DistillSettings
 from ..trainer import Metrics
 from .replay import Examples, ReplayTrainer
 
@@ -71,6 +74,10 @@ class DistillTrainer(ReplayTrainer):
             )
         # One solver for the whole run: the same openings come again, and its table has them.
         self._opening_solver = Solver(game.rows)
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        return PRESETS["graph distill"]
 
     def train_iteration(self) -> Metrics:
         settings = self.settings

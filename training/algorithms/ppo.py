@@ -5,6 +5,7 @@ opponents in the pencil game, and the solitaire's reward.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -14,7 +15,7 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.type_aliases import PyTorchObs, Schedule
-from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
+from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvStepReturn
 from torch import Tensor
 
 from ...agents.base import Agent
@@ -31,6 +32,7 @@ from ...networks.module_state import copy_module
 from ..legacy import OPPONENT_POOL_KEY
 from ..sb3 import SB3VecEnv
 from ..settings import PRESETS, PPOSettings
+from ..symmetric_views import SymmetricViews
 from ..trainer import Metrics, Trainer, annealed_learning_rate, draw_seed, not_finite
 
 _BASELINE_OPPONENTS = ("random", "greedy", "heuristic", "heuristic")  # the best, twice as often
@@ -57,7 +59,9 @@ class PPOTrainer(Trainer):
     def __init__(self, game: Game, settings: PPOSettings, network: PolicyValueNetwork) -> None:
         super().__init__(game, settings, network)
         envs = gymnasium.make_vec(game.env_id, settings.envs, on_illegal="raise", **game.rules)
-        self.env = self.vec_env_type(envs)
+        self.env: VecEnv = self.vec_env_type(envs)
+        if settings.augment:
+            self.env = SymmetricViews(self.env, game.standard, lambda: draw_seed(self.rng))
         self.model = MaskablePPO(
             NetworkPolicy,
             self.env,
@@ -117,6 +121,10 @@ class PencilPPOTrainer(PPOTrainer):
                 "pencil PPO plays against copies of the network, and this one cannot be copied: "
                 f"{type(error).__name__}: {error}"
             ) from error
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        return PRESETS["graph pencil ppo"]
 
     def held_out(self, states: States) -> Booleans:
         return kept_from_training(states, self.game.rows)
@@ -191,6 +199,10 @@ class SolitairePPOTrainer(PPOTrainer):
     @classmethod
     def defaults(cls, game: Game) -> PPOSettings:
         return PPOSettings(**PRESETS["solitaire ppo"])
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        return PRESETS["graph solitaire ppo"]
 
     def train_iteration(self) -> Metrics:
         # Follow the curriculum, in the games that start from now on.

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy
 
-from ...core.arrays import Floats, Integers, States
+from ...core.arrays import Floats, States
 from ...envs.game import Game
 from ...envs.pencil.game import Pencil
 from ...evaluation.pencil.holdout import kept_from_training
@@ -17,7 +17,7 @@ from ...networks.base import Network, PolicyValueNetwork
 from ...networks.pencil.network import ChanceGraph, CircleGraph
 from ..settings import PRESETS, ReplaySettings, Settings
 from ..soap import make_optimizer
-from ..trainer import Metrics, Trainer, annealed_learning_rate, not_finite
+from ..trainer import Metrics, Trainer, annealed_learning_rate, draw_seed, not_finite
 
 _NETWORKS = {"chances": ChanceGraph, "bounds": CircleGraph}  # by the `features` setting
 _LEAST_LEARNING_RATE_SHARE = 0.01
@@ -79,8 +79,7 @@ class ReplayTrainer(Trainer):
     def learn(self, new_steps: int) -> Metrics:
         """Learn from `replay_ratio` of the buffer's examples for each new step."""
         settings = self.settings
-        buffered = len(self.buffer.states)
-        if buffered == 0:  # a tiny first iteration may be held out whole
+        if len(self.buffer.states) == 0:  # a tiny first iteration may be held out whole
             return {"policy_loss": math.nan, "value_loss": math.nan}
 
         learning_rate = annealed_learning_rate(self, _LEAST_LEARNING_RATE_SHARE)
@@ -88,8 +87,7 @@ class ReplayTrainer(Trainer):
         updates = max(round(new_steps * settings.replay_ratio / settings.batch_size), 1)
         history = []
         for _ in range(updates):
-            batch = self.rng.integers(buffered, size=settings.batch_size)
-            losses = self._losses(batch)
+            losses = self._losses(self.draw_batch())
             self.optimizer.zero_grad()
             losses.sum().backward()
             torch.nn.utils.clip_grad_norm_(self.network.parameters(), _LARGEST_GRADIENT_NORM)
@@ -99,14 +97,27 @@ class ReplayTrainer(Trainer):
         policy_loss, value_loss = np.mean(history, axis=0)
         return {"policy_loss": policy_loss, "value_loss": value_loss}
 
-    def _losses(self, batch: Integers) -> Tensor:
-        """The mean policy loss and the mean value loss, [2], on those rows of the buffer."""
-        states = self.buffer.states[batch]
-        legal = self.network.tensor(self.game.legal(states))
-        policy_targets = self.network.tensor(self.buffer.targets[batch]).float()
-        value_targets = self.network.tensor(self.buffer.values[batch]).float()
+    def draw_batch(self) -> Examples:
+        """A uniform sample of the buffer. With `augment`, each example is under a new symmetry."""
+        buffer = self.buffer
+        rows = self.rng.integers(len(buffer.states), size=self.settings.batch_size)
+        batch = Examples(buffer.states[rows], buffer.targets[rows], buffer.values[rows])
+        if not self.settings.augment:
+            return batch
 
-        logits, values = self.network(states)
+        # A position is held out together with all its images, so none of those can come up here.
+        images, actions = self.game.random_symmetry(batch.states, draw_seed(self.rng))
+        targets = np.empty_like(batch.targets)
+        np.put_along_axis(targets, actions, batch.targets, axis=1)
+        return Examples(images, targets, batch.values)
+
+    def _losses(self, batch: Examples) -> Tensor:
+        """The mean policy loss and the mean value loss, [2]."""
+        legal = self.network.tensor(self.game.legal(batch.states))
+        policy_targets = self.network.tensor(batch.targets).float()
+        value_targets = self.network.tensor(batch.values).float()
+
+        logits, values = self.network(batch.states)
         if values.isnan().any():
             raise not_finite(self.network)
 
@@ -115,7 +126,7 @@ class ReplayTrainer(Trainer):
         target_chances = (value_targets + 1) / 2
         value_loss = binary_cross_entropy(chances, target_chances, reduction="sum")
         policy_loss = self.policy_loss(logits, policy_targets, legal)
-        return torch.stack([policy_loss, value_loss]) / len(batch)
+        return torch.stack([policy_loss, value_loss]) / len(batch.states)
 
     @abstractmethod
     def policy_loss(self, logits: Tensor, targets: Tensor, legal: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ cross-entropy loss. It also spends the network only where it matters:
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from torch.nn.functional import binary_cross_entropy_with_logits
@@ -29,7 +29,7 @@ from ...networks.solitaire.network import PositionValue
 from ...networks.solitaire.ring import RingValue
 from ..settings import PRESETS, Settings, TDSettings
 from ..soap import make_optimizer
-from ..trainer import Metrics, Trainer, annealed_learning_rate, not_finite
+from ..trainer import Metrics, Trainer, annealed_learning_rate, draw_seed, not_finite
 
 _NETWORKS = {"position": PositionValue, "ring": RingValue}  # by the `architecture` setting
 _LEAST_CHANCE = 0.1  # that an example is learned from, however small its error
@@ -83,6 +83,10 @@ class TDTrainer(Trainer):
         if game.rules["hidden"]:
             return TDSettings(**PRESETS["hidden td"])
         return TDSettings()
+
+    @classmethod
+    def graph_defaults(cls, game: Game) -> dict[str, Any]:
+        return PRESETS["graph hidden td" if game.rules["hidden"] else "graph td"]
 
     @classmethod
     def built_in_network(cls, game: Game, settings: Settings) -> Network:
@@ -197,7 +201,10 @@ class TDTrainer(Trainer):
         updates = max(round(len(sampled) / self.settings.batch_size), 1)
         losses = []
         for batch in np.array_split(sampled, updates):
-            logits = self.network(examples.afterstates[batch])
+            afterstates = examples.afterstates[batch]
+            if self.settings.augment:
+                afterstates, _ = self.game.random_symmetry(afterstates, draw_seed(self.rng))
+            logits = self.network(afterstates)
             targets = self.network.tensor(examples.targets[batch].astype(np.float32))
             weights = self.network.tensor(importance[batch].astype(np.float32))
             loss = binary_cross_entropy_with_logits(logits, targets, weights)
