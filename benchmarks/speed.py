@@ -152,13 +152,14 @@ def forward_model() -> None:
 
 
 def solitaire_options() -> None:
-    """What short starts and the compact encoding cost."""
+    """What short starts, a pool of deals and the compact encoding cost."""
     print_headings(
         f"Solitaire vector env, {USUAL_ENVS:,} envs", "Steps a second", "Share of the default's"
     )
     options_by_title = {
         "default": {},
         "`cards=18`": {"cards": 18},
+        '`deals="1-100000"`': {"deals": "1-100000"},
         '`encoding="compact"`': {"encoding": "compact"},
     }
     loops = []
