@@ -38,6 +38,9 @@ _UNSEEN_UNIT = 0.1  # what an unseen card adds to their count
 # A tally counts the cards of each rank. Columns 1 to 3 are the tops of fans of that height. The row
 # after the ranks' is for the card just uncovered, and the last row has the totals.
 _UNSEEN = 0
+_BARE = 1
+_ON_ONE = 2
+_ON_TWO = 3
 _UNCOVERED = RANKS
 _TOTAL = RANKS + 1
 
@@ -89,10 +92,11 @@ def _describe(
         for rank in range(RANKS):
             _weigh_rank(rank, state[COUNTS + rank], tally, walks)
         counts = sum_walks(state, ends, budgets, walks)
+        _, weighted_count = counts
 
         describe_position(state, ends, walks, counts, ranks[game], summaries[game])
         _describe_cards(state, tally, ranks[game], summaries[game])
-        _describe_order(walks, counts[1], ranks[game], summaries[game])
+        _describe_order(walks, weighted_count, ranks[game], summaries[game])
         if not wrap:
             describe_break(states[game, HOLE], direction, summaries[game])
 
@@ -128,36 +132,36 @@ def _weigh_rank(rank: int, count: int, tally: Floats, walks: Walks) -> None:
 
     all_unseen = max(tally[_TOTAL, _UNSEEN], 1.0)
     unseen_share = tally[rank, _UNSEEN] / all_unseen  # of each face-down place
-    bare = tally[rank, 1]
-    tops = bare + tally[rank, 2] + tally[rank, 3]
+    bare = tally[rank, _BARE]
+    tops = bare + tally[rank, _ON_ONE] + tally[rank, _ON_TWO]
 
     # The face-down places that have a card under them, and those that do not.
-    middles = tally[_TOTAL, 3] + tally[_UNCOVERED, 2]
+    middles = tally[_TOTAL, _ON_TWO] + tally[_UNCOVERED, _ON_ONE]
     bottoms = tally[_TOTAL, _UNSEEN] - middles
     walks.at_bottom[rank] = bare + unseen_share * bottoms
 
     for way in (UP, DOWN):
         # Move the cut away from the rank. These count what is not on the ranks that it has passed.
         unseen = tally[_TOTAL, _UNSEEN]
-        twos = tally[_TOTAL, 2]
-        threes = tally[_TOTAL, 3]
+        twos = tally[_TOTAL, _ON_ONE]
+        threes = tally[_TOTAL, _ON_TWO]
         passed = np.uint8(rank)
         for _ in range(RANKS):
             cut = PREVIOUS[passed] if way == UP else passed
             clear = _CHANCE_IN_ORDER * unseen / all_unseen  # a face-down card is not in the way
 
-            last = bare + tally[rank, 2] * clear + tally[rank, 3] * clear * clear
+            last = bare + tally[rank, _ON_ONE] * clear + tally[rank, _ON_TWO] * clear * clear
             last += unseen_share * (bottoms + middles * clear)
             walks.rank_weights[LAST, way, rank, cut] = last / count
 
             places = _CHANCE_IN_ORDER * (twos + threes * (1 + clear))
-            places += tally[_UNCOVERED, 1] + tally[_UNCOVERED, 2] * (1 + clear)
+            places += tally[_UNCOVERED, _BARE] + tally[_UNCOVERED, _ON_ONE] * (1 + clear)
             walks.rank_weights[FIRST, way, rank, cut] = (tops + unseen_share * places) / count
 
             passed = PREVIOUS[passed] if way == UP else NEXT[passed]
             unseen -= tally[passed, _UNSEEN]
-            twos -= tally[passed, 2]
-            threes -= tally[passed, 3]
+            twos -= tally[passed, _ON_ONE]
+            threes -= tally[passed, _ON_TWO]
 
 
 @inline
@@ -165,7 +169,7 @@ def _describe_cards(state: State, tally: Floats, ranks: Floats, summary: Floats)
     """Fill in the further columns that can be read straight from the tally."""
     all_unseen = tally[_TOTAL, _UNSEEN]
     summary[_UNSEEN_IN_ALL] = _UNSEEN_UNIT * all_unseen - 1
-    is_uncovering = tally[_UNCOVERED, 1] + tally[_UNCOVERED, 2] > 0
+    is_uncovering = tally[_UNCOVERED, _BARE] + tally[_UNCOVERED, _ON_ONE] > 0
 
     for rank in range(RANKS):
         row = ranks[rank]
@@ -176,7 +180,7 @@ def _describe_cards(state: State, tally: Floats, ranks: Floats, summary: Floats)
             row[_MORE_LEFT + extra] = count >= 2 + extra
         for extra in range(3):
             row[_UNSEEN_CARDS + extra] = unseen >= 1 + extra
-            row[_ON_TOP_OF + extra] = tally[rank, 1 + extra] > 0
+            row[_ON_TOP_OF + extra] = tally[rank, _BARE + extra] > 0
         if is_uncovering:
             row[_TURNS_UP_NEXT] = SUITS * unseen / all_unseen
 
