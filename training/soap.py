@@ -1,7 +1,12 @@
 """SOAP, an optimizer: Adam, run in the eigenbasis of each weight matrix's gradient covariances.
 
-From Vyas and others, "SOAP: improving and stabilizing Shampoo using Adam" (2024). Our matrices are
-small, so each basis is recomputed exactly, where the paper takes one step of power iteration.
+From Vyas and others, "SOAP: improving and stabilizing Shampoo using Adam" (2024). It departs from
+the paper in two ways.
+
+- Our matrices are small, so each basis is recomputed exactly, where the paper takes one step of
+  power iteration.
+- A gradient enters the covariances, and so a refreshed basis, before the step that it makes. The
+  paper does that after the step.
 """
 
 from collections.abc import Iterable

@@ -2,12 +2,14 @@
 
 From Danihelka, Guez, Schrittwieser and Silver, "Policy improvement by planning with Gumbel" (ICLR
 2022): sequential halving at the root, deterministic selection below it, and Q-values completed
-with the mixed value. It departs from the paper in two ways.
+with the mixed value. It departs from the paper in three ways.
 
 - Q-values are not min-max normalized at each node. Results already lie in [-1, 1], and stretching
   them would turn the noise among equally good moves into sharp policy targets.
 - Simulations run side by side, so that one forward pass holds many leaves: one for each action
   left at the root or, with a large budget, several, which virtual visits spread apart.
+- What a phase of the halving cannot share out equally goes to all the later phases, and not just
+  to the last two actions.
 """
 
 import math
@@ -25,7 +27,6 @@ _C_VISIT = 50.0
 _C_SCALE = 0.1
 
 _MOST_PASSES = 8  # forward passes in one phase of the halving
-_SIMULATIONS_PER_ACTION = 3  # enough to visit each remaining action once in every phase
 _TINY = 1e-30  # keeps a divisor above zero
 
 _NO_PARENT = -1
@@ -85,7 +86,7 @@ def search(
         network: gives the priors and the leaves' values.
         states: [games, state size], unfinished games of `network.game`.
         simulations: the most evaluations for each, besides the root's.
-        considered: how many actions enter sequential halving.
+        considered: how many actions enter sequential halving, if there are as many simulations.
         noise: Gumbel noise [games, actions], which makes the actions a sample from the improved
             policy.
 
@@ -143,14 +144,24 @@ def _new_tree(network: PolicyValueEvaluator, states: States, simulations: int) -
 
 
 def _halving_schedule(considered: int, simulations: int) -> list[_Phase]:
-    """Share out the simulations: one for each action in each phase, and the rest by phase."""
-    affordable = simulations // _SIMULATIONS_PER_ACTION
-    considered = max(min(considered, affordable), 1)
+    """Share out all the simulations, equally among the phases as far as whole visits allow."""
+    considered = min(considered, simulations)
     phase_count = max(math.ceil(math.log2(considered)), 1)
-    action_counts = [math.ceil(considered / 2**phase) for phase in range(phase_count)]
 
-    spare_per_phase = (simulations - sum(action_counts)) // phase_count
-    return [_Phase(actions=count, visits=1 + spare_per_phase // count) for count in action_counts]
+    phases = []
+    unspent = simulations
+    for phase in range(phase_count):
+        actions = min(math.ceil(considered / 2**phase), unspent)
+        if actions == 0:
+            break
+        share = unspent // (phase_count - phase)
+        visits = max(share // actions, 1)
+        phases.append(_Phase(actions=actions, visits=visits))
+        unspent -= actions * visits
+
+    if unspent > 0:  # an odd one, which the best action gets
+        phases.append(_Phase(actions=1, visits=unspent))
+    return phases
 
 
 def _visits_by_pass(visits: int) -> list[int]:

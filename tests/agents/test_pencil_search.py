@@ -93,6 +93,35 @@ def test_gumbel_search_plays_the_solitaire_too():
     assert played == [positions.most_cards(game) for game in games]
 
 
+class Recorder(Blank):
+    """Keeps the size of each batch that it is asked about."""
+
+    def __init__(self):
+        self.batches = []
+
+    def predict(self, states):
+        self.batches.append(len(states))
+        return super().predict(states)
+
+
+@pytest.mark.parametrize(
+    ("considered", "simulations", "batches"),
+    [(8, 18, [8, 4, 2, 2, 2]), (8, 24, [8, 4, 4, 2, 2, 2, 2]), (8, 4, [4]), (2, 5, [2, 2, 1])],
+)
+def test_sequential_halving_follows_the_papers_schedule(considered, simulations, batches):
+    network = Recorder()
+    gumbel.search(network, Pencil().initial(1), simulations, considered)
+    assert network.batches == [1, *batches]  # the root comes first
+
+
+@pytest.mark.parametrize("considered", [2, 3, 8, 21])
+def test_gumbel_search_spends_its_whole_budget(considered):
+    for simulations in range(1, 17):  # too few for a line to reach the end of the game
+        network = Blank()
+        gumbel.search(network, Pencil().initial(1), simulations, considered)
+        assert network.asked == 1 + simulations
+
+
 @pytest.mark.parametrize("budget", [2, 3, 7, 30, 64, 600, 601, 2000])
 def test_search_keeps_to_its_budget(budget):
     for placed in (0, 4, 12):

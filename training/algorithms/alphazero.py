@@ -1,9 +1,14 @@
 """AlphaZero for the pencil game: search improves on the network, which learns from the search.
 
 It is Gumbel AlphaZero (Danihelka et al., 2022, "Policy improvement by planning with Gumbel"). It
-departs from the paper in that games open with random moves, and the value target is a λ-return
-over the search's values, not the result alone. Examples are augmented by symmetry only on
-request, since the built-in networks are the same under all six.
+departs from the paper in these ways, and `agents/search/gumbel.py` gives the search's own.
+
+- Games open with random moves.
+- The value target is a λ-return over the search's values, and not the result alone.
+- The value loss is a cross-entropy, and not a squared error. Through a tanh, its gradient does not
+  fade when the network is sure and wrong.
+- Examples are augmented by symmetry only on request, since the built-in networks are the same
+  under all six.
 """
 
 from typing import Any, NamedTuple
