@@ -70,7 +70,8 @@ class Settings(BaseModel):
 
     steps: Steps = 300_000
     checkpoint_every: CheckpointEvery = 50_000
-    evaluation_games: EvaluationGames = 1000
+    # With a few hundred, noise may pick as the best a checkpoint that is two points worse.
+    evaluation_games: EvaluationGames = 2000
     threads: Annotated[
         int, _number(1, 64, "Torch's threads, for updates. A run repeats only with as many.")
     ] = 1
@@ -185,7 +186,6 @@ class AlphaZeroSettings(ReplaySettings):
     """The settings of `alphazero`. A step is a searched move."""
 
     steps: Steps = 200_000
-    evaluation_games: EvaluationGames = 400
     buffer_size: BufferSize = 50_000
     games: Annotated[int, _number(1, 65_536, "Games in an iteration.")] = 128
     simulations: Annotated[int, _number(1, 10_000, "The search's budget for a move.")] = 18
@@ -201,7 +201,6 @@ class DistillSettings(ReplaySettings):
 
     steps: Steps = 360_000
     checkpoint_every: CheckpointEvery = 20_000
-    evaluation_games: EvaluationGames = 200
     width: Width = 64
     layers: Layers = 5
     buffer_size: BufferSize = 400_000
@@ -281,10 +280,17 @@ PRESETS: dict[str, dict[str, Any]] = {
     "plain alphazero and distill": {"width": 256, "layers": 3, "learning_rate": 2e-3},
     "plain td": {"layers": 2},
     "graph": {"width": 48, "layers": 3},  # under a user's algorithm
-    "graph pencil ppo": {"width": 48, "layers": 3},
-    "graph solitaire ppo": {"width": 48, "layers": 3},
-    "graph alphazero": {"width": 48, "layers": 3},
-    "graph distill": {"width": 48, "layers": 3},
-    "graph td": {"width": 48, "layers": 3},
-    "graph hidden td": {"width": 48, "layers": 3},
+    "graph pencil ppo": {
+        "steps": 600_000,
+        "width": 32,
+        "layers": 2,
+        "envs": 256,
+        "batch_size": 512,
+        "learning_rate": 4e-3,
+    },
+    "graph solitaire ppo": {"layers": 1},
+    "graph alphazero": {"steps": 150_000, "width": 32, "layers": 2, "learning_rate": 1e-2},
+    "graph distill": {"width": 48, "layers": 3, "learning_rate": 6e-3},
+    "graph td": {"layers": 1},
+    "graph hidden td": {"layers": 1},
 }
