@@ -82,8 +82,9 @@ class SolitaireOptions:
 
     @uniform.setter
     def uniform(self, uniform: bool) -> None:
-        self.game = replace(self.game, uniform=uniform)
-        self._uniform = self.game.uniform
+        short_game = replace(self.game, cards=self.game.cards or CARDS, deals=None)
+        self._uniform = replace(short_game, uniform=uniform).uniform  # which checks it
+        self.game = self._game_from(self.game.cards)
 
     def _game_from(self, cards: int | None) -> Solitaire:
         """The env's game, with other `cards`. Whole deals need no second shuffle to be uniform."""
@@ -97,6 +98,8 @@ class SolitaireOptions:
         given = [name for name in ("deal", "board", "cards") if name in options]
         if len(given) > 1:
             raise InputError(f"give {given[0]} or {given[1]}, not both")
+        if "uniform" in options:
+            raise InputError("uniform is no reset option: give it when you make the env")
 
         if "deal" in options:
             return Board.deal(options["deal"])

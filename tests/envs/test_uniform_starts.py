@@ -113,6 +113,21 @@ def test_a_single_env_stays_uniform_through_a_curriculum():
     assert first_legal_game(env) == fresh(cards=40)
 
 
+def test_uniform_can_be_set_during_a_spell_of_whole_deals():
+    env = gymnasium.make(ID, hidden=True)
+    env.unwrapped.uniform = True
+    env.unwrapped.cards = 24
+    assert first_legal_game(env) == first_legal_game(gymnasium.make(ID, **UNIFORM))
+
+    with pytest.raises(ValueError, match="uniform needs hidden"):
+        gymnasium.make(ID).unwrapped.uniform = True
+
+
+def test_uniform_is_refused_as_a_reset_option():
+    with pytest.raises(ValueError, match="uniform is no reset option"):
+        gymnasium.make(ID, hidden=True).reset(options={"cards": 24, "uniform": True})
+
+
 def test_a_batch_stays_uniform_through_a_curriculum():
     batch = gymnasium.make_vec(ID, 8, **UNIFORM)
     batch.set_attr("cards", [None] * 4 + [40] * 4)
