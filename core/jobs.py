@@ -132,7 +132,11 @@ def _check_same_job(folder: Path, settings: Mapping[str, object]) -> None:
     for name, value in wanted.items():
         if stored.get(name) != value:
             raise InputError(
-                f"{folder} holds a job with {name} {brief(stored.get(name))}, "
-                f"not {brief(value)}: resume it with the same settings and agents, "
+                f"{folder} holds a job with {name} {_shown(stored.get(name))}, "
+                f"not {_shown(value)}: resume it with the same settings and agents, "
                 "or choose another folder"
             )
+
+
+def _shown(setting: object) -> str:
+    return "unset" if setting is None else brief(setting)

@@ -18,6 +18,7 @@ from ..envs.terminal import SUITS_AS_LETTERS, show
 from ..evaluation.report.files import read_game
 from ..evaluation.report.scenes import is_hindsight, verdict
 from ..evaluation.results import Mistake
+from ..solvers.solitaire.odds import is_plain_mistake
 
 _RESULTS = ("win", "draw", "loss")
 
@@ -102,7 +103,9 @@ def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
     for mistake in _read_mistakes(record, document):
         scene = scenes[mistake["ply"]]
         scene.remark = verdict(game, mistake)
-        if not is_hindsight(game, mistake):
+        if "chance" in mistake and not is_plain_mistake(mistake["chance"], mistake["best_chance"]):
+            scene.remark = f"A small slip. {scene.remark}"
+        elif not is_hindsight(game, mistake):
             scene.remark = f"Mistake! {scene.remark}"
         scene.highlight = (mistake["better"],)
 

@@ -6,7 +6,7 @@ from ...core.arrays import Floats, State
 from ...core.checks import InputError, whole_number
 from ...solvers.solitaire.expectimax import MOST_CARDS
 from ...solvers.solitaire.hidden import HiddenSolver
-from ...solvers.solitaire.odds import TIE
+from ...solvers.solitaire.odds import gives_up_chance
 from ..results import Loss, Mistake, Played
 from .regret import chances_along, regret
 
@@ -78,7 +78,7 @@ def chance_given_up(mistake: Mistake) -> float:
 def _by_the_odds(ply: int, move: int, chances: Floats) -> Mistake:
     """A move beside the best one. If none was better, `better` is the move itself."""
     best = int(np.nanargmax(chances))
-    if chances[best] - chances[move] <= TIE:
+    if not gives_up_chance(chances[move], chances[best]):
         best = move
     return Mistake(
         ply=ply,
@@ -112,7 +112,7 @@ def _loss(played: Played, losing_move: Mistake | None, chances_by_ply: dict[int,
     )
     if ply in chances_by_ply:
         judged = _by_the_odds(ply, move, chances_by_ply[ply])
-        loss["better"] = judged["better"]
+        loss["best_by_odds"] = judged["better"]
         loss["verdict"] = "bad luck" if judged["better"] == move else "mistake"
         loss["chance"] = judged["chance"]
         loss["best_chance"] = judged["best_chance"]

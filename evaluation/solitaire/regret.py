@@ -8,7 +8,7 @@ from ...core.arrays import Floats, State
 from ...envs.solitaire.rules import LEFT, NO_MOVE
 from ...solvers.solitaire.expectimax import MOST_CARDS
 from ...solvers.solitaire.hidden import HiddenSolver
-from ...solvers.solitaire.odds import TIE
+from ...solvers.solitaire.odds import gives_up_chance
 from .mistakes import states_of
 
 
@@ -35,7 +35,7 @@ def regret(chances_by_ply: dict[int, Floats], moves: Sequence[int]) -> float:
             kept = chances[moves[ply]]
         else:
             kept = np.nan_to_num(chances[NO_MOVE])  # NaN if there was still a card to play
-        given_up = float(np.nanmax(chances) - kept)
-        if given_up > TIE:
-            total += given_up
+        best = np.nanmax(chances)
+        if gives_up_chance(kept, best):
+            total += float(best - kept)
     return total

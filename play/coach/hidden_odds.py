@@ -1,4 +1,4 @@
-"""The exact odds of a hidden solitaire, and their words. Hints and reviews both go by these."""
+"""The exact odds of a hidden solitaire. Hints and reviews both go by these."""
 
 import threading
 from collections.abc import Sequence
@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 from ...envs.solitaire.board import UNKNOWN, Board
 from ...solvers.solitaire.hidden import HiddenSolver
-from ...solvers.solitaire.odds import TIE, times_in
+from ...solvers.solitaire.odds import gives_up_chance, is_plain_mistake
 
 # The coach's reach, which keeps it quick. A board of a few tall fans could take minutes to solve.
 _MOST_CARDS = 27
 _MOST_FACE_DOWN = 13
 
-_SMALLEST_MISTAKE = 0.05  # of the chance of winning
 _NEARLY_ALL = 0.98  # a move that keeps this share of the best chance is not worth a remark
 
 _solver_lock = threading.Lock()  # one solver at a time, so that many requests need only one table
@@ -37,18 +36,14 @@ class Odds:
         return [fan for fan in self.chances if not self.is_best(fan)]
 
     def is_best(self, fan: int) -> bool:
-        return self.chances[fan] >= self.best - TIE
+        return not gives_up_chance(self.chances[fan], self.best)
 
     def is_nearly_best(self, fan: int) -> bool:
         """Whether the move is the best, or too close to it to matter."""
         return self.is_best(fan) or self.chances[fan] >= _NEARLY_ALL * self.best
 
     def is_mistake(self, fan: int) -> bool:
-        """Whether the move gives up much of the chance, or all that there was."""
-        if self.is_best(fan):
-            return False
-        given_up = self.best - self.chances[fan]
-        return self.chances[fan] == 0 or given_up >= _SMALLEST_MISTAKE - TIE
+        return is_plain_mistake(self.chances[fan], self.best)
 
 
 def odds_in_reach(boards: Sequence[Board], wrap: bool) -> dict[int, Odds]:
@@ -68,21 +63,3 @@ def _is_in_reach(board: Board) -> bool:
     """Whether the coach works out this board's odds. If so, it does for every later one too."""
     face_down = sum(fan.count(UNKNOWN) for fan in board.face_down().fans)
     return board.cards_left <= _MOST_CARDS and face_down <= _MOST_FACE_DOWN
-
-
-def say_chance(chance: float) -> str:
-    """How often a move wins, such as "about 6 times in 10"."""
-    words, _ = say_chances(chance, chance)
-    return words
-
-
-def say_chances(chance: float, other: float) -> tuple[str, str]:
-    """How often each of two moves wins, in numbers that tell them apart."""
-    times, other_times, out_of = times_in(chance, other)
-    return _say_times(chance, times, out_of), _say_times(other, other_times, out_of)
-
-
-def _say_times(chance: float, times: int, out_of: int) -> str:
-    words = f"{times:,} {'time' if times == 1 else 'times'} in {out_of:,}"
-    is_rounded = abs(chance - times / out_of) > TIE
-    return f"about {words}" if is_rounded else words

@@ -2,9 +2,9 @@
 
 from ...envs.record import Record
 from ...envs.solitaire.board import card_label
-from ...solvers.solitaire.odds import times_in
+from ...solvers.solitaire.odds import say_chance, say_chances, times_in
 from .base import Mistake, Remark, Review, Step, make_mistake
-from .hidden_odds import Odds, odds_in_reach, say_chance, say_chances
+from .hidden_odds import Odds, odds_in_reach
 from .hindsight import Hindsight
 from .solitaire_analysis import Analysis
 from .solitaire_reasons import count_cards, dead_ends, has_face_down_cards, moves_that_go_on
@@ -123,13 +123,13 @@ def _needless_dead_end(analysis: Analysis) -> list[Remark]:
 
 
 def _unlucky_ply(analysis: Analysis, odds_by_ply: dict[int, Odds]) -> int | None:
-    """In a lost game, the ply of a move that had a chance until it turned up a card."""
+    """In a lost game, the ply of a good move that had a chance until it turned up a card."""
     hopeful_plies = [ply for ply, odds in odds_by_ply.items() if odds.best > 0]
     if not hopeful_plies:
         return None
     ply = hopeful_plies[-1]
-    had_a_chance = odds_by_ply[ply].chances[analysis.moves[ply]] > 0
-    return ply if had_a_chance else None
+    was_good = odds_by_ply[ply].is_nearly_best(analysis.moves[ply])
+    return ply if was_good else None
 
 
 def _bad_luck(analysis: Analysis, ply: int, odds: Odds) -> Remark:

@@ -8,8 +8,9 @@ from ...agents.loading import load_for
 from ...envs.record import Record
 from ...envs.solitaire.board import Board, card_label
 from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.odds import say_chance, say_chances
 from .base import Hint, Question, first_sound_question, make_hint
-from .hidden_odds import Odds, odds_in_reach, say_chance, say_chances
+from .hidden_odds import Odds, odds_in_reach
 from .solitaire_analysis import Analysis
 from .solitaire_reasons import count_cards, dead_ends, has_face_down_cards, reason, rules_of_thumb
 

@@ -23,7 +23,7 @@ from ...envs.solitaire.rules import COUNTS, DEPTH, FACE_DOWN, FANS, LEFT, RANKS,
 
 # Thirty cards can have twenty face down, and 20! is the last factorial that an int64 holds.
 MOST_CARDS = 30
-_MOST_UNSEEN = 20
+_MOST_UNSEEN = MOST_CARDS * (DEPTH - 1) // DEPTH
 _ORDERS = np.array([math.factorial(unseen) for unseen in range(_MOST_UNSEEN + 1)], np.int64)
 
 NOTHING_TO_BEAT = -1  # every count beats it, so the answer is exact
@@ -35,6 +35,8 @@ OUT_OF_NODES = -1  # in place of a count
 # A rank's cards are counted in four columns. Columns 1 to 3 are the tops of fans of that height.
 _UNSEEN = 0
 _BARE = 1
+_ON_ONE = 2
+_ON_TWO = 3
 _COLUMNS = DEPTH + 1
 
 # A position's key is its counts, as the digits of two numbers in base 5, with two columns to each.
@@ -196,9 +198,11 @@ def _known_losses(search: Search, table: Integers, hole: int, uncovered: int) ->
 @inline
 def _look_up(search: Search, table: Integers, hole: int) -> int:
     """A decision's count, if it has no move or is in the table, and otherwise _NOT_FOUND."""
+    above = (hole + 1) % RANKS
+    below = (hole - 1) % RANKS
     moves = 0
     for height in range(1, _COLUMNS):
-        moves += search.cards[(hole + 1) % RANKS, height] + search.cards[hole - 1, height]
+        moves += search.cards[above, height] + search.cards[below, height]
     if moves == 0:
         return 0
 
@@ -243,7 +247,7 @@ def _play(search: Search, rank: int, height: int, edge: int, times: int) -> None
 @inline
 def _is_worth_trying(search: Search, rank: int, height: int) -> bool:
     """Whether the rank tops a fan of this height. A bare card waits while it tops a taller one."""
-    if height == _BARE and search.cards[rank, 2] + search.cards[rank, 3] > 0:
+    if height == _BARE and search.cards[rank, _ON_ONE] + search.cards[rank, _ON_TWO] > 0:
         return False
     return search.cards[rank, height] > 0
 

@@ -1,10 +1,11 @@
 """Exact chances of winning the hidden solitaire, from what the player can see."""
 
 import math
+from functools import cached_property
 
 import numpy as np
 
-from ...core.arrays import Floats, State, States
+from ...core.arrays import Floats, Integers, State, States
 from ...core.checks import InputError, brief, flag
 from ...core.progress import Progress, reporting
 from ...envs.game import Game
@@ -72,9 +73,7 @@ class HiddenSolver:
     def __init__(self, wrap: bool = True) -> None:
         self.wrap = flag("wrap", wrap)
         self._search = expectimax.new_search()
-        # The system backs only the memory that is used.
-        self._memory = np.zeros((_MOST_SLOTS, TABLE_COLUMNS), np.int64)
-        self._table = self._memory[:_FIRST_SLOTS]
+        self._table = np.zeros((_FIRST_SLOTS, TABLE_COLUMNS), np.int64)
         self._nodes = 0  # searched for the position at hand
 
     def move_chances(self, state: State) -> Floats:
@@ -125,8 +124,15 @@ class HiddenSolver:
         while len(self._table) < wanted:
             # The hash gains one bit, so a key's new slot is its old one, or the copy of that.
             slots = len(self._table)
-            self._memory[slots : 2 * slots] = self._table
-            self._table = self._memory[: 2 * slots]
+            grown = self._memory[: 2 * slots]
+            grown[:slots] = self._table
+            grown[slots:] = self._table
+            self._table = grown
+
+    @cached_property
+    def _memory(self) -> Integers:
+        """Room for the largest table, so that growing never needs two. Only what is used counts."""
+        return np.zeros((_MOST_SLOTS, TABLE_COLUMNS), np.int64)
 
 
 def _check_in_reach(states: States) -> None:

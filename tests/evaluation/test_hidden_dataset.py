@@ -48,7 +48,7 @@ def test_a_job_that_was_begun_without_the_odds_resumes_to_the_same_file(tmp_path
     shutil.copytree(positions.FIXTURES / "formats/dataset-v1" / parts, tmp_path / parts)
     settings = {"hidden": True, "positions": 208, "stage": "25-50"}
 
-    with pytest.raises(ValueError, match="reach None, not 20"):
+    with pytest.raises(ValueError, match="reach unset, not 20"):
         build_dataset("solitaire", tmp_path / "hidden.npz", reach=20, **settings)
     build_dataset("solitaire", tmp_path / "hidden.npz", **settings)
     build_dataset("solitaire", tmp_path / "fresh.npz", **settings)

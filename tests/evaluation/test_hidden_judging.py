@@ -124,7 +124,8 @@ def test_the_best_play_is_never_blamed_though_it_loses_winnable_deals():
     assert len(unlucky) == result["regret"]["bad_luck"] > 0
     for lost in result["lost_deals"]:
         if lost in unlucky:
-            assert (lost["verdict"], lost["better"]) == ("bad luck", lost["move"])
+            assert (lost["verdict"], lost["best_by_odds"]) == ("bad luck", lost["move"])
+            assert lost["better"] != lost["move"]
             assert lost["chance"] == lost["best_chance"]
         else:
             assert lost["verdict"] == "hindsight"
@@ -144,9 +145,9 @@ def test_won_and_unwinnable_games_are_judged_too():
 @pytest.mark.parametrize(
     ("chance", "best", "words"),
     [
-        (0.3, 0.6, "won 3 times in 10; that of fan c won 6."),
-        (0.1, 1, "won 1 time in 10; that of fan c won 10."),
-        (0.301, 0.304, "won 301 times in 1,000; that of fan c won 304."),
+        (0.3, 0.6, "won 3 times in 10, and that of fan c 6 times in 10."),
+        (0.1, 1, "won 1 time in 10, and that of fan c 10 times in 10."),
+        (0.25, 0.272, "won 25 times in 100, and that of fan c about 27 times in 100."),
     ],
 )
 def test_the_odds_in_words(chance, best, words):
@@ -210,7 +211,7 @@ def test_games_that_were_stored_with_hindsight_are_judged_again(tmp_path):
         return json.loads((folder / "results.json").read_text())
 
     shutil.copytree(FORMATS / "tournament-v1-hidden", tmp_path / "old")
-    with pytest.raises(ValueError, match="reach None, not 20"):
+    with pytest.raises(ValueError, match="reach unset, not 20"):
         run(tmp_path / "old", reach=20)
     resumed = run(tmp_path / "old")
     fresh = run(tmp_path / "new")

@@ -207,8 +207,10 @@ def test_a_redeal_shows_the_same_starts_and_uncovers_other_cards(task, small_tas
 
 def test_a_redealt_job_says_so_and_resumes_only_with_its_seed(small_task, blackhole):
     command = f"bench {TASK} greedy --out scores"
-    assert "redealt with seed 0" in blackhole(f"{command} --redeal 0").out
-    assert "redealt with seed 0" in Path("scores/bench.md").read_text()
+    printed = blackhole(f"{command} --redeal 0").out
+    for text in (printed, Path("scores/bench.md").read_text()):
+        assert "redealt" in text
+        assert "seed 0" not in text
     assert "face-down cards redealt" in Path("scores/report.html").read_text()
     for file in ("bench.json", "job.json"):
         assert json.loads(Path("scores", file).read_text())["redeal"] == 0

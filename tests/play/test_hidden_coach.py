@@ -108,6 +108,9 @@ def test_reviews_give_the_odds_of_a_plain_expectimax():
             if ply in said:
                 kinds_seen.add(said[ply].get("kind", "mistake"))
                 check_remark(said[ply], chances)
+
+        is_unlucky = any(remark.get("kind") == "luck" for remark in review["remarks"])
+        assert ("bad luck" in review["summary"]) == is_unlucky
     assert kinds_seen == {"mistake", "slip", "luck"}
 
 

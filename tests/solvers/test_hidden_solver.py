@@ -1,5 +1,4 @@
 import json
-import math
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,7 +8,7 @@ import model
 import positions
 from blackhole_rl.agents import win_probabilities
 from blackhole_rl.envs import Board, make_game
-from blackhole_rl.solvers.solitaire import expectimax, hidden
+from blackhole_rl.solvers.solitaire import hidden
 from blackhole_rl.solvers.solitaire.odds import times_in
 from plain_odds import move_chances
 
@@ -110,9 +109,21 @@ def test_the_compact_encoding_gets_the_chances_of_its_own_actions():
         assert chances[row, action] == by_fan[row, fans[(afters == after).all(axis=1)][0]]
 
 
-def test_the_orders_of_the_most_cards_that_can_be_face_down_fit_in_the_table():
-    in_full_fans = expectimax.MOST_CARDS * 2 // 3
-    assert math.factorial(in_full_fans) <= np.iinfo(np.int64).max
+def test_thirty_cards_with_the_most_face_down_are_counted_without_overflow():
+    """A move's chance is the mean of those after each card that it could turn up."""
+    deck = {rank: [rank + suit for suit in "CDHS"] for rank in "23456789"}
+    tops = [deck[rank].pop() for rank in "2222333344"]
+    face_down = [deck[rank].pop() for rank in "44555566667777888999"]
+
+    boards = []
+    for shift in range(len(face_down)):
+        order = face_down[shift:] + face_down[:shift]
+        boards.append(Board(list(zip(order[:10], order[10:], tops, strict=True)), "AS"))
+    afterstates = np.stack([board.play(0).state() for board in boards])
+
+    chance = win_probabilities(GAME, boards[0].state()[None])[0, 0]
+    assert 0 < chance < 1
+    assert chance == pytest.approx(np.nanmax(win_probabilities(GAME, afterstates), axis=1).mean())
 
 
 def test_no_states_give_no_rows():
@@ -160,6 +171,7 @@ def test_what_is_not_a_position_is_refused():
         ((0.5, 0.5), (5, 5, 10)),
         ((0, 1), (0, 10, 10)),
         ((0.31, 0.33), (31, 33, 100)),
+        ((0.449, 0.451), (449, 451, 1000)),
         ((0.002, 0.5), (2, 500, 1000)),
         ((0.5, 0.97), (50, 97, 100)),
     ],
