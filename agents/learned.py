@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.arrays import Floats, States
-from ..core.checks import InputError
+from ..core.checks import InputError, flag
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.game import Solitaire
@@ -83,29 +83,38 @@ def from_checkpoint(game: Game, path: Path, network: object = None) -> Agent:
     return network_agent(loaded, acts_by)
 
 
-def ppo(game: Game, weights: str | None = None, network: object = None) -> Agent:
+def ppo(
+    game: Game, weights: str | None = None, network: object = None, any_board: bool = False
+) -> Agent:
     """The built-in `ppo`, which plays the policy's likeliest move.
 
     Args:
         game: the game to play.
         weights: a bundled set's name, a run folder or a checkpoint.
         network: the class of a user's network, if the weights are for one.
+        any_board: whether the weights may be for a pencil board of another size.
     """
-    loaded = _load_weights(game, weights, network, default="ppo", acts_by="policy")
+    loaded = _load_weights(game, weights, network, any_board, default="ppo", acts_by="policy")
     return network_agent(loaded, "policy")
 
 
-def net(game: Game, weights: str | None = None, network: object = None) -> Agent:
+def net(
+    game: Game, weights: str | None = None, network: object = None, any_board: bool = False
+) -> Agent:
     """The built-in `net`, which plays the move whose afterstate has the best value.
 
     Its arguments are those of `ppo`.
     """
-    loaded = _load_weights(game, weights, network, default="net", acts_by="value")
+    loaded = _load_weights(game, weights, network, any_board, default="net", acts_by="value")
     return network_agent(loaded, "value")
 
 
 def search(
-    game: Game, weights: str | None = None, evaluations: int | None = None, network: object = None
+    game: Game,
+    weights: str | None = None,
+    evaluations: int | None = None,
+    network: object = None,
+    any_board: bool = False,
 ) -> Agent:
     """The built-in `search`, which looks further ahead with the network of `net`.
 
@@ -114,8 +123,9 @@ def search(
         weights: a bundled set's name, a run folder or a checkpoint.
         evaluations: the budget of a move, or in the open solitaire of a whole deal.
         network: the class of a user's network, if the weights are for one.
+        any_board: whether the weights may be for a pencil board of another size.
     """
-    loaded = _load_weights(game, weights, network, default="net", acts_by="value")
+    loaded = _load_weights(game, weights, network, any_board, default="net", acts_by="value")
     make_agent = _AGENTS[game.name].by_search
     if evaluations is None:
         return make_agent(loaded)
@@ -123,20 +133,23 @@ def search(
 
 
 def _load_weights(
-    game: Game, weights: str | None, spec: object, default: str, acts_by: ActsBy
+    game: Game, weights: str | None, spec: object, any_board: bool, default: str, acts_by: ActsBy
 ) -> Network:
     """The network in `weights`, or in the bundled set `default`, for an agent that acts so."""
     name = default if weights is None else str(weights)
-    bundled = _bundled_file(game, name)
+    is_any_board = flag("any_board", any_board) and isinstance(game, Pencil)
+    bundled = _bundled_file(Pencil() if is_any_board else game, name)
     if weights is None and bundled is None:
         raise InputError(
             f"no {default} weights are bundled for {game}: train some, and give weights=PATH"
         )
-    network, trained_by = load_network(bundled or Path(name), game, spec)
+    network, trained_by = load_network(bundled or Path(name), game, spec, any_board)
 
     # A plain module has a value, however it was trained.
     if isinstance(network, PlainNetwork) and acts_by == "value":
-        return wrap(network.encoded, acts_by, network.module)
+        by_value = wrap(network.encoded, acts_by, network.module)
+        by_value.is_critic = trained_by == "policy"
+        return by_value
 
     # Any other network must give the same outputs as the built-in one for such an agent.
     has_policy = isinstance(network, PolicyValueNetwork)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
-from .odds import show_hidden_findings, show_regrets
+from .odds import origin_text, show_hidden_findings, show_regrets
 from .options import (
     AgentSpec,
     Analysis,
@@ -96,6 +96,14 @@ def solitaire(
     baselines: Annotated[bool, Option(help="Whether the baselines play the same deals.")] = True,
     hidden: Hidden = False,
     wrap: Wrap = True,
+    cards: Annotated[
+        int | None,
+        Option(help="Play fixed starts this many cards from the end, which --deals then numbers."),
+    ] = None,
+    uniform: Annotated[
+        bool,
+        Option("--uniform", help="With --hidden and --cards: shuffle the face-down cards."),
+    ] = False,
     redeal: Redeal = None,
     analysis: Analysis = True,
     reach: Reach = None,
@@ -118,6 +126,8 @@ def solitaire(
             beside=None if baselines else (),
             hidden=hidden,
             wrap=wrap,
+            cards=cards,
+            uniform=uniform,
             redeal=redeal,
             analysis=analysis,
             reach=reach,
@@ -193,17 +203,20 @@ def _show_blunders(result: "PencilEvaluation") -> None:
 def _show_accuracy(result: "PencilEvaluation") -> None:
     accuracy = result["accuracy"]
     conversion = result["conversion"]
-    if accuracy is None or conversion is None:
+    if accuracy is None:
         return
     stages = [f"{stage} {share(measured)}" for stage, measured in accuracy["stages"].items()]
     say(f"Accuracy on {accuracy['of']:,} solved positions: {share(accuracy)}")
     say("  " + ", ".join(stages))
-    say(f"Won starts converted against perfect: {share(conversion)} of {conversion['of']}")
+    if accuracy["suite_version"] is None:
+        say("  This board has no suite, so these are fixed, seeded positions of its own.")
+    if conversion is not None:
+        say(f"Won starts converted against perfect: {share(conversion)} of {conversion['of']}")
 
 
 def show_solitaire(result: "SolitaireEvaluation") -> None:
     standings = [result, *result["beside"]]
-    say(f"Solitaire, {deals_text(result['deals'], result)} (95% intervals in brackets)")
+    say(f"Solitaire, {_starts_text(result)} (95% intervals in brackets)")
     show_solitaire_standings(standings)
 
     if not result["rules"]["hidden"]:
@@ -211,6 +224,18 @@ def show_solitaire(result: "SolitaireEvaluation") -> None:
     elif result["rules"]["wrap"]:  # without it, there is no chance to give up
         show_regrets(standings)
         show_hidden_findings(result)
+
+
+def _starts_text(result: "SolitaireEvaluation") -> str:
+    rules = result["rules"]
+    if "cards" not in rules:
+        return deals_text(result["deals"], result)
+    text = f"starts {result['deals']} with {rules['cards']} cards"
+    if rules.get("uniform"):
+        text += ", uniform"
+    if result.get("redealt"):
+        text += ", redealt"
+    return text
 
 
 def deals_text(deals: str, standing: "SolitaireStanding") -> str:
@@ -223,7 +248,7 @@ def _show_lost_deals(result: "SolitaireEvaluation") -> None:
     if lost_deals:
         say(f"{result['agent']} lost {len(lost_deals):,} winnable deals (--json lists them all):")
         for lost in lost_deals[:_LOST_DEALS_SHOWN]:
-            say(f"  deal {lost['deal']}, at move {lost['ply'] + 1}: {_cause_of_loss(lost)}")
+            say(f"  {origin_text(lost)}, at move {lost['ply'] + 1}: {_cause_of_loss(lost)}")
 
 
 def _cause_of_loss(lost: "LostDeal") -> str:
@@ -276,8 +301,8 @@ def show_faults(agent: str, forfeits: "Forfeits") -> None:
     say(f"{agent} forfeited {count:,} of its games. The first: {fault['message']}")
 
     moves = " ".join(str(move) for move in fault["moves"])
-    if "deal" in fault:
-        say(f"  in deal {fault['deal']} after moves [{moves}]")
+    if "deal" in fault or "start" in fault:
+        say(f"  in {origin_text(fault)} after moves [{moves}]")
     else:
         say(f"  after moves [{moves}]")
     for line in fault.get("traceback", "").splitlines():

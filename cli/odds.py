@@ -6,9 +6,15 @@ from typing import TYPE_CHECKING
 from .output import say, table
 
 if TYPE_CHECKING:
+    from ..evaluation.results import Origin
     from ..evaluation.solitaire.results import Regret, SolitaireEvaluation, SolitaireStanding
 
 _MISTAKES_SHOWN = 3
+
+
+def origin_text(origin: "Origin") -> str:
+    """Such as "deal 7", or "start 7" for a short start."""
+    return f"deal {origin['deal']}" if "deal" in origin else f"start {origin['start']}"
 
 
 def show_regrets(standings: Sequence["SolitaireStanding"]) -> None:
@@ -55,13 +61,13 @@ def _show_costliest_mistakes(result: "SolitaireEvaluation") -> None:
     costliest = sorted(result["mistakes"] or [], key=chance_given_up, reverse=True)
     say(f"The costliest mistakes of {result['agent']} (--json lists them all):")
     for mistake in costliest[:_MISTAKES_SHOWN]:
-        where = f"deal {mistake['deal']}, move {mistake['ply'] + 1}"
+        where = f"{origin_text(mistake)}, move {mistake['ply'] + 1}"
         say(f"  {where}, {game.describe_place(mistake['move'])}: {verdict(game, mistake)}")
 
 
 def _show_lost_deals(result: "SolitaireEvaluation") -> None:
     explanations = {
-        "hindsight": "before the odds are solved, so only hindsight faults the move",
+        "hindsight": "before the odds are solved, so it is not known whether by a mistake",
         "mistake": "by a mistake: another card had better odds",
         "bad luck": "by bad luck: no card had better odds",
         "forfeit": "by a forfeit",

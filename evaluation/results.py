@@ -9,11 +9,18 @@ from ..entrants.replies import FaultRecord
 from ..envs.game import Description
 
 
-class FirstFault(FaultRecord):
+class Origin(TypedDict, total=False):
+    """Where a solitaire began: at a `deal`, or at a short `start`, which `board` spells out."""
+
+    deal: int
+    start: int
+    board: str  # as the text of a board file
+
+
+class FirstFault(FaultRecord, Origin):
     """A fault, and the game in which it came."""
 
     moves: list[int]
-    deal: NotRequired[int]
 
 
 class Forfeits(TypedDict):
@@ -52,6 +59,7 @@ class Loss(TypedDict):
     verdict: NotRequired[Literal["mistake", "bad luck", "hindsight", "forfeit"]]
     chance: NotRequired[float]
     best_chance: NotRequired[float]
+    best_by_odds: NotRequired[int]  # the move with that chance, while `better` is hindsight's
 
 
 class Played(TypedDict):

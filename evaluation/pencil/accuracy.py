@@ -74,7 +74,7 @@ def _score_chunk(agent: int, lineup: Lineup, chunk: range) -> SuiteChunk:
     perfect.prepare()
 
     with lineup.seeded([entrant, perfect], chunk.start):
-        moves = choose_moves(task.game, entrant, task.starts)
+        moves = choose_moves(task.game, entrant, task.starts).actions
         converted = _convert(entrant, perfect, _won_positions(cases))
     return {
         "correct": task.successes(moves).tolist(),

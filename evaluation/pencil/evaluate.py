@@ -11,6 +11,8 @@ from ..contest import Contest, Options
 from ..matches import play_matches
 from ..referee import Match
 from ..report.notebook import displayed
+from . import suite
+from .other_boards import DEFAULT_POSITIONS, seeded_accuracy
 from .referee import PencilReferee
 from .results import Opponent, PencilEvaluation
 
@@ -45,7 +47,8 @@ def evaluate_pencil(
         rows: of the triangle.
         opening: random moves before the agents take over. The default is 4.
         analysis: whether the solver measures the distance from perfect play.
-        positions: how many of the suite's positions analysis asks. The default is all.
+        positions: how many of the suite's positions analysis asks. The default is all. Only 6 rows
+            have a suite, so on other boards it asks 1,000 fixed, seeded positions.
         judge_from: numbers placed, from which blunders are judged. The default leaves 13 empty
             circles.
         move_time: seconds for each move. An agent that takes longer forfeits that game.
@@ -78,6 +81,9 @@ def evaluate_pencil(
             scoreboard.add(played)
         summaries = scoreboard.summaries()
         totals = scoreboard.totals(subject, scoreboard.cells(summaries), report)
+        if referee.analysis and game != suite.VARIANT:
+            count = DEFAULT_POSITIONS if positions is None else int(positions)
+            totals["accuracy"] = seeded_accuracy(contest, game, subject, count, report)
     # An opponent's unproved moves weaken the result as much as the agent's own.
     totals["unproved_moves"] = sum(usage.unproved_moves for usage in contest.usage)
 

@@ -53,7 +53,7 @@ class Opponent(PairingSummary):
 
 
 class Accuracy(Share):
-    suite_version: int
+    suite_version: int | None  # None on a board that has no suite
     stages: dict[str, Share]
 
 

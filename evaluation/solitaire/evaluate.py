@@ -5,15 +5,17 @@ from typing import Any, cast
 from ...core.progress import Progress, reporting, silent
 from ...core.workers import Workers
 from ...entrants.entries import entries, one_entry
+from ...envs.solitaire.boardfile.reader import format_board
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.ranges import deal_range, range_text
 from ..contest import Contest, Options
 from ..matches import play_matches
 from ..referee import Match
 from ..report.notebook import displayed
-from ..results import Played
+from ..results import Loss, Mistake, Played
 from .referee import SolitaireReferee
 from .results import DealMistake, HiddenEvaluation, LostDeal, SolitaireEvaluation
+from .short_starts import ShortStartReferee
 
 
 def evaluate_solitaire(
@@ -24,6 +26,8 @@ def evaluate_solitaire(
     seed: int = 0,
     hidden: bool = False,
     wrap: bool = True,
+    cards: int | None = None,
+    uniform: bool = False,
     redeal: int | None = None,
     analysis: bool = True,
     reach: int | None = None,
@@ -44,6 +48,9 @@ def evaluate_solitaire(
             baselines.
         seed: decides the agents' random choices.
         hidden, wrap: the rule options.
+        cards: play fixed starts this many cards from the end, which `deals` then numbers. They
+            are the benchmark's, and neither training nor validation draws them.
+        uniform: with `hidden` and `cards`, shuffle each start's face-down cards.
         redeal: in the hidden game, a seed that puts other face-down cards under each deal's top
             cards, so that they cannot be known by heart. No agent is given it.
         analysis: whether the solver finds the ceiling, and the move that lost each deal that
@@ -61,16 +68,19 @@ def evaluate_solitaire(
 
     Returns:
         What `blackhole evaluate solitaire --json` prints: the agent's figures, the others' in
-        `beside`, and the `lost_deals`. The hidden game adds its `regret` and its `mistakes`.
+        `beside`, and the `lost_deals`. The hidden game adds its `regret` and its `mistakes`. With
+        `cards`, a game is named by its `start`, `board` and `moves`, and not by a `deal`.
     """
-    game = Solitaire(hidden, wrap)
+    game = Solitaire(hidden, wrap, cards, uniform=uniform)
     subject = one_entry(agent, network)
     others = [entry for entry in entries(beside, network) if entry != subject]
-    referee = SolitaireReferee(
-        game, seed, analysis, deals=deal_range(deals), redeal=redeal, reach=reach
-    )
+    numbers = deal_range(deals)
+    if game.cards is None:
+        referee = SolitaireReferee(game, seed, analysis, deals=numbers, redeal=redeal, reach=reach)
+    else:
+        referee = ShortStartReferee(game, analysis, numbers, redeal, reach)
     options = Options(Workers(workers, ray), move_time, keep_going, own_folder)
-    contest = Contest(game, [subject, *others], seed, options)
+    contest = Contest(game.standard, [subject, *others], seed, options)
 
     agents = range(len(contest.names))
     matches: list[Match] = [(each,) for each in agents]
@@ -82,9 +92,12 @@ def evaluate_solitaire(
             scoreboard.add(games)
             subjects_game = games[0].record
             if subjects_game.get("winnable") and not subjects_game["won"]:
-                lost_deals.append(_lost_deal(subjects_game))
-            for mistake in subjects_game.get("mistakes", []):
-                mistakes.append({"deal": subjects_game["deal"], **mistake})
+                lost = {**_naming(referee, subjects_game), **_loss(subjects_game)}
+                lost_deals.append(cast(LostDeal, lost))
+            if game.hidden:
+                for mistake in subjects_game.get("mistakes", []):
+                    named = {**_naming(referee, subjects_game), **mistake}
+                    mistakes.append(cast(DealMistake, named))
 
     hidden_fields: HiddenEvaluation = {}
     if game.hidden:
@@ -92,6 +105,13 @@ def evaluate_solitaire(
         hidden_fields["mistakes"] = mistakes if referee.analysis else None
 
     standings = [scoreboard.standing(each) for each in agents]
+    for standing in standings:
+        fault = standing["first_fault"]
+        if fault is not None and isinstance(referee, ShortStartReferee):
+            number = fault.pop("deal")
+            fault["start"] = number
+            fault["board"] = format_board(referee.board(number))
+
     result: SolitaireEvaluation = {
         **game.describe(),
         "deals": range_text(referee.deals),
@@ -104,10 +124,19 @@ def evaluate_solitaire(
     return displayed(result, standings)
 
 
-def _lost_deal(played: Played) -> LostDeal:
+def _naming(referee: SolitaireReferee, played: Played) -> dict[str, object]:
+    """The fields by which a result names a game, so that it can be played again."""
+    number = played["deal"]
+    if isinstance(referee, ShortStartReferee):
+        board = format_board(referee.board(number))
+        return {"start": number, "board": board, "moves": played["moves"]}
+    return {"deal": number}
+
+
+def _loss(played: Played) -> Loss | Mistake:
     """Where a winnable deal was lost: at a move, or else at a forfeit."""
     if "lost_at" in played:  # in the hidden game, where that move need not be a mistake
-        return {"deal": played["deal"], **played["lost_at"]}
+        return played["lost_at"]
     if played["mistakes"]:
-        return cast(LostDeal, {"deal": played["deal"], **played["mistakes"][0]})
-    return {"deal": played["deal"], "ply": len(played["moves"]), "move": None, "better": None}
+        return played["mistakes"][0]
+    return Loss(ply=len(played["moves"]), move=None, better=None)

@@ -1,6 +1,6 @@
 """How solitaire games are started and judged."""
 
-from ...core.arrays import State
+from ...core.arrays import State, States
 from ...core.checks import InputError, flag, whole_number
 from ...core.chunks import Chunks
 from ...envs.solitaire import rules
@@ -30,6 +30,7 @@ class SolitaireReferee(Referee):
     """
 
     unit = "deals"
+    cards = rules.CARDS  # in each start
 
     def __init__(
         self,
@@ -60,14 +61,17 @@ class SolitaireReferee(Referee):
         }
         self.chunks = Chunks(self.deals, _DEALS_A_CHUNK)
 
+    def first_states(self, numbers: range) -> States:
+        """The starts that have these numbers."""
+        states = deal_states(numbers)
+        return states if self.redeal is None else redealt(states, numbers, self.redeal)
+
     def starts(self, chunk: range, rotation: int) -> Starts:
         records = [Played(moves=[], deal=deal) for deal in chunk]
-        states = deal_states(chunk)
         if self.redeal is not None:
-            states = redealt(states, chunk, self.redeal)
             for record in records:
                 record["redealt"] = True
-        return Starts(states, records)
+        return Starts(self.first_states(chunk), records)
 
     def conclude(self, played: Played, end: State) -> None:
         played["won"] = bool(end[rules.LEFT] == 0)
@@ -98,7 +102,8 @@ class SolitaireReferee(Referee):
         return redealt_board(played["deal"], self.redeal)
 
     def scoreboard(self, contest: Contest, matches: list[Match]) -> SolitaireScoreboard:
-        return SolitaireScoreboard(contest, self.analysis, self.reach, self.redeal is not None)
+        is_redealt = self.redeal is not None
+        return SolitaireScoreboard(contest, self.analysis, self.reach, is_redealt, self.cards)
 
     @staticmethod
     def measure(game: Solitaire) -> str:

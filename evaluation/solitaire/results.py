@@ -7,7 +7,7 @@ from typing import NotRequired, TypedDict
 
 from ...core.intervals import Interval, Share
 from ...envs.game import Description
-from ..results import Forfeits, Loss, Mistake
+from ..results import Forfeits, Loss, Mistake, Origin
 
 
 class WinnableShare(Share):
@@ -57,12 +57,12 @@ class SolitaireCell(TypedDict):
     mean_cards_difference_interval: Interval
 
 
-class LostDeal(Loss):
-    deal: int
+class LostDeal(Loss, Origin):
+    moves: NotRequired[list[int]]  # the whole game, for a short start
 
 
-class DealMistake(Mistake):
-    deal: int
+class DealMistake(Mistake, Origin):
+    moves: NotRequired[list[int]]
 
 
 class HiddenEvaluation(TypedDict, total=False):

@@ -7,7 +7,6 @@ from typing import cast
 
 from ...core.intervals import mean_interval, mean_of, share, share_interval
 from ...core.progress import Progress
-from ...envs.solitaire.rules import CARDS
 from ..contest import Contest
 from ..referee import Round
 from ..results import Played, Tables
@@ -71,9 +70,13 @@ class SolitaireScoreboard:
         analysis: whether the games were judged.
         reach: in the hidden game, from how many cards left that was by the odds.
         redealt: whether the deals had other face-down cards.
+        cards: how many each start has, and so how many a win plays.
     """
 
-    def __init__(self, contest: Contest, analysis: bool, reach: int, redealt: bool) -> None:
+    def __init__(
+        self, contest: Contest, analysis: bool, reach: int, redealt: bool, cards: int
+    ) -> None:
+        self._cards = cards
         self._contest = contest
         self._analysis = analysis
         self._reach = reach
@@ -108,7 +111,7 @@ class SolitaireScoreboard:
         """One agent's totals."""
         deals_by_cards = self._deals_by_cards[agent]
         games = deals_by_cards.total()
-        wins = deals_by_cards[CARDS]
+        wins = deals_by_cards[self._cards]
         return {
             "agent": self._contest.names[agent],
             "games": games,
@@ -116,7 +119,7 @@ class SolitaireScoreboard:
             "win_rate": wins / games,
             "win_rate_interval": share_interval(wins, games),
             "mean_cards": mean_of(deals_by_cards),
-            "mean_cards_interval": mean_interval(deals_by_cards, 0, CARDS),
+            "mean_cards_interval": mean_interval(deals_by_cards, 0, self._cards),
             "ceiling": self._winnable_share(self._winnable_deals, games),
             "of_winnable": self._winnable_share(wins, self._winnable_deals),
             **self._forfeits[agent],
@@ -152,5 +155,7 @@ class SolitaireScoreboard:
             "win_rate_difference": mean_of(differences.wins),
             "win_rate_difference_interval": mean_interval(differences.wins, -1, 1),
             "mean_cards_difference": mean_of(differences.cards),
-            "mean_cards_difference_interval": mean_interval(differences.cards, -CARDS, CARDS),
+            "mean_cards_difference_interval": mean_interval(
+                differences.cards, -self._cards, self._cards
+            ),
         }
