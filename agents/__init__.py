@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from ..solvers.solitaire.solver import SolitaireSolution, solve_solitaire
     from .base import Agent
     from .loading import load
+    from .outputs import network_outputs
 
 __all__ = [
     "Agent",
@@ -17,6 +18,7 @@ __all__ = [
     "SolitaireSolution",
     "action_values",
     "load",
+    "network_outputs",
     "solve_pencil",
     "solve_solitaire",
     "win_probabilities",
@@ -28,6 +30,7 @@ _MODULE_OF = {
     "SolitaireSolution": "..solvers.solitaire.solver",
     "action_values": "..solvers.move_values",
     "load": ".loading",
+    "network_outputs": ".outputs",
     "solve_pencil": "..solvers.pencil.solution",
     "solve_solitaire": "..solvers.solitaire.solver",
     "win_probabilities": "..solvers.solitaire.hidden",

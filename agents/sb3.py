@@ -56,9 +56,9 @@ def sb3_agent(policy: Policy, normalizer: Normalizer, game: Game) -> Agent:
 
         agent: Agent
         if frame_count > 1 or _is_recurrent(policy):
-            agent = StatefulSB3Agent(policy, normalizer, frame_count)
+            agent = StatefulSB3Agent(policy, normalizer, encoded, frame_count)
         else:
-            agent = SB3Agent(policy, normalizer)
+            agent = SB3Agent(policy, normalizer, encoded)
         return agent if encoded == game else EncodedAgent(agent, encoded)
 
     raise InputError(f"this model's observations and actions are not those of {game}")
@@ -102,9 +102,10 @@ def _was_normalized(model: Model, game: Game) -> bool:
 class SB3Agent:
     """A model that chooses by the present observation alone."""
 
-    def __init__(self, policy: Policy, normalizer: Normalizer) -> None:
+    def __init__(self, policy: Policy, normalizer: Normalizer, encoded: Game) -> None:
         self.policy = policy
         self.normalizer = normalizer
+        self.encoded = encoded  # the game, in the encoding that the policy reads
 
     def act(self, observation: Observation, action_mask: Mask) -> int:
         return act_as_batch_of_one(self, observation, action_mask)
@@ -115,6 +116,20 @@ class SB3Agent:
             inputs, _ = self.policy.obs_to_tensor(self._inputs(observations))
             scores = self._scores(inputs).cpu().numpy()
         return np.where(action_masks, scores, -np.inf).argmax(axis=1)
+
+    def outputs(self, observations: Observations) -> tuple[Floats, Floats]:
+        """The policy's logits or Q-values [games, actions], and its values [games]."""
+        self.policy.set_training_mode(False)
+        with inference():
+            inputs, _ = self.policy.obs_to_tensor(self._inputs(observations))
+            scores = self._scores(inputs).cpu().numpy()
+            if hasattr(self.policy, "predict_values"):  # the actor-critics
+                return scores, self.policy.predict_values(inputs).cpu().numpy().ravel()
+
+        if not hasattr(self.policy, "q_net") and not hasattr(self.policy, "quantile_net"):
+            raise InputError("this model has no values")
+        legal = self.encoded.legal(self.encoded.decode_visible(observations))
+        return scores, np.where(legal, scores, -np.inf).max(axis=1)
 
     def _inputs(self, observations: Floats) -> Floats:
         """The observations as the policy was shown them in training."""
@@ -148,8 +163,10 @@ class SB3Agent:
 class StatefulSB3Agent(SB3Agent):
     """A recurrent or frame-stacked model, which must see one game's positions in order."""
 
-    def __init__(self, policy: Policy, normalizer: Normalizer, frame_count: int) -> None:
-        super().__init__(policy, normalizer)
+    def __init__(
+        self, policy: Policy, normalizer: Normalizer, encoded: Game, frame_count: int
+    ) -> None:
+        super().__init__(policy, normalizer, encoded)
         self._frame_count = frame_count
         self._frames: deque[Floats] = deque(maxlen=frame_count)
         self._lstm_state: tuple[Tensor, Tensor] | None = None
@@ -158,6 +175,12 @@ class StatefulSB3Agent(SB3Agent):
         """Forget the last game."""
         self._frames.clear()
         self._lstm_state = None
+
+    def outputs(self, observations: Observations) -> tuple[Floats, Floats]:
+        raise InputError(
+            "a recurrent or frame-stacked model's outputs depend on the game so far, "
+            "so they cannot be read for a batch of observations"
+        )
 
     def _inputs(self, observations: Floats) -> Floats:
         if len(observations) != 1:

@@ -61,17 +61,17 @@ class ModuleAgent(BaseAgent[Game]):
         super().__init__(game)
         self.module = module
 
-    def logits(self, observations: Observations) -> Floats:
-        """The module's logits [games, actions], for observations [games, observation size]."""
+    def outputs(self, observations: Observations) -> tuple[Floats, Floats]:
+        """The module's logits [games, actions] and values [games], for a batch of observations."""
         # Not inference mode, since a tensor that the module kept could never be trained through.
         with _in_eval_mode(self.module), torch.no_grad(), torch_threads(1):
             outputs = self.module(_as_input(self.module, observations))
         self._check_shapes(outputs, len(observations))
-        logits, _ = outputs
-        return logits.detach().cpu().double().numpy()
+        logits, values = (output.detach().cpu().double().numpy() for output in outputs)
+        return logits, values.reshape(len(observations))
 
     def _choose(self, observations: Observations, masks: Booleans) -> Actions:
-        logits = self.logits(observations)
+        logits, _ = self.outputs(observations)
         is_ruled_out = np.isneginf(logits)  # as by a module that does its own masking
         finite(logits[masks & ~is_ruled_out])
         return self._best(logits, masks)
@@ -97,7 +97,7 @@ def _give_trial(agent: ModuleAgent) -> None:
     observations = game.observe(game.initial(_TRIAL_BATCH, seed=0))
     try:
         with borrowed_globals(0):  # which a module may draw from
-            agent.logits(observations)
+            agent.outputs(observations)
     except InputError:
         raise
     except Exception as error:

@@ -28,8 +28,8 @@ from blackhole_rl.cli.output import working
 from blackhole_rl.core.files import write_file
 from blackhole_rl.envs.common import place_name
 from blackhole_rl.evaluation import bench, exploit
-from blackhole_rl.evaluation.benchmark.files import estimate
 from blackhole_rl.evaluation.benchmark.results import Bench, MethodScore
+from blackhole_rl.evaluation.benchmark.tables import estimate
 from blackhole_rl.evaluation.pencil.exploit import Exploit
 from blackhole_rl.training import train_seeds
 

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
+from ..core.checks import one_of
 from .options import (
     AgentSpec,
+    Analysis,
     Json,
     KeepGoing,
     MoveTime,
@@ -46,6 +48,15 @@ def bench(
     ],
     redeal: Redeal = None,
     out: ResultsFolder = None,
+    curve_points: Annotated[
+        int,
+        Option(help="The most kept checkpoints of a run to score. Each costs as much as a seed."),
+    ] = 5,
+    analysis: Analysis = True,
+    figures: Annotated[
+        str | None,
+        Option(help="Also save the report's charts for print, as pdf, svg or png."),
+    ] = None,
     move_time: MoveTime = None,
     own_folder: OwnFolder = False,
     keep_going: KeepGoing = False,
@@ -57,7 +68,11 @@ def bench(
 ) -> None:
     """Score methods on a fixed task, across their seeds."""
     from .. import evaluation
+    from ..evaluation.benchmark.figures import charts
+    from ..evaluation.report.printing import FORMATS
 
+    if figures is not None:
+        one_of("figures", figures, FORMATS)
     folder = out or new_folder("bench")
     with working("Scoring") as progress:
         result = evaluation.bench(
@@ -65,6 +80,8 @@ def bench(
             methods,
             redeal=redeal,
             out=folder,
+            curve_points=curve_points,
+            analysis=analysis,
             move_time=move_time,
             own_folder=own_folder,
             keep_going=keep_going,
@@ -74,6 +91,9 @@ def bench(
             ray=ray,
             progress=progress,
         )
+    if figures is not None:
+        for chart in charts(result):
+            evaluation.plot_bench(result, folder / f"{chart}.{figures}", chart=chart)
     if as_json:
         print_json(result)
     else:
@@ -81,13 +101,14 @@ def bench(
 
 
 def _show_bench(result: "Bench", folder: Path) -> None:
-    from ..evaluation.benchmark.files import notes, tables, title
+    from ..evaluation.benchmark.tables import notes, tables, title, verdict
 
     say(f"{title(result)} Brackets hold 95% intervals.")
     for scores in tables(result):
         table(scores.headings, scores.rows)
-    for note in notes(result):
-        say(note)
+    for sentence in [verdict(result), *notes(result)]:
+        if sentence:
+            say(sentence)
     say(f"Report and results: {folder}")
 
 

@@ -18,6 +18,7 @@ MUTED = "#a3acd6"
 WHITE = "#ffffff"
 GOLD = "#ffc857"
 HIGHLIGHT = "#5ef2b8"
+MISTAKE = "#ff5c7a"
 
 _HALF_CAPITAL_HEIGHT = 0.35  # as a share of the font's size
 _SIZE_PER_BOLD_STROKE = 45  # Pillow's font has no bold, so letters are outlined instead
@@ -105,6 +106,14 @@ class Canvas:
             anchor=anchor + "s",  # Pillow's letter for the baseline
             stroke_width=stroke,
         )
+
+    def cross(self, at: Point, radius: float) -> None:
+        """Draw the badge of a mistake, which does not rely on its colour."""
+        x, y = at
+        arm = 0.45 * radius
+        self.disc(at, radius, fill=MISTAKE)
+        self.line([(x - arm, y - arm), (x + arm, y + arm)], NIGHT, width=radius / 4)
+        self.line([(x - arm, y + arm), (x + arm, y - arm)], NIGHT, width=radius / 4)
 
     def paste(self, at: Point, sprite: Image.Image) -> None:
         """Lay on an RGBA image that was drawn at the same scale, such as another canvas's."""

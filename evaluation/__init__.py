@@ -2,6 +2,8 @@
 
 from ..solvers.pencil.book_builder import build_book
 from ..solvers.solitaire.census import census
+from .benchmark.diagnosis import diagnose
+from .benchmark.figures import plot_bench
 from .benchmark.scoring import bench
 from .dataset.build import build_dataset
 from .pencil.evaluate import evaluate_pencil
@@ -17,9 +19,11 @@ __all__ = [
     "build_dataset",
     "build_suite",
     "census",
+    "diagnose",
     "evaluate_pencil",
     "evaluate_solitaire",
     "exploit",
+    "plot_bench",
     "plot_curves",
     "tournament",
 ]

@@ -125,7 +125,7 @@ class Contest:
         self.options = options
         self.usage = [Usage() for _ in entries]
         self.lineup = Lineup(game, entries, self.seed, options.move_time, options.own_folder)
-        self._trusted = _trusted_names(options.trust, self.names)
+        self.trusted = _trusted_names(options.trust, self.names)
         self._folder: Path | None = None
         self._has_announced_reuse = False
 
@@ -222,7 +222,7 @@ class Contest:
 
         checked = []
         for agent, name in enumerate(self.names):
-            if name not in self._trusted and agent not in self.lineup.retired:
+            if name not in self.trusted and agent not in self.lineup.retired:
                 checked.append(agent)
         changed = changed_agent(self.lineup, checked, stored, read_games)
         self._leave_agents_to_workers()
@@ -231,7 +231,7 @@ class Contest:
 
         if not self._has_announced_reuse:
             self._has_announced_reuse = True
-            announce_reuse(folder, _how_checked(self._trusted))
+            announce_reuse(folder, _how_checked(self.trusted))
 
     def _leave_agents_to_workers(self) -> None:
         """End the agents' processes here, if each worker is to start its own."""

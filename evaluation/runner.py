@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ..core.arrays import Actions, States
-from ..entrants.entrant import NO_ACTION, Entrant
+from ..core.arrays import States
+from ..entrants.entrant import NO_ACTION, Choices, Entrant
 from ..envs.game import Game
 from .results import Played
 
@@ -38,14 +38,18 @@ def play_games(
     return states
 
 
-def choose_moves(game: Game, entrant: Entrant, states: States) -> Actions:
-    """The agent's move in each of some unrelated positions, or NO_ACTION for a fault."""
+def choose_moves(game: Game, entrant: Entrant, states: States) -> Choices:
+    """The agent's move in each of some unrelated positions, or else its fault."""
     moves = []
+    faults = {}
     for batch in _batches(len(states), one_at_a_time=entrant.stateful):
         entrant.start_game()
         observations, masks = game.view(states[batch])
-        moves.append(entrant.choose(observations, masks).actions)
-    return np.concatenate(moves)
+        choices = entrant.choose(observations, masks)
+        moves.append(choices.actions)
+        for index, fault in choices.faults.items():
+            faults[batch.start + index] = fault
+    return Choices(np.concatenate(moves), faults)
 
 
 def _batches(games: int, one_at_a_time: bool) -> list[slice]:

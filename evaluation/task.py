@@ -8,16 +8,45 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..core.arrays import Actions, Array, Booleans, Floats, States
+from ..core.arrays import Actions, Array, Booleans, Floats, Integers, States
 from ..entrants.entrant import NO_ACTION
 from ..envs.game import Game
+from ..envs.pencil.rules import PLY
 from ..envs.solitaire.game import Solitaire
-from ..solvers.solitaire.hidden import HiddenSolver
+from ..envs.solitaire.rules import CARDS, LEFT
+from ..solvers.move_values import action_values
+from ..solvers.pencil.solver import LOSS
+from ..solvers.solitaire.hidden import HiddenSolver, win_probabilities
+from ..solvers.solitaire.odds import TIE
 from ..solvers.solitaire.solver import Solver
+from .solitaire.chances import DEFAULT_REACH
 from .solitaire.regret import chances_along, regret
+
+
+class Attempt(NamedTuple):
+    """What an agent did from one of a task's starts."""
+
+    start: int  # its index
+    actions: Sequence[int]  # every answer, of which the last is NO_ACTION if it forfeited
+
+
+class Decisions(NamedTuple):
+    """The positions in which agents were asked to move, in the order of the attempts and of play.
+
+    Each field has a row for each decision.
+    """
+
+    attempts: Integers  # the index of the attempt that it belongs to
+    states: States
+    plies: Integers  # the moves made since the start of a whole game
+    actions: Actions
+    action_values: Floats  # [decisions, actions]; NaN if illegal, or out of the solver's reach
+    best_values: Floats
+    regrets: Floats
 
 
 @dataclass(frozen=True)
@@ -34,6 +63,43 @@ class Task(ABC):
     def score(self, outcomes: Array) -> float:
         """The mean success, which for a task that is passed or failed is the share passed."""
         return float(self.successes(outcomes).mean())
+
+    @property
+    def lowest_value(self) -> float:
+        """The value of a sure loss, and so of a forfeit. A sure win has 1."""
+        return 0 if self.game.rules.get("hidden") else LOSS
+
+    def decisions(self, attempts: Sequence[Attempt]) -> Decisions:
+        """Replay some attempts, and label each decision in them with the exact values.
+
+        Attempts at one start share most of their solving, if they are next to each other.
+        """
+        lengths = [len(attempt.actions) for attempt in attempts]
+        actions = np.concatenate([attempt.actions for attempt in attempts])
+        owners = np.repeat(np.arange(len(attempts)), lengths)
+        starts = np.array([attempt.start for attempt in attempts])[owners]
+        moves_made = np.concatenate([np.arange(length) for length in lengths])
+
+        states = self.starts[starts]
+        for count in range(1, max(lengths)):
+            rows = np.flatnonzero(moves_made == count)
+            states[rows], _, _ = self.game.step(states[rows - 1], actions[rows - 1])
+
+        values = self._action_values(states, starts, moves_made)
+        best_values = np.fmax.reduce(values, axis=1)  # NaN only if they all are
+        chosen_values = values[np.arange(len(actions)), actions]
+        regrets = best_values - np.where(actions == NO_ACTION, self.lowest_value, chosen_values)
+        regrets[regrets <= TIE] = 0
+        return Decisions(owners, states, self._plies(states), actions, values, best_values, regrets)
+
+    @abstractmethod
+    def _action_values(self, states: States, starts: Integers, moves_made: Integers) -> Floats:
+        """The labels [decisions, actions], given each decision's start and its moves since."""
+
+    def _plies(self, states: States) -> Integers:
+        if isinstance(self.game, Solitaire):
+            return CARDS - states[:, LEFT].astype(np.int64)
+        return states[:, PLY].astype(np.int64)
 
 
 @dataclass(frozen=True)
@@ -58,6 +124,9 @@ class BestMoveTask(Task):
         is_best = self.best_moves[np.arange(len(self.starts)), outcomes]
         return is_best & (outcomes != NO_ACTION)
 
+    def _action_values(self, states: States, starts: Integers, moves_made: Integers) -> Floats:
+        return self.action_values[starts]
+
 
 @dataclass(frozen=True)
 class WinTask(Task):
@@ -80,6 +149,19 @@ class WinTask(Task):
         if self.game.hidden:
             return outcomes
         return outcomes[self.winnable]
+
+    def _action_values(self, states: States, starts: Integers, moves_made: Integers) -> Floats:
+        if self.game.hidden:
+            return _chances_in_reach(self.game, states)
+
+        # Once every move loses, so do all the later ones, which need no solving.
+        values = np.where(self.game.legal(states), LOSS, np.nan).astype(np.float32)
+        for count in range(moves_made.max() + 1):
+            rows = np.flatnonzero(moves_made == count)
+            if count > 0:
+                rows = rows[np.nanmax(values[rows - 1], axis=1) > LOSS]
+            values[rows] = action_values(self.game, states[rows])
+        return values
 
 
 @dataclass(frozen=True)
@@ -130,3 +212,14 @@ class RegretTask(Task):
         score = self.score(outcomes)
         expected_regrets = (1 - score) * optima
         return score + (expected_regrets - regrets) / optima.mean()
+
+    def _action_values(self, states: States, starts: Integers, moves_made: Integers) -> Floats:
+        return win_probabilities(self.game, states)
+
+
+def _chances_in_reach(game: Solitaire, states: States) -> Floats:
+    """Each move's chance of winning, [states, actions]. Earlier positions' are unknown, so NaN."""
+    chances = np.full((len(states), game.actions), np.nan)
+    in_reach = states[:, LEFT] <= DEFAULT_REACH
+    chances[in_reach] = win_probabilities(game, states[in_reach])
+    return chances

@@ -7,6 +7,7 @@ import ast
 import json
 import runpy
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ import model
 import positions
 from blackhole_rl.envs import Board, Position
 from blackhole_rl.evaluation import build_dataset, evaluate_pencil, evaluate_solitaire
-from blackhole_rl.training import train
+from blackhole_rl.training import train, train_seeds
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -102,19 +103,25 @@ def run_cell(source, names):
     return None
 
 
-def test_the_notebook_runs_and_shows_a_picture_and_a_table(capsys):
+def test_the_notebook_runs_and_shows_pictures_and_tables(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("blackhole_rl.evaluation.benchmark.tasks._SOLITAIRE_STARTS", range(1, 41))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     notebook = json.loads((EXAMPLES / "quickstart.ipynb").read_text("utf-8"))
     names = {}
     shown = []
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
             shown.append(run_cell("".join(cell["source"]), names))
-            names |= {"STEPS": 1, "DEALS": "1-4"}  # in place of the first cell's sizes
+            # In place of the first cell's sizes.
+            names |= {"STEPS": 1, "DEALS": "1-4", "PAPER_STEPS": 4}
+            names["train_seeds"] = partial(train_seeds, envs=4, width=4, evaluation_games=2)
 
     board = shown[1]
-    evaluation = shown[-1]
-    assert board._repr_png_().startswith(b"\x89PNG")
-    assert "<table" in evaluation._repr_html_()
+    evaluation, _, scores, figure, worst_position = shown[-5:]
+    for picture in (board, figure, worst_position):
+        assert picture._repr_png_().startswith(b"\x89PNG")
+    for table in (evaluation, scores):
+        assert "<table" in table._repr_html_()
     assert "model wins" in capsys.readouterr().out
 
 

@@ -6,7 +6,7 @@ The first player's numbers are on blue discs, and the second's on orange squares
 from collections.abc import Iterable
 
 from ...core.arrays import Picture
-from ..canvas import GOLD, HIGHLIGHT, LINE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
+from ..canvas import GOLD, HIGHLIGHT, LINE, MISTAKE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
 from ..common import place_name
 from . import rules
 from .position import Position, parse_circle
@@ -33,12 +33,15 @@ _FADED_SEAT_COLOURS = ("#27436b", "#57403a")
 _LINK_COLOUR = "#2a3158"
 
 
-def to_array(position: Position, highlight: Iterable[int | str] = ()) -> Picture:
+def to_array(
+    position: Position, highlight: Iterable[int | str] = (), mistake: int | None = None
+) -> Picture:
     """Draw a position. The last move has a white rim.
 
     Args:
         position: what to draw.
         highlight: circles to ring in green.
+        mistake: a circle to ring in red, with a cross.
 
     Returns:
         An RGB picture, [HEIGHT, WIDTH, 3].
@@ -56,6 +59,10 @@ def to_array(position: Position, highlight: Iterable[int | str] = ()) -> Picture
             _draw_circle(canvas, position, circle, centre, _CIRCLE_RADIUS * pitch)
     for circle in highlighted:
         canvas.disc(centres[circle], 0.5 * pitch, fill=None, edge=HIGHLIGHT, line=pitch / 22)
+    if mistake is not None:
+        x, y = centres[mistake]
+        canvas.disc((x, y), 0.5 * pitch, fill=None, edge=MISTAKE, line=pitch / 22)
+        canvas.cross((x + 0.34 * pitch, y - 0.34 * pitch), radius=0.17 * pitch)
 
     canvas.text(_HEADING_AT, _heading(position), size=29, colour=WHITE)
     for seat in (0, 1):

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ...core.arrays import Picture
-from ..canvas import GOLD, HIGHLIGHT, LINE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
+from ..canvas import GOLD, HIGHLIGHT, LINE, MISTAKE, MUTED, NIGHT, PANEL, WHITE, Canvas, Point
 from .board import RANK_NAMES, UNKNOWN, Board, Fan, rank_label
 from .rules import adjacent
 from .text import FAN_NAMES, cards_left, check_fans
@@ -76,13 +76,16 @@ _PIPS: dict[str, list[Point]] = {
 _CROWN_POINTS = {"J": 2, "Q": 4, "K": 3}
 
 
-def to_array(board: Board, wrap: bool = True, highlight: Iterable[int] = ()) -> Picture:
+def to_array(
+    board: Board, wrap: bool = True, highlight: Iterable[int] = (), mistake: int | None = None
+) -> Picture:
     """Draw a board. Playable cards are raised, and rimmed in gold.
 
     Args:
         board: the position.
         wrap: whether ace and king are one rank apart.
         highlight: fans to draw in a green ring.
+        mistake: a fan to draw in a red ring, with a cross.
 
     Returns:
         An RGB picture, [720, 960, 3].
@@ -98,6 +101,9 @@ def to_array(board: Board, wrap: bool = True, highlight: Iterable[int] = ()) -> 
         x, y = _FAN_CENTRES[fan]
         if fan in highlighted:
             canvas.box((x, y + 9), (160, 164), corner=18, fill=PANEL, edge=HIGHLIGHT, line=3)
+        if fan == mistake:
+            canvas.box((x, y + 9), (160, 164), corner=18, fill=PANEL, edge=MISTAKE, line=3)
+            canvas.cross((x + 56, y + 70), radius=18)
         _draw_fan(canvas, fan, cards, is_playable=fan in playable)
         _draw_fan_name(canvas, fan, cards, is_playable=fan in playable)
 

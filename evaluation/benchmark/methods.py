@@ -3,13 +3,15 @@
 import itertools
 import os
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from ...agents.adapters import has_act
 from ...agents.loading import is_built_in, name_of
-from ...core.checks import InputError
+from ...core.checks import InputError, whole_number
 from ...core.importing import digest
-from ...entrants.entries import Entry, entries, unused_name
+from ...entrants.entries import Entry, entries, one_entry, unused_name
 from .. import pooling, runs
 
 
@@ -18,7 +20,29 @@ class Method:
     """One row of a benchmark."""
 
     name: str
-    seeds: list[Entry]
+    seeds: list[Entry]  # the agents that are scored
+    # For seeds that were given as {steps: agent}, each one's agents in order of steps.
+    histories: list[dict[int, Entry]] = field(default_factory=list)
+
+    @property
+    def is_baseline(self) -> bool:
+        """Whether it is one built-in agent as it comes, so that nobody could train it again."""
+        if len(self.seeds) > 1 or self.histories:
+            return False
+        return is_built_in(self.seeds[0].spec) and not _checkpoints(self.seeds[0])
+
+    def add(self, seed: Entry) -> None:
+        """Add a seed. If it maps steps to agents, the one with the most steps is scored."""
+        if _is_keyed_by_step(seed.spec):
+            history = _history(seed)
+            self.histories.append(history)
+            self.seeds.append(history[max(history)])
+        else:
+            self.seeds.append(seed)
+        if 0 < len(self.histories) < len(self.seeds):
+            raise InputError(
+                f"some seeds of {self.name} map steps to agents, and some do not: give all alike"
+            )
 
     def run_folders(self) -> list[Path]:
         """The seeds' run folders, if every one has logged a checkpoint, or else none."""
@@ -36,7 +60,7 @@ class Method:
         """Refuse an agent that is given twice, and runs that are not seeds of one method."""
         first_with: dict[object, Entry] = {}
         for entry in self.seeds:
-            earlier = first_with.setdefault(_identity(entry), entry)
+            earlier = first_with.setdefault(identity(entry), entry)
             if earlier is not entry:
                 raise InputError(
                     f"{self.name} has one agent twice, as {name_of(earlier.spec)} and "
@@ -89,7 +113,7 @@ def _checkpoints(entry: Entry) -> list[Path]:
     return [Path(file) for file in entry.files() if file.endswith(".safetensors")]
 
 
-def _identity(entry: Entry) -> object:
+def identity(entry: Entry) -> object:
     """What two entries share if they name one agent, by whatever path or copy."""
     if not isinstance(entry.spec, str | Path):
         return id(entry.spec)
@@ -108,21 +132,44 @@ def read_methods(given: object, network: object) -> list[Method]:
     by_label: dict[str, Method] = {}
     for entry in entries([] if given is None else given, network):
         seeds = _seeds(entry)
-        if entry.labelled and entry.name in by_label:
-            by_label[entry.name].seeds += seeds
-            continue
-
-        name = entry.name
-        if isinstance(entry.spec, list | tuple) and not entry.labelled:
-            name = seeds[0].name
-        method = Method(unused_name(name, [earlier.name for earlier in methods]), seeds)
-        methods.append(method)
+        method = by_label.get(entry.name) if entry.labelled else None
+        if method is None:
+            taken = [earlier.name for earlier in methods]
+            method = Method(unused_name(_name(entry, seeds), taken), seeds=[])
+            methods.append(method)
         if entry.labelled:
             by_label[entry.name] = method
+        for seed in seeds:
+            method.add(seed)
 
     if not methods:
         raise InputError("give at least one method")
     return methods
+
+
+def _name(entry: Entry, seeds: list[Entry]) -> str:
+    """A method's label, or else the name of the first agent that it has scored."""
+    if entry.labelled:
+        return entry.name
+    if _is_keyed_by_step(seeds[0].spec):
+        history = _history(seeds[0])
+        return history[max(history)].name
+    return seeds[0].name if isinstance(entry.spec, list | tuple) else entry.name
+
+
+def _is_keyed_by_step(spec: object) -> bool:
+    if not isinstance(spec, Mapping) or has_act(spec) or callable(spec):  # a table may be an agent
+        return False
+    return not all(isinstance(key, str) for key in spec)
+
+
+def _history(seed: Entry) -> dict[int, Entry]:
+    """The entries of a seed that maps steps to agents, in order of steps."""
+    assert isinstance(seed.spec, Mapping)
+    by_steps = {}
+    for steps, agent in seed.spec.items():
+        by_steps[whole_number("an agent's steps", steps, 0)] = one_entry(agent, seed.network)
+    return dict(sorted(by_steps.items()))
 
 
 def _seeds(entry: Entry) -> list[Entry]:

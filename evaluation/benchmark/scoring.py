@@ -3,30 +3,27 @@
 import itertools
 import logging
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ...core.arrays import Floats
-from ...core.checks import InputError, one_of, printable
+from ...core.checks import InputError, brief, flag, number, one_of, printable, whole_number
 from ...core.files import PathLike
 from ...core.progress import Progress, reporting, silent
 from ...core.versions import library_versions
 from ...core.workers import Workers
 from ...entrants.entrant import Usage
-from ...envs.solitaire.deals import check_redeal
 from .. import runs
 from ..contest import Contest, Options
 from ..report.notebook import displayed
 from ..stats.seeds import FEWEST_SEEDS, difference, improvement, interquartile_mean, mean_score
+from .analysis import Seed, analyse
+from .checkpoints import DEFAULT_POINTS, Curves, history_warnings
 from .files import write_bench
+from .insight import Insight
 from .methods import Method, read_methods
 from .results import Bench, Comparison, MethodScore
-from .tasks import TASKS, VERSION, Outcomes
-
-_SEED = 0  # of the agents' random choices, which the protocol fixes
+from .tasks import SEED, TASKS, VERSION, Outcomes, checked_redeal
 
 _log = logging.getLogger("blackhole_rl")
 
@@ -37,6 +34,9 @@ def bench(
     *,
     redeal: int | None = None,
     out: PathLike | None = None,
+    curve_points: int = DEFAULT_POINTS,
+    training_seconds: Mapping[str, float | Sequence[float]] | None = None,
+    analysis: bool = True,
     trust: str | Sequence[str] = (),
     move_time: float | None = None,
     own_folder: bool = False,
@@ -53,26 +53,36 @@ def bench(
             "solitaire-hidden-24".
         methods: a list of them, or a dict of them by name. A method is anything that `load` takes,
             a folder from `train_seeds`, or a list of agents with one for each seed. Specs with one
-            "NAME=" label are one method.
+            "NAME=" label are one method. A seed may map steps to agents, as {1000: a, 2000: b}.
+            The last is then scored, and they all make the method's `curve`.
         redeal: in the two hidden tasks, a seed by which other face-down cards are dealt under the
             same top cards, so that no agent can know them by heart.
         out: a folder for bench.json, bench.md and report.html, from which the same call resumes.
+        curve_points: the most kept checkpoints of a run folder that are scored for its `curve`.
+            Each costs as much as a seed does.
+        training_seconds: how long a method took to train, by its name: the mean, or a list with
+            each seed's. Run folders know their own.
+        analysis: whether the solver finds where each method goes wrong, in a sample of its games.
         trust, move_time, own_folder, keep_going, network, workers, ray, progress: as for
             `tournament`.
 
     Returns:
         What `blackhole bench --json` prints: the `protocol`, the `methods` in order with their
-        scores and intervals, and the `comparisons` of each with each later one. Any `redeal` is
-        there too.
+        scores and intervals, the `comparisons` of each with each later one, and the `analysis`. Any
+        `redeal` is there too.
     """
     chosen = TASKS[one_of("task", task, TASKS)]
-    redeal = _check_redeal(task, redeal)
+    redeal = checked_redeal(task, redeal)
+    curve_points = whole_number("curve_points", curve_points, 0)
+    analysis = flag("analysis", analysis)
     entered = read_methods(methods, network)
     for method in entered:
         method.check_seeds()
+    given_seconds = _check_training_seconds(training_seconds, entered)
     every_seed = [entry for method in entered for entry in method.seeds]
     options = Options(Workers(workers, ray), move_time, keep_going, own_folder, trust)
-    contest = Contest(chosen.game, every_seed, _SEED, options)
+    contest = Contest(chosen.game, every_seed, SEED, options)
+    curves = Curves(entered, curve_points, contest)
     job = {
         "job": "bench",
         "protocol": VERSION,
@@ -83,68 +93,88 @@ def bench(
     }
 
     with reporting(progress) as report, contest, contest.stored_in(out, job) as folder:
-        outcomes = chosen.attempt(contest, report, redeal)
-        attempts = _by_method(entered, outcomes, contest.usage)
-        pairs = itertools.combinations(attempts, 2)
+        starts = chosen.make(redeal)
+        with curves.contest:  # loads the checkpoints, so that a bad one is refused at once
+            outcomes = chosen.attempt(starts, contest, report)
+            curve_of = curves.score(chosen, starts, outcomes, folder, job, report)
+
+        tried = _by_method(entered, outcomes, contest)
+        pairs = itertools.combinations(tried, 2)
         result: Bench = {
             "protocol": VERSION,
             "task": task,
             "score": chosen.score,
             "positions": outcomes.successes.shape[1],
-            "methods": [_score(attempt, chosen.binary) for attempt in attempts],
+            "methods": [_score(each, chosen.binary) for each in tried],
+            "baselines": [each.method.name for each in tried if each.is_baseline],
             "comparisons": [_compare(one, other, chosen.binary) for one, other in pairs],
             "versions": library_versions(),
         }
+        for row in result["methods"]:
+            if row["name"] in curve_of:
+                row["curve"] = curve_of[row["name"]]
+            if row["name"] in given_seconds:
+                row["training_seconds"] = given_seconds[row["name"]]
+            for warning in row.get("warnings", []):
+                _log.warning("%s", printable(f"{row['name']}: {warning}."))
         if redeal is not None:
             result["redeal"] = redeal
-        for attempt in attempts:
-            for warning in attempt.warnings:
-                _log.warning("%s", printable(f"{attempt.name}: {warning}."))
+        if analysis:
+            seeds_of = {each.method.name: each.seeds for each in tried}
+            result["analysis"] = analyse(starts, seeds_of, chosen.sample)
         if folder:
-            curves = {each.name: each.run_folders for each in attempts if each.run_folders}
-            write_bench(folder, result, curves)
+            logs = {method.name: method.run_folders() for method in entered}
+            write_bench(folder, result, starts, logs)
     return displayed(result, result["methods"])
 
 
-def _check_redeal(task: str, redeal: object) -> int | None:
-    if redeal is not None and not TASKS[task].has_face_down_cards:
-        hidden_tasks = [name for name, each in TASKS.items() if each.has_face_down_cards]
-        raise InputError(
-            f"redeal deals other face-down cards, and the task {task} has none: "
-            f"it is for {' and '.join(hidden_tasks)}"
-        )
-    return check_redeal(redeal, hidden=True)
+def _check_training_seconds(given: object, methods: list[Method]) -> dict[str, float]:
+    """The mean seconds of each method that `training_seconds` names."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise InputError(f"training_seconds must be a dict by method's name, not {brief(given)}")
+
+    seed_counts = {method.name: len(method.seeds) for method in methods}
+    means = {}
+    for name, seconds in given.items():
+        seeds = seed_counts[one_of("a name in training_seconds", name, seed_counts)]
+        by_seed = seconds if isinstance(seconds, list | tuple) else [seconds] * seeds
+        if len(by_seed) != seeds:
+            raise InputError(f"{name} has {seeds} seeds, and training_seconds gives {len(by_seed)}")
+        means[name] = fmean(number("training_seconds", each, 0) for each in by_seed)
+    return means
 
 
-class _Attempt(NamedTuple):
+class _Tried(NamedTuple):
     """How one method's seeds did."""
 
-    name: str
+    method: Method
     successes: Floats  # [seeds, starts]
-    forfeits: int
+    seeds: list[Seed]
     usage: list[Usage]
-    run_folders: list[Path]
-    warnings: list[str]
+    has_enough_seeds: bool
+    is_baseline: bool
 
 
-def _by_method(methods: list[Method], outcomes: Outcomes, usage: list[Usage]) -> list[_Attempt]:
+def _by_method(methods: list[Method], outcomes: Outcomes, contest: Contest) -> list[_Tried]:
     """Share out the contest's agents, which are the methods' seeds in order."""
-    attempts = []
+    tried = []
     first = 0
     for method in methods:
-        agents = slice(first, first + len(method.seeds))
-        successes = outcomes.successes[agents].astype(float)
-        attempt = _Attempt(
-            name=method.name,
+        agents = range(first, first + len(method.seeds))
+        successes = outcomes.successes[agents]
+        own = _Tried(
+            method=method,
             successes=successes,
-            forfeits=int(outcomes.forfeits[agents].sum()),
-            usage=usage[agents],
-            run_folders=method.run_folders(),
-            warnings=method.unfinished_seeds() + _identical_seeds(method, successes),
+            seeds=[Seed(outcomes.answers[agent], Insight(contest, agent)) for agent in agents],
+            usage=[contest.usage[agent] for agent in agents],
+            has_enough_seeds=_has_enough_seeds(successes),
+            is_baseline=method.is_baseline,
         )
-        attempts.append(attempt)
+        tried.append(own)
         first = agents.stop
-    return attempts
+    return tried
 
 
 def _identical_seeds(method: Method, successes: Floats) -> list[str]:
@@ -165,46 +195,64 @@ def _is_perfect(successes: Floats) -> bool:
     return bool((successes == 1).all())
 
 
-def _score(attempt: _Attempt, binary: bool) -> MethodScore:
-    score, interval = mean_score(attempt.successes, binary)
-    iqm, iqm_interval = interquartile_mean(attempt.successes, binary)
-    last_rows = [runs.read_log(folder)[-1] for folder in attempt.run_folders]
+def _score(tried: _Tried, binary: bool) -> MethodScore:
+    method = tried.method
+    score, interval = mean_score(tried.successes, binary)
+    iqm, iqm_interval = interquartile_mean(tried.successes, binary)
+    last_rows = [runs.read_log(folder)[-1] for folder in method.run_folders()]
+    steps = [row["steps"] for row in last_rows]
+    if method.histories:
+        steps = [max(history) for history in method.histories]
     result: MethodScore = {
-        "name": attempt.name,
-        "seeds": len(attempt.successes),
+        "name": method.name,
+        "seeds": len(tried.seeds),
         "score": score,
         "interval": interval,
         "iqm": iqm,
         "iqm_interval": iqm_interval,
-        "seed_scores": attempt.successes.mean(axis=1).tolist(),
-        "enough_seeds": _has_enough_seeds(attempt),
-        "forfeits": attempt.forfeits,
-        "training_steps": fmean(row["steps"] for row in last_rows) if last_rows else None,
+        "seed_scores": tried.successes.mean(axis=1).tolist(),
+        "enough_seeds": tried.has_enough_seeds,
+        "forfeits": sum(seed.answers.forfeits for seed in tried.seeds),
+        "training_steps": fmean(steps) if steps else None,
         "training_seconds": fmean(row["seconds"] for row in last_rows) if last_rows else None,
-        "seconds_per_move": fmean(usage.seconds_per_move for usage in attempt.usage),
+        "seconds_per_move": fmean(usage.seconds_per_move for usage in tried.usage),
     }
-    if attempt.warnings:
-        result["warnings"] = attempt.warnings
+
+    plays_by, *other_ways = {seed.insight.plays_by() for seed in tried.seeds}
+    if plays_by and not other_ways:
+        result["plays_by"] = plays_by
+
+    warnings = method.unfinished_seeds() + history_warnings(method)
+    warnings += _identical_seeds(method, tried.successes)
+    if warnings:
+        result["warnings"] = warnings
     return result
 
 
-def _compare(one: _Attempt, other: _Attempt, binary: bool) -> Comparison:
-    gap, gap_interval = difference(one.successes, other.successes, binary)
+def _compare(one: _Tried, other: _Tried, binary: bool) -> Comparison:
+    gap, (low, high) = difference(one.successes, other.successes, binary)
     probability, probability_interval = improvement(one.successes, other.successes)
+
+    winner = None
+    if all(each.has_enough_seeds or each.is_baseline for each in (one, other)):
+        if low > 0:
+            winner = one.method.name
+        elif high < 0:
+            winner = other.method.name
     return {
-        "method": one.name,
-        "other": other.name,
+        "method": one.method.name,
+        "other": other.method.name,
         "difference": gap,
-        "difference_interval": gap_interval,
+        "difference_interval": [low, high],
         "probability_of_improvement": probability,
         "probability_interval": probability_interval,
-        "enough_seeds": _has_enough_seeds(one) and _has_enough_seeds(other),
+        "enough_seeds": one.has_enough_seeds and other.has_enough_seeds,
+        "winner": winner,
     }
 
 
-def _has_enough_seeds(attempt: _Attempt) -> bool:
+def _has_enough_seeds(successes: Floats) -> bool:
     """Seeds that did exactly alike are one agent, given twice, unless they are perfect."""
-    successes = attempt.successes
     if _is_perfect(successes):
         return len(successes) >= FEWEST_SEEDS
-    return len(np.unique(successes, axis=0)) >= FEWEST_SEEDS
+    return len({row.tobytes() for row in successes}) >= FEWEST_SEEDS

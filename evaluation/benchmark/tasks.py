@@ -3,17 +3,20 @@
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, NotRequired
 
 import numpy as np
 
-from ...core.arrays import Booleans, Floats, Integers, States
+from ...core.arrays import Floats, States
+from ...core.checks import InputError
 from ...core.chunks import Chunks
 from ...core.progress import Progress
 from ...entrants.entrant import NO_ACTION
+from ...entrants.replies import FaultKind
 from ...envs.game import Game
-from ...envs.solitaire.deals import deal_states, redealt
+from ...envs.solitaire.deals import check_redeal, deal_states, redealt
 from ...envs.solitaire.game import Solitaire
+from ...envs.solitaire.rules import NO_MOVE
 from ..contest import ChunkResult, Contest, Work, retired_among, usage_of
 from ..lineup import Lineup
 from ..matches import play_matches
@@ -23,9 +26,10 @@ from ..replay import StoredGame
 from ..results import Played
 from ..runner import choose_moves
 from ..solitaire.referee import SolitaireReferee
-from ..task import BestMoveTask, RegretTask, WinTask
+from ..task import BestMoveTask, RegretTask, Task, WinTask
 
 VERSION = 1
+SEED = 0  # of the agents' random choices, which the protocol fixes
 OPENINGS = Path(__file__).with_name("openings.json")  # cases with 4 and 5 numbers placed
 
 _POSITIONS_A_CHUNK = 200
@@ -37,20 +41,58 @@ _ENDGAMES = Solitaire(hidden=True, cards=24, uniform=True)
 _ENDGAME_STARTS = 1500
 
 
+class Answers(NamedTuple):
+    """What one agent did from each of a task's starts."""
+
+    actions: list[list[int]]  # each start's, of which the last is NO_ACTION for a forfeit
+    faults: dict[int, FaultKind]  # by start. Pencil chunks of releases up to 0.2.0 have none
+
+    @property
+    def forfeits(self) -> int:
+        return sum(actions[-1] == NO_ACTION for actions in self.actions)
+
+
 class Outcomes(NamedTuple):
     """How a contest's agents did."""
 
-    successes: Booleans | Floats  # [agents, starts that count]
-    forfeits: Integers  # [agents]
+    successes: Floats  # [agents, starts that count]
+    answers: list[Answers]  # [agents]
 
 
 class BenchTask(NamedTuple):
-    """A task of the protocol. Its starts are made only when it is attempted."""
+    """A task of the protocol. Its starts are made only when they are needed."""
 
     game: Game
     score: str  # what a score is, for people
-    attempt: Callable[[Contest, Progress, int | None], Outcomes]  # given any seed to redeal by
+    measure: str  # and the same in the few words of a chart's axis
+    make: Callable[[int | None], Task]  # given any seed to redeal by
+    # How many starts a report explains for each method. The slower the solver, the fewer.
+    sample: int
+    are_deals: bool = False  # whether the starts are numbered deals
     binary: bool = True  # whether each start is passed or failed
+
+    def attempt(self, task: Task, contest: Contest, progress: Progress) -> Outcomes:
+        """Let each agent play every start of `task`, which `make` gave, and score them."""
+        if isinstance(task, BestMoveTask):
+            answers = _ask_pencil(contest, progress)
+            outcomes = [np.ravel(own.actions) for own in answers]
+        elif isinstance(task, RegretTask):
+            by_agent = _records(contest, _RegretReferee(task), progress)
+            answers = [_as_answers(records) for records in by_agent]
+            outcomes = [_chances_and_regrets(records) for records in by_agent]
+        else:
+            by_agent = _records(contest, _TaskReferee(task, self.are_deals), progress)
+            answers = [_as_answers(records) for records in by_agent]
+            outcomes = [np.array([played["won"] for played in records]) for records in by_agent]
+        successes = np.array([task.successes(own) for own in outcomes], float)
+        return Outcomes(successes, answers)
+
+    def play(self, task: Task, contest: Contest, progress: Progress) -> list[Answers]:
+        """The same games as in `attempt`, without the solving that scores them."""
+        if isinstance(task, BestMoveTask):
+            return _ask_pencil(contest, progress)
+        by_agent = _records(contest, _TaskReferee(task, self.are_deals), progress)
+        return [_as_answers(records) for records in by_agent]
 
     @property
     def has_face_down_cards(self) -> bool:
@@ -62,6 +104,7 @@ class BenchTask(NamedTuple):
 
 class MovesChunk(ChunkResult):
     moves: list[list[int]]  # [positions, agents]
+    faults: NotRequired[list[tuple[int, int, FaultKind]]]  # each one's agent, position and kind
 
 
 @cache
@@ -70,30 +113,34 @@ def pencil_task() -> BestMoveTask:
     return suite.as_task([*suite.read_cases(OPENINGS), *suite.cases()])
 
 
-def _attempt_pencil(contest: Contest, progress: Progress, redeal: int | None) -> Outcomes:
-    task = pencil_task()
-    positions = len(task.starts)
+def _ask_pencil(contest: Contest, progress: Progress) -> list[Answers]:
+    positions = len(pencil_task().starts)
     chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
     work = Work("positions", chunks, _ask_positions, _stored_moves)
-    rows = []
+    answers = [Answers(actions=[], faults={}) for _ in contest.names]
     for result in contest.run(work):
-        rows += result["moves"]
-        progress(len(rows), positions, "positions")
-
-    moves = np.transpose(rows)  # [agents, positions]
-    successes = np.array([task.successes(agents_moves) for agents_moves in moves])
-    return Outcomes(successes, forfeits=(moves == NO_ACTION).sum(axis=1))
+        for moves in result["moves"]:
+            for own, move in zip(answers, moves, strict=True):
+                own.actions.append([move])
+        for agent, position, kind in result.get("faults", []):
+            answers[agent].faults[position] = kind
+        progress(len(answers[0].actions), positions, "positions")
+    return answers
 
 
 def _ask_positions(lineup: Lineup, chunk: range) -> MovesChunk:
     states = pencil_task().starts[chunk.start : chunk.stop]
     entrants = lineup.entrants(chunk.start)
     moves = []
-    for entrant in entrants:
+    faults = []
+    for agent, entrant in enumerate(entrants):
         with lineup.seeded([entrant], chunk.start):
-            moves.append(choose_moves(lineup.game, entrant, states))
+            choices = choose_moves(lineup.game, entrant, states)
+        moves.append(choices.actions)
+        faults += [(agent, chunk[index], fault.kind) for index, fault in choices.faults.items()]
     return {
         "moves": np.transpose(moves).tolist(),
+        "faults": faults,
         "usage": usage_of(entrants),
         "retired": retired_among(dict(enumerate(entrants))),
     }
@@ -145,7 +192,8 @@ def _maybe_redealt(starts: States, seed: int | None) -> States:
 class _TaskReferee(SolitaireReferee):
     """Starts a task's games, and judges none."""
 
-    def __init__(self, task: WinTask | RegretTask, are_deals: bool) -> None:
+    def __init__(self, task: Task, are_deals: bool) -> None:
+        assert isinstance(task.game, Solitaire)
         super().__init__(task.game, seed=0, analysis=False, deals=_numbers(task.starts))
         self._states = task.starts
         self._are_deals = are_deals
@@ -187,48 +235,68 @@ def _records(contest: Contest, referee: _TaskReferee, progress: Progress) -> lis
     return by_agent
 
 
-def _count_forfeits(by_agent: list[list[Played]]) -> Integers:
-    return np.array([sum("fault" in played for played in records) for records in by_agent])
+def _as_answers(records: list[Played]) -> Answers:
+    answers = Answers(actions=[], faults={})
+    for start, played in enumerate(records):
+        if "fault" in played:
+            answers.actions.append([*played["moves"], NO_ACTION])
+            answers.faults[start] = played["fault"]["kind"]
+        else:  # a deal with no first move is offered a pass, which its record leaves out
+            answers.actions.append(played["moves"] or [NO_MOVE])
+    return answers
 
 
-def _attempt_solitaire(
-    game: Solitaire, cards: int | None, contest: Contest, progress: Progress, redeal: int | None
-) -> Outcomes:
-    task = solitaire_task(game, cards, redeal)
-    by_agent = _records(contest, _TaskReferee(task, are_deals=cards is None), progress)
-    successes = []
-    for records in by_agent:
-        won = np.array([played["won"] for played in records])
-        successes.append(task.successes(won))
-    return Outcomes(np.array(successes), _count_forfeits(by_agent))
+def _chances_and_regrets(records: list[Played]) -> Floats:
+    return np.array([(played["chance_in_reach"], played["regret"]) for played in records])
 
 
-def _attempt_endgames(contest: Contest, progress: Progress, redeal: int | None) -> Outcomes:
-    task = endgame_task(redeal)
-    by_agent = _records(contest, _RegretReferee(task), progress)
-    successes = []
-    for records in by_agent:
-        outcomes = np.array([(played["chance_in_reach"], played["regret"]) for played in records])
-        successes.append(task.successes(outcomes))
-    return Outcomes(np.array(successes), _count_forfeits(by_agent))
+def _open_solitaire(cards: int | None, sample: int) -> BenchTask:
+    return BenchTask(
+        Solitaire(),
+        score="the share of winnable starts that are won; perfect play scores 1",
+        measure="share of winnable starts won",
+        make=partial(solitaire_task, Solitaire(), cards),
+        sample=sample,
+        are_deals=cards is None,
+    )
 
-
-def _solitaire(game: Solitaire, cards: int | None, score: str) -> BenchTask:
-    return BenchTask(game, score, partial(_attempt_solitaire, game, cards))
-
-
-_ACCURACY = "the share of moves that keep the best result; perfect play scores 1"
-_OF_WINNABLE = "the share of winnable starts that are won; perfect play scores 1"
-_WIN_RATE = "the win rate, whose ceiling is unknown"
-_OF_OPTIMUM = "the share of the optimal chance of winning that is kept; perfect play scores 1"
 
 TASKS = {
-    "pencil": BenchTask(suite.VARIANT, _ACCURACY, _attempt_pencil),
-    "solitaire-18": _solitaire(Solitaire(), cards=18, score=_OF_WINNABLE),
-    "solitaire-33": _solitaire(Solitaire(), cards=33, score=_OF_WINNABLE),
-    "solitaire": _solitaire(Solitaire(), cards=None, score=_OF_WINNABLE),
-    "solitaire-hidden": _solitaire(Solitaire(hidden=True), cards=None, score=_WIN_RATE),
+    "pencil": BenchTask(
+        suite.VARIANT,
+        score="the share of moves that keep the best result; perfect play scores 1",
+        measure="share of best moves",
+        make=lambda redeal: pencil_task(),
+        sample=3600,  # all of them, since their labels are stored
+    ),
+    "solitaire-18": _open_solitaire(cards=18, sample=200),
+    "solitaire-33": _open_solitaire(cards=33, sample=200),
+    "solitaire": _open_solitaire(cards=None, sample=100),
+    "solitaire-hidden": BenchTask(
+        Solitaire(hidden=True),
+        score="the win rate, whose ceiling is unknown",
+        measure="win rate",
+        make=partial(solitaire_task, Solitaire(hidden=True), None),
+        sample=50,
+        are_deals=True,
+    ),
     "solitaire-hidden-24": BenchTask(
-        _ENDGAMES.standard, _OF_OPTIMUM, _attempt_endgames, binary=False
+        _ENDGAMES.standard,
+        score="the share of the optimal chance of winning that is kept; perfect play scores 1",
+        measure="share of the optimal chance kept",
+        make=endgame_task,
+        sample=100,
+        binary=False,
     ),
 }
+
+
+def checked_redeal(task: str, redeal: object) -> int | None:
+    """Check the option `redeal`, for the task of this name."""
+    if redeal is not None and not TASKS[task].has_face_down_cards:
+        hidden_tasks = [name for name, each in TASKS.items() if each.has_face_down_cards]
+        raise InputError(
+            f"redeal deals other face-down cards, and the task {task} has none: "
+            f"it is for {' and '.join(hidden_tasks)}"
+        )
+    return check_redeal(redeal, hidden=True)

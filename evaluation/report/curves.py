@@ -3,44 +3,43 @@
 A panel holds the runs of one game. Within it, a line is a method: runs that differ only in seed.
 """
 
-import io
 import logging
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image
 
-from ...core.arrays import Floats, Picture
-from ...core.checks import InputError, brief, one_of, printable
-from ...core.files import PathLike, as_path, replacing
+from ...core.arrays import Floats
+from ...core.checks import InputError, brief, printable
+from ...core.files import PathLike
 from ...envs.game import Game
 from ...envs.registry import described_game
 from .. import pooling
-from ..runs import SCORE, Plan, Row, measure, read_log, read_plan, run_folders
+from ..runs import SCORE, Plan, Row, read_log, read_plan, run_folders
+from .printing import DPI, GRID_COLOUR, file_format, finish_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
 
-_SUFFIXES = (".png", ".svg", ".pdf")
+# The log's exact measures, as an axis names them.
+MEASURE_NAMES = {
+    "evaluation/accuracy": "share of best moves",
+    "evaluation/of_winnable": "share of winnable starts won",
+    "evaluation/of_optimum": "share of the optimal chance kept",
+}
 
 # Sizes are in inches.
 _PANEL_WIDTH = 6.4
 _PANEL_HEIGHT = 4.4
-_WIDTH_IN_A_REPORT = 9
 _MOST_COLUMNS = 2
-_DPI = 150
-_DPI_IN_A_NOTEBOOK = 100
 
 _COLOURS = 10  # Matplotlib's cycle. Each further round of it takes the next line style
 _LINE_STYLES = ("-", "--", ":")
-_GRID_COLOUR = "#e1e4f1"
 _MOST_MARKED_POINTS = 30
 _MOST_SETTINGS_IN_A_LABEL = 3
 
@@ -86,7 +85,7 @@ def plot_curves(
     from matplotlib.figure import Figure
 
     if out is not None:
-        suffix = one_of("the file's ending", as_path(out).suffix.lower(), _SUFFIXES)
+        file_format(out)  # refuses a wrong ending before any work
 
     runs_by_game: dict[Game, list[_Run]] = {}
     for folder in run_folders(runs):
@@ -100,47 +99,11 @@ def plot_curves(
     columns = min(len(runs_by_game), _MOST_COLUMNS)
     rows = math.ceil(len(runs_by_game) / columns)
     size = (_PANEL_WIDTH * columns, _PANEL_HEIGHT * rows)
-    figure = Figure(figsize=size, dpi=_DPI, layout="constrained")
+    figure = Figure(figsize=size, dpi=DPI, layout="constrained")
     for place, runs_of_game in enumerate(runs_by_game.values(), start=1):
         _draw_panel(figure.add_subplot(rows, columns, place), _lines_by_method(runs_of_game))
 
-    if out is not None:
-        with replacing(out) as scratch:
-            figure.savefig(scratch, format=suffix.removeprefix("."))
-    # A notebook draws figures by itself only once pyplot has been used.
-    figure._repr_png_ = partial(_as_png, figure, _DPI_IN_A_NOTEBOOK)  # type: ignore[attr-defined]
-    return figure
-
-
-def compare_curves(methods: dict[str, list[Path]]) -> Picture:
-    """Draw the measure that picks checkpoints, in one panel, for a benchmark's report.
-
-    Args:
-        methods: The run folders of each line, by its name.
-    """
-    from matplotlib.figure import Figure
-
-    checkpoints: list[Row] = []
-    for folders in methods.values():
-        for folder in folders:
-            checkpoints += read_log(folder)
-    metric = measure(checkpoints)
-
-    lines = []
-    for name, folders in methods.items():
-        runs = [_read_run(folder, metric) for folder in folders]
-        lines.append(_Line(printable(name), runs))
-
-    figure = Figure(figsize=(_WIDTH_IN_A_REPORT, _PANEL_HEIGHT), layout="constrained")
-    _draw_panel(figure.add_subplot(), lines)
-    image = Image.open(io.BytesIO(_as_png(figure, _DPI)))
-    return np.asarray(image.convert("RGB"))
-
-
-def _as_png(figure: "Figure", dpi: int) -> bytes:
-    buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=dpi)
-    return buffer.getvalue()
+    return finish_figure(figure, out)
 
 
 # Reading runs.
@@ -256,7 +219,7 @@ def _draw_panel(axes: "Axes", lines: list[_Line]) -> None:
     axes.set(title=str(any_run.game).capitalize(), xlabel="steps", xlim=(0, None), axisbelow=True)
     axes.set_ylabel(_metric_label(any_run), parse_math=False)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    axes.grid(color=_GRID_COLOUR)
+    axes.grid(color=GRID_COLOUR)
     axes.spines[["top", "right"]].set_visible(False)
 
     legend = axes.legend(handles, [line.label for line in lines], fontsize="small")
@@ -294,7 +257,7 @@ def _shared_steps(runs: list[_Run]) -> Floats:
 
 def _metric_label(run: _Run) -> str:
     if run.metric != SCORE:
-        return printable(run.metric)
+        return MEASURE_NAMES.get(run.metric, printable(run.metric))
     if len(run.game.seats) > 1:
         return "score against heuristic"
     if run.game.rules["wrap"]:

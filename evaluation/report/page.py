@@ -5,14 +5,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
-
 from ...core.intervals import Interval
 from ...envs.game import Game
 from ...envs.registry import described_game
 from ..pencil.mistakes import JUDGED_FROM
 from ..registry import REFEREES
 from ..results import Tournament
+from .charts import Axis
 from .scenes import fault_scenes, mistake_scenes
 from .templates import render
 
@@ -21,7 +20,6 @@ from .templates import render
 Row = Mapping[str, Any]
 
 _SHORTEST_SECONDS = 1e-9  # a time of zero has no logarithm
-_MOST_STEPS_UP = 5  # between the chart's horizontal lines
 
 
 @dataclass(frozen=True)
@@ -32,16 +30,6 @@ class _Cell:
     interval: Interval
     lead: Literal["better", "worse", "level"]  # "level" unless the interval shows otherwise
     details: Row
-
-
-@dataclass(frozen=True)
-class _Axis:
-    low: float
-    high: float
-
-    def place(self, value: float) -> float:
-        """How far along the axis a value lies, as a percentage."""
-        return round(100 * (value - self.low) / (self.high - self.low), 2)
 
 
 @dataclass(frozen=True)
@@ -82,9 +70,22 @@ def report_page(summary: Tournament) -> str:
         measure=measure,
         judged_from=_empty_circles_judged(game, summary),
         cells=cells,
+        verdict=_verdict(summary, cells),
         chart=_chart(summary["standings"], measure),
         mistake_scenes=mistake_scenes(summary),
         fault_scenes=fault_scenes(game, summary),
+    )
+
+
+def _verdict(summary: Tournament, cells: Mapping[tuple[str, str], _Cell]) -> str:
+    """Name the first in the standings as the winner, if it is surely better than each other."""
+    leader, *others = [row["agent"] for row in summary["standings"]]
+    rivals = [other for other in others if cells[leader, other].lead != "better"]
+    if not rivals:
+        return f"{leader} is the winner: the cross-table shows it better than each other agent."
+    return (
+        f"There is no clear winner. {leader} comes first, "
+        f"but the cross-table does not show it better than {' or '.join(rivals)}."
     )
 
 
@@ -122,22 +123,18 @@ def _cell(row: Row, measure: str) -> _Cell:
 
 
 def _chart(standings: Sequence[Row], measure: str) -> _Chart:
-    from matplotlib.ticker import MaxNLocator
-
     # Across, a tick at each power of ten.
     log_times = [math.log10(max(row["seconds_per_move"], _SHORTEST_SECONDS)) for row in standings]
     first_power = math.floor(min(log_times))
     last_power = math.floor(max(log_times)) + 1
-    across = _Axis(first_power, last_power)
+    across = Axis([first_power, last_power])
     powers = range(first_power, last_power + 1)
     x_ticks = [_Tick(across.place(power), 10.0**power) for power in powers]
 
     # Upward, round numbers that take in every interval.
     intervals = [row[f"{measure}_interval"] for row in standings]
-    locator = MaxNLocator(_MOST_STEPS_UP, steps=[1, 2, 5, 10])
-    levels = np.asarray(locator.tick_values(np.min(intervals), np.max(intervals))).tolist()
-    upward = _Axis(levels[0], levels[-1])
-    y_ticks = [_Tick(upward.place(level), level) for level in levels]
+    upward = Axis.round_about([end for interval in intervals for end in interval])
+    y_ticks = [_Tick(upward.place(level), level) for level in upward.ticks]
 
     points = []
     for row, log_time, (low, high) in zip(standings, log_times, intervals, strict=True):

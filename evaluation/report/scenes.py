@@ -1,16 +1,20 @@
 """Moments from games, in words and pictures: the mistakes and faults that a report shows."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...envs.common import draw
+from ...envs.display import AnyPosition
 from ...envs.game import Game
 from ...envs.record import Record, link_fragment
 from ...envs.solitaire.board import Board
 from ...envs.solitaire.deals import redealt_board
-from ...solvers.solitaire.odds import times_in
+from ...envs.solitaire.game import Solitaire
+from ...solvers.solitaire.odds import say_chances
 from ..results import DecisiveMistake, FirstFault, Mistake, Tournament, TournamentGame
 from .templates import picture_address
 
-_MOST_PICTURES = 6  # of mistakes, and again of faults
+MOST_PICTURES = 6  # of mistakes, and again of faults
 _PLAY_PAGE = "http://127.0.0.1:8000/"  # where `blackhole serve` listens unless told otherwise
 
 
@@ -43,9 +47,8 @@ def verdict(game: Game, mistake: Mistake) -> str:
     after = mistake["after"]
     better = game.describe_place(mistake["better"])
     if "chance" in mistake:
-        times, best_times, out_of = times_in(mistake["chance"], mistake["best_chance"])
-        noun = "time" if times == 1 else "times"
-        return f"This card won {times:,} {noun} in {out_of:,}; that of {better} won {best_times:,}."
+        its_odds, best_odds = say_chances(mistake["chance"], mistake["best_chance"])
+        return f"This card won {its_odds}, and that of {better} {best_odds}."
     if is_hindsight(game, mistake):
         return f"In hindsight, with every card in view, this loses and {better} wins."
     return f"This turns a {before} into a {after}; {better} keeps the {before}."
@@ -56,6 +59,15 @@ def is_hindsight(game: Game, mistake: Mistake) -> bool:
     return game.rules.get("hidden", False) and "chance" not in mistake
 
 
+def mistake_picture(game: Game, position: AnyPosition, move: int, better: Sequence[int]) -> str:
+    """The address of a picture, with a red ring on the move made and green ones on the better."""
+    marks: dict[str, object] = {"mistake": move, "highlight": better}
+    if isinstance(game, Solitaire):
+        position = game.as_seen(position)
+        marks["wrap"] = game.wrap
+    return picture_address(draw(game.name, position, "rgb_array", **marks))
+
+
 def mistake_scenes(summary: Tournament) -> list[MistakeScene]:
     """A few mistakes: one for each agent before a second for any, the strongest agents first."""
     by_agent: dict[str, list[DecisiveMistake]] = {row["agent"]: [] for row in summary["standings"]}
@@ -63,9 +75,9 @@ def mistake_scenes(summary: Tournament) -> list[MistakeScene]:
         by_agent[mistake["agent"]].append(mistake)
 
     in_turns = []
-    for turn in range(_MOST_PICTURES):
+    for turn in range(MOST_PICTURES):
         in_turns += [own[turn] for own in by_agent.values() if turn < len(own)]
-    return [_mistake_scene(mistake) for mistake in in_turns[:_MOST_PICTURES]]
+    return [_mistake_scene(mistake) for mistake in in_turns[:MOST_PICTURES]]
 
 
 def _without_repeats(mistakes: list[DecisiveMistake]) -> list[DecisiveMistake]:
@@ -92,7 +104,7 @@ def _mistake_scene(mistake: DecisiveMistake) -> MistakeScene:
         move_number=mistake["ply"] + 1,
         played=game.describe_move(position, mistake["move"]),
         verdict=verdict(game, mistake),
-        picture=picture_address(game.picture(position, highlight=[mistake["better"]])),
+        picture=mistake_picture(game, position, mistake["move"], [mistake["better"]]),
         link=_PLAY_PAGE + link_fragment(record),
     )
 
@@ -105,7 +117,7 @@ def fault_scenes(game: Game, summary: Tournament) -> list[FaultScene]:
         if fault is None:
             continue
         picture = None
-        if len(scenes) < _MOST_PICTURES:
+        if len(scenes) < MOST_PICTURES:
             position = game.positions(fault["moves"], _start_of(fault, summary))[-1]
             picture = picture_address(game.picture(position))
         forfeits = row["illegal_moves"] + row["errors"]
