@@ -118,9 +118,11 @@ def load_network(
     is_another_board &= stored.game != game
     if is_another_board and not any_board:
         agent = "ppo" if stored.acts_by == "policy" else "net"
+        # A bare name might be taken for a bundled set's.
+        weights = f"./{given_path}" if len(given_path.parts) == 1 else given_path
         raise InputError(
             f"{path} was trained for {stored.game}, not {game}. If its weights do not depend on "
-            f"the board's size, ask for {agent}:weights={given_path},any_board=true"
+            f"the board's size, ask for {agent}:weights={weights},any_board=true"
         )
     if stored.game != game and not is_another_board:
         raise InputError(f"{path} was trained for {stored.game}, not {game}")

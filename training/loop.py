@@ -28,7 +28,7 @@ from .network_checks import rehearse
 from .plan import RunConfig, read_options, read_run_config, resumed_options
 from .run_folder import RunFolder
 from .trainer import Metrics, Trainer, not_finite
-from .validation import VALIDATIONS, warn_of_shared_deals
+from .validation import VALIDATIONS, warn_of_pool
 
 Callback = Callable[[Row], object]
 
@@ -109,7 +109,7 @@ def train(
     given = read_options(config, arguments | options)
     run = read_run_config(game, resumed_options(path, game, given) if resume else given)
     run.warn_of_unused(given)
-    warn_of_shared_deals(run.game, run.settings.evaluation_games)
+    warn_of_pool(run.game, run.settings.evaluation_games)
     trainer_checks.warn_of_shadowed_settings(run.settings)
     torch_device = _read_device(device)
     refuse_to_overwrite(path, resume)

@@ -291,6 +291,6 @@ PRESETS: dict[str, dict[str, Any]] = {
     "graph solitaire ppo": {"layers": 1},
     "graph alphazero": {"steps": 150_000, "width": 32, "layers": 2, "learning_rate": 1e-2},
     "graph distill": {"width": 48, "layers": 3, "learning_rate": 6e-3},
-    "graph td": {"layers": 1},
+    "graph td": {"steps": 2_500_000, "layers": 1},
     "graph hidden td": {"layers": 1},
 }

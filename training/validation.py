@@ -175,16 +175,22 @@ def _pool_metrics(agent: Agent, task: WinTask) -> Row:
     return metrics
 
 
-def warn_of_shared_deals(game: Game, evaluation_games: int) -> None:
-    """Say which of the deals that agents are tested on are in a game's pool, if it has one."""
+def warn_of_pool(game: Game, evaluation_games: int) -> None:
+    """Warn if a game's pool is one deal, or holds any of those that agents are tested on."""
     if not isinstance(game, Solitaire) or game.deals is None:
         return
+    spans = pool_spans(game.deals)
+    if sum(len(span) for span in spans) == 1:
+        _log.warning(
+            "the training pool is deal %d alone. For more, give a range such as 100001-101000",
+            spans[0].start,
+        )
+
     tests = {
         "the benchmark's deals": _BENCHMARK_DEALS,
         "the deals of the published results": _PUBLISHED_DEALS,
         "this run's validation deals": range(_FIRST_DEAL, _FIRST_DEAL + evaluation_games),
     }
-    spans = pool_spans(game.deals)
     overlaps = []
     for name, deals in tests.items():
         if any(span.start < deals.stop and deals.start < span.stop for span in spans):

@@ -9,8 +9,7 @@ import math
 import torch
 from torch import Tensor, nn
 
-from ...envs.pencil.game import Pencil
-from ...envs.pencil.rules import MAX_NEIGHBOURS
+from blackhole_rl.envs import make_game  # by its full name, so that a copy of this file works
 
 _PLANES = 5  # of an observation: my numbers and sums, the other player's, and the empty circles
 _MY_SUMS = 1
@@ -18,7 +17,7 @@ _THEIR_SUMS = 3
 _EMPTY = 4
 _TURN_ENTRIES = 2  # after the planes: my next number, and whether I am the first player
 
-_DEGREES = MAX_NEIGHBOURS + 1  # how many numbers of empty neighbours a circle can have
+_DEGREES = 7  # a circle has from 0 to 6 empty neighbours
 _CONTEXT = _DEGREES * (1 + _TURN_ENTRIES)
 
 _INPUT_SCALE = 5  # the observation's sums are small, and small differences decide games
@@ -37,11 +36,13 @@ class PencilGraph(nn.Module):
 
     adjacency: Tensor
 
-    def __init__(self, observation_size: int, actions: int, width: int, layers: int) -> None:
+    def __init__(
+        self, observation_size: int, actions: int, width: int = 32, layers: int = 2
+    ) -> None:
         super().__init__()
         self.width = width
         self.layers = layers
-        game = Pencil(rows=math.isqrt(2 * actions))
+        game = make_game("pencil", rows=math.isqrt(2 * actions))
         self.register_buffer("adjacency", torch.tensor(game.adjacency), persistent=False)
 
         self.read_sums = nn.Linear(2, width, bias=False)

@@ -7,7 +7,12 @@ neighbours, and which lie on which in the fans. It has no formula for what that 
 import torch
 from torch import Tensor, nn
 
-from ...envs.solitaire.rules import CARDS, DEPTH, FANS, RANKS, SUITS
+# These are not imported, so that a copy of this file works.
+RANKS = 13
+SUITS = 4
+FANS = 17
+DEPTH = 3
+CARDS = FANS * DEPTH
 
 # A place in a fan holds one of these kinds. Kinds 0 to 12 lie 1 to 13 ranks above the hole's.
 _ONE_UP = 0
@@ -16,8 +21,8 @@ _NO_CARD = RANKS + 1
 _KINDS = RANKS + 2
 
 _PLACES = DEPTH * (DEPTH + 1)  # a card's depth, and its fan's height
-_RANK_INPUTS = _PLACES + 2 * RANKS + SUITS + 1
-_DECK_INPUTS = RANKS + 2
+_RANK_INPUTS = _PLACES + 2 * RANKS + SUITS
+_DECK_INPUTS = RANKS + 1
 _RANKS_TO_A_POSITION = 4  # a rank's row is this many times narrower, since there are 13 of them
 
 # The depths of the upper and the lower card, in each of a fan's three pairs.
@@ -34,7 +39,9 @@ class SolitaireGraph(nn.Module):
         layers: rounds of message passing.
     """
 
-    def __init__(self, observation_size: int, actions: int, width: int, layers: int) -> None:
+    def __init__(
+        self, observation_size: int, actions: int, width: int = 128, layers: int = 1
+    ) -> None:
         super().__init__()
         self.width = width
         self.layers = layers
@@ -50,29 +57,29 @@ class SolitaireGraph(nn.Module):
 
     def forward(self, observations: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [batch, actions] and values [batch], for observations [batch, size]."""
+        # The observation has each place's card, each rank's cards left, and the hole's rank.
         shown, shares, hole = observations.split([CARDS, RANKS, 1], dim=1)
-        kinds = (RANKS * shown).round().long() - 1
-        kinds = kinds.masked_fill(shown < 0, _FACE_DOWN).masked_fill(shown == 0, _NO_CARD)
-        kinds = kinds.view(-1, DEPTH, FANS)
         counts = SUITS * shares
-        mean_count = counts.mean(1, keepdim=True)
-        spares = counts - mean_count
+        kinds = (RANKS * shown).round().long() - 1
+        kinds = kinds.masked_fill(shown < 0, _FACE_DOWN)
+        kinds = kinds.masked_fill(shown == 0, _NO_CARD)
+        kinds = kinds.view(-1, DEPTH, FANS)
 
         # A row for each rank, which hears from the rank on either side: [batch, 13, rank width].
-        at_least = (counts[..., None] - torch.arange(SUITS, device=counts.device)).clamp(0, 1)
-        inputs = [_places(kinds), *_fan_mates(kinds), at_least, spares[..., None]]
+        count_exceeds = counts.round()[..., None] > torch.arange(SUITS, device=counts.device)
+        inputs = [_places(kinds), *_fan_mates(kinds), count_exceeds]
         ranks = (self.read(torch.cat(inputs, 2)) + self.offsets).relu_()
         for layer in self.rounds:
             nearby = torch.cat([ranks.roll(1, 1), ranks, ranks.roll(-1, 1)], 2)
             ranks = ranks + layer(nearby).relu_()
 
         # One row for the whole position: [batch, width].
-        everything = torch.cat([ranks.flatten(1), spares, mean_count - SUITS / 2, hole], 1)
+        everything = torch.cat([ranks.flatten(1), counts - SUITS / 2, hole], 1)
         position = self.gather(everything).relu_()
         position = position + self.mix(position).relu_()
 
         # A fan's logit adds up a score for each of its cards, given which way its top card goes.
-        goes_up = kinds[:, :1] == _ONE_UP
+        goes_up = kinds[:, :1] == _ONE_UP  # [batch, 1, 17]
         columns = (goes_up * DEPTH + _depths(kinds)) * _KINDS + kinds
         scores = self.policy(position).gather(1, columns.flatten(1)).view_as(kinds)
         logits = nn.functional.pad(scores.sum(1), (0, 1))  # "no move" is never a choice

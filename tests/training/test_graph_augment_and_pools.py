@@ -1,12 +1,15 @@
 """Training from the rules alone: `network="graph"`, `augment` and `deals`."""
 
 import json
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 from tiny_runs import TINY_ALPHAZERO, TINY_DISTILL, TINY_PENCIL_PPO, TINY_ROLLOUTS, log, weights
 from torch import nn
 
+from blackhole_rl import networks
 from blackhole_rl.agents import action_values, load
 from blackhole_rl.envs import Board, make_game
 from blackhole_rl.evaluation import evaluate_solitaire, pooling, runs
@@ -54,6 +57,17 @@ def test_an_augmented_graph_run_resumes_exactly_and_loads_unnamed(tmp_path, name
     observations, masks = ordinary.view(ordinary.initial(4, seed=0))
     moves = load(game, whole["run"], **ordinary.rules).act_batch(observations, masks)
     assert masks[np.arange(4), moves].all()
+
+
+@pytest.mark.parametrize("name", ["pencil ppo", "td"])
+def test_a_copy_of_the_graph_network_trains_as_a_users_own(tmp_path, name):
+    game, algo, settings = RUNS[name]
+    copy = shutil.copy(Path(networks.__file__).parent / game / "graph.py", tmp_path / "mine.py")
+    network = f"{copy}:{game.title()}Graph"
+    train(game, algo, network=network, out=tmp_path / "run", **settings)
+    rules = {"rows": settings["rows"]} if game == "pencil" else {}
+    agent = load(game, tmp_path / "run", network=network, **rules)
+    assert agent.network.name == f"{game.title()}Graph"
 
 
 def test_graph_refuses_the_compact_encoding(blackhole, tmp_path):
@@ -179,6 +193,11 @@ def test_a_pool_that_overlaps_a_test_is_warned_of(tmp_path, caplog, deal, tests)
     train("solitaire", "td", out=tmp_path, **TINY_ROLLOUTS | {"steps": 16}, deals=[deal, 50_000])
     names = ("benchmark", "published", "validation")
     assert {name for name in names if name in caplog.messages[0]} == tests
+
+
+def test_a_number_that_may_be_meant_as_a_pools_size_is_warned_of(tmp_path, caplog):
+    train("solitaire", "td", out=tmp_path, **TINY_ROLLOUTS | {"steps": 16}, deals="50000")
+    assert "deal 50000 alone" in caplog.text
 
 
 class OwnSettings(Settings):
