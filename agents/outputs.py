@@ -5,15 +5,18 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Observations, States
-from ..core.checks import InputError, as_array, brief
+from ..core.checks import InputError, as_array
 from ..envs.game import Game
+from ..envs.solitaire.determinize import as_seen
+from ..envs.solitaire.game import Solitaire
+from ..envs.solitaire.rules import FACE_DOWN
 from ..networks.base import Network, PolicyValueNetwork, ValueNetwork
 from ..networks.user_module import PlainNetwork
 from .base import Agent
 from .encoded import EncodedAgent, encoded_for
 from .learned import PolicyAgent
 from .pencil import learned as pencil
-from .sb3 import SB3Agent
+from .sb3 import SB3Agent, StatefulSB3Agent
 from .solitaire import learned as solitaire
 from .solitaire.values import value_if_stuck, value_moves
 from .torch_module import ModuleAgent
@@ -50,12 +53,14 @@ def network_outputs(agent: Agent, observations: Observations) -> NetworkOutputs:
     networks_game = _networks_game(agent)
     if networks_game is None:
         raise InputError(
-            f"{brief(agent)} has no network that can be read: give what load returns for a "
-            "learned bot, a run folder, a torch module or a Stable-Baselines3 model"
+            f"this {type(agent).__name__} is no agent with a network: give load(game, spec), where "
+            "spec is a learned bot, a run folder, a torch module or a Stable-Baselines3 model"
         )
     observations = as_array("observations", observations)
     callers_game = encoded_for(networks_game, observations.shape[1:]) or networks_game.standard
     states = callers_game.decode_visible(observations)
+    if isinstance(callers_game, Solitaire):
+        _check_face_down_cards(callers_game, states)
 
     logits, values = _outputs(_unwrapped(agent), networks_game, states)
     if logits is not None:
@@ -63,31 +68,40 @@ def network_outputs(agent: Agent, observations: Observations) -> NetworkOutputs:
     return NetworkOutputs(logits, values)
 
 
-def predicted_values(agent: Agent, states: States) -> Floats | None:
-    """The agent's own estimates of some positions' exact values, if it makes any.
-
-    A policy's critic in the solitaire predicts a reward that counts cards. A Stable-Baselines3
-    model's predicts whichever reward and discount it was given. Neither is such an estimate.
+def own_values(agent: Agent, states: States) -> Floats | None:
+    """What the agent's network takes some positions to be worth, if it can be asked.
 
     Args:
         agent: any agent.
         states: [games, state size], showing only what the player sees.
 
     Returns:
-        [games], on the scale of `action_values`, or in the hidden game of `win_probabilities`.
+        [games]. If the agent `estimates_results`, they are on the scale of `action_values`, or in
+        the hidden game of `win_probabilities`. Otherwise they are as the network gives them.
     """
     game = _networks_game(agent)
     inner = _unwrapped(agent)
-    if game is None or not _estimates_results(inner, game):
+    if game is None or isinstance(inner, StatefulSB3Agent):
         return None
 
     _, values = _outputs(inner, game, states)
-    if game.name == "pencil":
-        # A module of the user's may predict a margin, or a result that is yet to be squashed.
-        return values if (np.abs(values) <= 1).all() else None
-    if game.rules["hidden"]:
-        return values
-    return 2 * values - 1  # a win is 1, and a loss -1
+    if game.name == "solitaire" and not game.rules["hidden"] and estimates_results(agent):
+        return 2 * values - 1  # a win is 1, and a loss -1
+    return values
+
+
+def estimates_results(agent: Agent) -> bool:
+    """Whether an agent's values stand for the game's result.
+
+    In the solitaire, a policy's critic predicts a reward that counts cards.
+    """
+    game = _networks_game(agent)
+    if game is not None and game.name == "pencil":
+        return True
+    network = _our_network(_unwrapped(agent))
+    if isinstance(network, PlainNetwork) and network.is_critic:
+        return False
+    return isinstance(network, ValueNetwork)
 
 
 def plays_by(agent: Agent) -> PlaysBy | None:
@@ -102,15 +116,12 @@ def plays_by(agent: Agent) -> PlaysBy | None:
     return None
 
 
-def _estimates_results(agent: Agent, game: Game) -> bool:
-    if isinstance(agent, SB3Agent):
-        return False
-    if game.name == "pencil":
-        return True
-    network = _our_network(agent)
-    if isinstance(network, PlainNetwork) and network.is_critic:
-        return False
-    return isinstance(network, ValueNetwork)
+def _check_face_down_cards(game: Solitaire, states: States) -> None:
+    """The open and the hidden game's observations have one shape, so either could be given."""
+    if game.hidden and (as_seen(states, hidden=True) != states).any():
+        raise InputError("this agent plays the hidden game, and these observations show every card")
+    if not game.hidden and (states == FACE_DOWN).any():
+        raise InputError("these observations have face-down cards: load the agent with hidden=True")
 
 
 def _unwrapped(agent: Agent) -> Agent:

@@ -1,5 +1,6 @@
 """`blackhole bench` and `blackhole exploit`."""
 
+import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,6 +29,8 @@ if TYPE_CHECKING:
     from ..evaluation.pencil.exploit import Exploit
 
 commands = Typer()
+
+_log = logging.getLogger("blackhole_rl")
 
 
 @commands.command()
@@ -92,6 +95,8 @@ def bench(
             progress=progress,
         )
     if figures is not None:
+        if not charts(result):
+            _log.warning("No figure was saved, as there are no curves and no analysis to draw.")
         for chart in charts(result):
             evaluation.plot_bench(result, folder / f"{chart}.{figures}", chart=chart)
     if as_json:

@@ -80,6 +80,8 @@ def _predicted_values(decisions: Decisions, starts: Integers, seeds: list[Seed])
     predicted = np.full(len(starts), np.nan)
     is_labelled = ~np.isnan(decisions.best_values)
     for index, seed in enumerate(seeds):
+        if not seed.insight.estimates_results():
+            continue
         rows = is_labelled & (starts % len(seeds) == index)
         values = seed.insight.values(decisions.states[rows], decisions.actions[rows] != NO_ACTION)
         if values is not None:
@@ -88,8 +90,12 @@ def _predicted_values(decisions: Decisions, starts: Integers, seeds: list[Seed])
 
 
 def _value_bins(task: Task, predicted: Floats, exact: Floats) -> list[ValueBin]:
-    exact = exact[~np.isnan(predicted)]
-    predicted = predicted[~np.isnan(predicted)]
+    is_estimate = ~np.isnan(predicted)
+    if task.game.name == "solitaire":
+        # A certain value comes from the rules, and would make any network look calibrated.
+        is_estimate &= (predicted > task.lowest_value) & (predicted < 1)
+    exact = exact[is_estimate]
+    predicted = predicted[is_estimate]
     inner_edges = np.linspace(task.lowest_value, 1, _VALUE_BINS + 1)[1:-1]
     bin_of_row = np.digitize(predicted, inner_edges)
 

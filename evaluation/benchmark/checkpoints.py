@@ -1,6 +1,7 @@
 """Scoring methods' earlier checkpoints on the task, for their learning curves."""
 
 import hashlib
+import itertools
 import json
 import logging
 from collections.abc import Mapping
@@ -12,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...agents.loading import name_of
+from ...core.checks import InputError
 from ...core.progress import Progress
 from ...entrants.entries import Entry
 from .. import runs
@@ -25,6 +27,7 @@ from .tasks import BenchTask, Outcomes
 DEFAULT_POINTS = 5  # of a run folder's curve
 
 _HASH_LENGTH = 8
+_STEPS_TOLERANCE = 0.05  # seeds' steps that differ by no greater share are one moment
 
 _log = logging.getLogger("blackhole_rl")
 
@@ -34,6 +37,11 @@ class _Point(NamedTuple):
 
     steps: float
     entries: list[Entry]  # for each seed
+
+
+class Curve(NamedTuple):
+    points: list[CurvePoint]
+    warnings: list[str]
 
 
 class Curves:
@@ -56,11 +64,13 @@ class Curves:
             self._points[method.name] and not method.histories for method in methods
         )
 
-        # Each agent is scored once. Its place counts on from the main contest's agents.
+        # Each agent is scored once. Its place is its row in the main contest's outcomes, followed
+        # by this one's.
         self._place_of = {identity(entry): place for place, entry in enumerate(main.entries)}
+        every_point = itertools.chain(*self._points.values())
         extra: list[Entry] = []
-        for points in self._points.values():
-            for entry in (entry for point in points for entry in point.entries):
+        for point in every_point:
+            for entry in point.entries:
                 if identity(entry) not in self._place_of:
                     self._place_of[identity(entry)] = len(main.entries) + len(extra)
                     extra.append(entry)
@@ -76,7 +86,7 @@ class Curves:
         folder: Path | None,
         job: Mapping[str, object],
         progress: Progress,
-    ) -> dict[str, list[CurvePoint]]:
+    ) -> dict[str, Curve]:
         """The curve of each method that has one, by its name.
 
         Args:
@@ -88,6 +98,7 @@ class Curves:
             progress: to report to.
         """
         successes = list(main.successes)
+        answers = list(main.answers)
         if self.contest.entries:
             if self._has_run_folders:
                 _log.warning(
@@ -96,16 +107,28 @@ class Curves:
                     len(self.contest.entries),
                 )
             own_folder = folder / "curves" / self._job_name() if folder else None
-            with self.contest.stored_in(own_folder, {**job, "agents": self.contest.names}):
-                successes += list(chosen.attempt(task, self.contest, progress).successes)
+            try:
+                with self.contest.stored_in(own_folder, {**job, "agents": self.contest.names}):
+                    earlier = chosen.attempt(task, self.contest, progress)
+            except InputError as error:  # it names the agent by its seed's last one
+                raise InputError(f"at an earlier step of a learning curve: {error}") from None
+            successes += list(earlier.successes)
+            answers += earlier.answers
 
-        curves: dict[str, list[CurvePoint]] = {}
+        curves: dict[str, Curve] = {}
         for name, points in self._points.items():
             for point in points:
-                by_seed = [successes[self._place_of[identity(entry)]] for entry in point.entries]
-                score, interval = mean_score(np.array(by_seed), chosen.binary)
-                scored = CurvePoint(steps=point.steps, score=score, interval=interval)
-                curves.setdefault(name, []).append(scored)
+                curve = curves.setdefault(name, Curve(points=[], warnings=[]))
+                places = [self._place_of[identity(entry)] for entry in point.entries]
+                by_seed = np.array([successes[place] for place in places])
+                score, interval = mean_score(by_seed, chosen.binary)
+                curve.points.append(CurvePoint(steps=point.steps, score=score, interval=interval))
+
+                forfeits = sum(answers[place].forfeits for place in places)
+                if forfeits:
+                    curve.warnings.append(
+                        f"its curve counts {forfeits:,} forfeits at {point.steps:,.0f} steps"
+                    )
         return curves
 
     def _job_name(self) -> str:
@@ -118,8 +141,13 @@ class Curves:
 def history_warnings(method: Method) -> list[str]:
     """Sentences on what would make a curve of agents keyed by step mislead."""
     warnings = []
-    if len({tuple(history) for history in method.histories}) > 1:
-        warnings.append("its seeds differ in their steps, and its curve has only those they share")
+    if method.histories:
+        most = max(len(history) for history in method.histories)
+        shared = len(_given_points(method))
+        if shared < most:
+            warnings.append(
+                f"its seeds differ in their steps, so its curve has {shared} of {most} points"
+            )
     for seed, history in enumerate(method.histories, start=1):
         if len({identity(entry) for entry in history.values()}) < len(history):
             warnings.append(
@@ -136,14 +164,22 @@ def _points(method: Method, most_points: int) -> list[_Point]:
 
 
 def _given_points(method: Method) -> list[_Point]:
+    """The moments that every seed has. Their steps may differ a little, as episodes' ends do."""
     points = []
     for steps in method.histories[0]:
-        if all(steps in history for history in method.histories):
-            by_seed = zip(method.seeds, method.histories, strict=True)
-            # Under its seed's name, so that `trust` covers it.
-            entries = [replace(history[steps], name=seed.name) for seed, history in by_seed]
-            points.append(_Point(steps, entries))
+        by_seed = [_nearest(history, steps) for history in method.histories]
+        is_close = max(by_seed) - min(by_seed) <= _STEPS_TOLERANCE * steps
+        is_mutual = all(_nearest(method.histories[0], own) == steps for own in by_seed)
+        if is_close and is_mutual:
+            entries = []
+            for seed, history, own in zip(method.seeds, method.histories, by_seed, strict=True):
+                entries.append(replace(history[own], name=seed.name))  # so that `trust` covers it
+            points.append(_Point(fmean(by_seed), entries))
     return points
+
+
+def _nearest(history: Mapping[int, Entry], steps: int) -> int:
+    return min(history, key=lambda own: abs(own - steps))
 
 
 def _kept_points(method: Method, most_points: int) -> list[_Point]:

@@ -1,5 +1,6 @@
 """Every decision that an agent makes in a task, beside the exact values."""
 
+import logging
 from typing import Any
 
 import numpy as np
@@ -18,17 +19,26 @@ from .insight import Insight
 from .tasks import SEED, TASKS, Answers, checked_redeal
 
 _STARTS_AT_ONCE = 250  # between reports of progress
+_LARGEST_RESULT = 1.5  # a linear value head may overshoot 1 a little
+
+_log = logging.getLogger("blackhole_rl")
 
 
 class Diagnosis(dict[str, Array]):
     """A dict of arrays, each with a row for each decision."""
 
-    def columns(self) -> dict[str, Array | list[Array]]:
-        """The same rows, for `pandas.DataFrame`, which refuses a column of two dimensions.
+    def columns(self) -> dict[str, Array]:
+        """The same rows, for `pandas.DataFrame`, which refuses an array of two dimensions.
 
-        Each of those arrays becomes a list of its rows, so that a cell holds one.
+        Each of those becomes numbered columns, such as "action_values_0".
         """
-        return {name: list(array) if array.ndim > 1 else array for name, array in self.items()}
+        columns = {}
+        for name, array in self.items():
+            if array.ndim == 1:
+                columns[name] = array
+            else:
+                columns |= {f"{name}_{index}": column for index, column in enumerate(array.T)}
+        return columns
 
 
 def diagnose(
@@ -60,14 +70,14 @@ def diagnose(
         starts: the index of the task's start that the decision follows from.
         plies: the moves made since the start of a whole game.
         observations: [decisions, observation size].
-        action_masks: [decisions, actions].
+        action_masks: bool [decisions, actions].
         action_values: [decisions, actions], with NaN for an illegal action.
         actions: the agent's move, or -1 for a forfeit.
         faults: why it forfeited: "illegal", "error", "timeout" or "crash"; and otherwise "".
         best_values: the best action's value, which is the position's.
         regrets: that value less the chosen action's. A forfeit has the value of a loss.
         won: in a solitaire, whether the decision's game was won in the end.
-        values: the agent's own estimate of `best_values`, if it makes one.
+        values: the agent's own, if it has any. A warning says if they are on another scale.
     """
     chosen = TASKS[one_of("task", task, TASKS)]
     redeal = checked_redeal(task, redeal)
@@ -80,9 +90,15 @@ def diagnose(
             (answers,) = chosen.play(starts, contest, report)
         rows, states = _labelled(starts, answers, report)
 
-    values = Insight(contest, agent=0).values(states, answered=rows["actions"] != NO_ACTION)
+    insight = Insight(contest, agent=0)
+    values = insight.values(states, answered=rows["actions"] != NO_ACTION)
     if values is not None:
         rows["values"] = values
+        if not insight.estimates_results() or np.nanmax(np.abs(values)) > _LARGEST_RESULT:
+            _log.warning(
+                "this agent's values are as its network gives them, and do not seem to predict "
+                "the game's result: do not compare them with best_values as they are"
+            )
     return rows
 
 
@@ -104,7 +120,7 @@ def _labelled(task: Task, answers: Answers, progress: Progress) -> tuple[Diagnos
         starts=starts,
         plies=decisions.plies,
         observations=observations,
-        action_masks=masks,
+        action_masks=masks.astype(bool),
         action_values=decisions.action_values,
         actions=decisions.actions,
         faults=np.where(decisions.actions == NO_ACTION, fault_of_start[starts], ""),

@@ -37,7 +37,7 @@ def write_bench(folder: Path, result: Bench, task: Task, runs: dict[str, list[Pa
 def _html_page(result: Bench, task: Task, runs: dict[str, list[Path]]) -> str:
     facts = {"task": result["task"], "protocol": result["protocol"]}
     if "redeal" in result:
-        facts["redeal"] = result["redeal"]
+        facts["redeal"] = "yes; job.json has the seed"  # a report is for passing round
     return render(
         "bench.html",
         **result,

@@ -44,8 +44,16 @@ class Insight:
 
         return plays_by(self._agent)
 
+    def estimates_results(self) -> bool:
+        """As `agents.outputs.estimates_results`."""
+        if self._agent is None:
+            return False
+        from ...agents.outputs import estimates_results
+
+        return estimates_results(self._agent)
+
     def values(self, states: States, answered: Booleans) -> Floats | None:
-        """The agent's estimates of the exact values, [states], or None if it makes none.
+        """As `agents.outputs.own_values`: [states], or None if the agent has none.
 
         Args:
             states: [states, state size].
@@ -53,12 +61,12 @@ class Insight:
         """
         if self._agent is None or not answered.any():
             return None
-        from ...agents.outputs import predicted_values
+        from ...agents.outputs import own_values
 
         seen = self._game.decode_visible(self._game.observe(states[answered]))
         try:
             with borrowed_globals(self._seed):
-                predicted = predicted_values(self._agent, seen)
+                predicted = own_values(self._agent, seen)
         except Exception as error:  # it may be a user's module, whose games are already played
             _log.warning("%s", printable(f"{self._entry.name} gave no values: {error}"))
             return None

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...core.arrays import Floats
 from ...core.checks import InputError, brief, flag, number, one_of, printable, whole_number
 from ...core.files import PathLike
@@ -112,7 +114,10 @@ def bench(
         }
         for row in result["methods"]:
             if row["name"] in curve_of:
-                row["curve"] = curve_of[row["name"]]
+                curve = curve_of[row["name"]]
+                row["curve"] = curve.points
+                if curve.warnings:
+                    row["warnings"] = row.get("warnings", []) + curve.warnings
             if row["name"] in given_seconds:
                 row["training_seconds"] = given_seconds[row["name"]]
             for warning in row.get("warnings", []):
@@ -125,7 +130,7 @@ def bench(
         if folder:
             logs = {method.name: method.run_folders() for method in entered}
             write_bench(folder, result, starts, logs)
-    return displayed(result, result["methods"])
+    return displayed(result, result["methods"], result["comparisons"])
 
 
 def _check_training_seconds(given: object, methods: list[Method]) -> dict[str, float]:
@@ -139,7 +144,7 @@ def _check_training_seconds(given: object, methods: list[Method]) -> dict[str, f
     means = {}
     for name, seconds in given.items():
         seeds = seed_counts[one_of("a name in training_seconds", name, seed_counts)]
-        by_seed = seconds if isinstance(seconds, list | tuple) else [seconds] * seeds
+        by_seed = seconds if isinstance(seconds, list | tuple | np.ndarray) else [seconds] * seeds
         if len(by_seed) != seeds:
             raise InputError(f"{name} has {seeds} seeds, and training_seconds gives {len(by_seed)}")
         means[name] = fmean(number("training_seconds", each, 0) for each in by_seed)

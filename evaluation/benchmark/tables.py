@@ -37,17 +37,24 @@ def verdict(result: Bench) -> str | None:
         lead = estimate(nearest["difference"], nearest["difference_interval"])
         return f"{leader} is the best method. It leads the next, {nearest['other']}, by {lead}."
 
-    rival = undecided[0]["other"]
-    low, high = undecided[0]["difference_interval"]
-    lead = estimate(undecided[0]["difference"], [low, high])
+    beaten = [row["other"] for row in comparisons if row["winner"] is not None]
+    if beaten:
+        return f"{leader} is better than {', '.join(beaten)}. {_doubt(result, undecided[0])}"
+    return f"There is no winner. {_doubt(result, undecided[0])}"
+
+
+def _doubt(result: Bench, comparison: Comparison) -> str:
+    """Why a comparison has no winner."""
+    leader = comparison["method"]
+    rival = comparison["other"]
+    low, high = comparison["difference_interval"]
+    lead = estimate(comparison["difference"], [low, high])
     if low <= 0:
-        return (
-            f"There is no winner. {leader} and {rival} differ by {lead}, "
-            "so either may be the better."
-        )
+        return f"{leader} and {rival} differ by {lead}, so either may be the better."
+
     short = " and ".join(name for name in _short_of_seeds(result) if name in (leader, rival))
     return (
-        f"There is no winner yet. As given, {leader} leads {rival} by {lead}, "
+        f"As given, {leader} leads {rival} by {lead}, "
         f"but there are too few seeds of {short} to say that of the methods."
     )
 

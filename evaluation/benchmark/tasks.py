@@ -26,6 +26,7 @@ from ..replay import StoredGame
 from ..results import Played
 from ..runner import choose_moves
 from ..solitaire.referee import SolitaireReferee
+from ..solitaire.short_starts import numbered_starts
 from ..task import BestMoveTask, RegretTask, Task, WinTask
 
 VERSION = 1
@@ -34,8 +35,6 @@ OPENINGS = Path(__file__).with_name("openings.json")  # cases with 4 and 5 numbe
 
 _POSITIONS_A_CHUNK = 200
 _SOLITAIRE_STARTS = range(1, 4001)  # their numbers, which for whole deals are the deals'
-_FIRST_SEED = 2**63  # of short starts. Trainers draw their seeds from below this
-_SEEDS_A_LENGTH = 10**6
 
 _ENDGAMES = Solitaire(hidden=True, cards=24, uniform=True)
 _ENDGAME_STARTS = 1500
@@ -166,19 +165,14 @@ def solitaire_task(game: Solitaire, cards: int | None, redeal: int | None = None
     if cards is None:
         starts = deal_states(_SOLITAIRE_STARTS)
     else:
-        starts = _short_starts(Solitaire(cards=cards), len(_SOLITAIRE_STARTS))
+        starts = numbered_starts(Solitaire(cards=cards), _SOLITAIRE_STARTS)
     return WinTask(game, _maybe_redealt(starts, redeal))
 
 
 def endgame_task(redeal: int | None = None) -> RegretTask:
     """Fixed starts of the hidden game, with 24 cards left and uniform face-down cards."""
-    starts = _short_starts(_ENDGAMES, _ENDGAME_STARTS)
+    starts = numbered_starts(_ENDGAMES, range(1, _ENDGAME_STARTS + 1))
     return RegretTask(_ENDGAMES.standard, _maybe_redealt(starts, redeal))
-
-
-def _short_starts(game: Solitaire, count: int) -> States:
-    assert game.cards is not None
-    return game.initial(count, seed=_FIRST_SEED + game.cards * _SEEDS_A_LENGTH)
 
 
 def _numbers(starts: States) -> range:
@@ -197,6 +191,7 @@ class _TaskReferee(SolitaireReferee):
         super().__init__(task.game, seed=0, analysis=False, deals=_numbers(task.starts))
         self._states = task.starts
         self._are_deals = are_deals
+        self.unit = "deals" if are_deals else "starts"
 
     def starts(self, chunk: range, rotation: int) -> Starts:
         first = self.deals.index(chunk.start)
@@ -208,8 +203,6 @@ class _TaskReferee(SolitaireReferee):
 
 class _RegretReferee(_TaskReferee):
     """Also finds each game's regret. So the workers do the solving, and the chunks keep it."""
-
-    unit = "starts"
 
     def __init__(self, task: RegretTask) -> None:
         super().__init__(task, are_deals=False)

@@ -17,7 +17,7 @@ from .tables import ranked
 class WorstScene:
     method: str
     seed: int | None  # from 1, if the method has several
-    start: int  # its index, as in the rows of `diagnose`
+    start: int  # its number, from 1, as `evaluate` counts deals and short starts
     played: str  # the move, in words
     verdict: str
     picture: str  # the address of a picture of the board before the move
@@ -39,7 +39,7 @@ def worst_scenes(result: Bench, task: Task) -> list[WorstScene]:
         scene = WorstScene(
             method=method["name"],
             seed=worst["seed"] + 1 if method["seeds"] > 1 else None,
-            start=worst["start"],
+            start=worst["start"] + 1,
             played=task.game.describe_move(position, worst["move"]),
             verdict=verdict(task.game, _as_mistake(task, worst)),
             picture=mistake_picture(task.game, position, worst["move"], worst["best_moves"]),

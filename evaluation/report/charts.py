@@ -25,6 +25,7 @@ _COLOURS = (
 _GREY = "#8a90ad"
 
 _MOST_GAPS = 5  # between an axis's ticks
+_FLAT_SPAN = 0.1  # of an axis whose values are all the same
 _ROUND_FACTORS = (1, 2, 5, 10)
 _MOST_MARKED_POINTS = 30
 _PREFIXES = {"G": 1e9, "M": 1e6, "k": 1e3}
@@ -59,7 +60,7 @@ class Axis:
         low = min(values)
         high = max(values)
         if high == low:
-            high = low + 1
+            high = low + _FLAT_SPAN
         least_gap = (high - low) / _MOST_GAPS
         power = 10.0 ** math.floor(math.log10(least_gap))
         gap = next(factor * power for factor in _ROUND_FACTORS if factor * power >= least_gap)

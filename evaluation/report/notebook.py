@@ -19,6 +19,12 @@ _COLUMNS = (
     "draws",
     "losses",
     "score",
+    "interval",
+    "method",
+    "other",
+    "difference",
+    "difference_interval",
+    "winner",
     "win_rate",
     "accuracy",
     "of_winnable",
@@ -36,7 +42,7 @@ class _Displayed(dict[str, object]):
     tables: Sequence[Rows] = ()
 
     def _repr_html_(self) -> str:
-        return "".join(_html_table(rows) for rows in self.tables)
+        return "".join(_html_table(rows) for rows in self.tables if rows)
 
 
 def displayed(result: Result, *tables: Rows) -> Result:
@@ -47,11 +53,11 @@ def displayed(result: Result, *tables: Rows) -> Result:
 
 
 def _html_table(rows: Rows) -> str:
-    columns = [name for name in _COLUMNS if rows[0].get(name) is not None]
-    headings = "".join(f"<th>{_heading(name, rows[0][name])}</th>" for name in columns)
+    columns = [name for name in _COLUMNS if any(row.get(name) is not None for row in rows)]
+    headings = "".join(f"<th>{_heading(name, rows[0].get(name))}</th>" for name in columns)
     lines = [f"<tr>{headings}</tr>"]
     for row in rows:
-        cells = "".join(f"<td>{escape(_cell_text(row[name]))}</td>" for name in columns)
+        cells = "".join(f"<td>{escape(_cell_text(row.get(name)))}</td>" for name in columns)
         lines.append(f"<tr>{cells}</tr>")
     return "<table>" + "".join(lines) + "</table>"
 
@@ -64,8 +70,12 @@ def _heading(name: str, value: object) -> str:
 
 
 def _cell_text(value: object) -> str:
+    if value is None:
+        return ""
     if isinstance(value, Mapping):  # a share or a mean, with its counts and interval
         value = value["rate"] if "rate" in value else value["mean"]
+    if isinstance(value, list | tuple):  # an interval
+        return " to ".join(_cell_text(end) for end in value)
     if isinstance(value, float):
         return f"{value:.4g}"
     return str(value)

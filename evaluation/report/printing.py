@@ -66,7 +66,9 @@ def _draw_chart(axes: "Axes", chart: Chart) -> None:
         handles += axes.plot(guide.x, guide.y, color=guide.colour, linestyle="--", linewidth=1)
 
     axes.set(xlabel=chart.x_label, ylabel=chart.y_label, axisbelow=True)
+    x_limits = axes.get_xlim()  # the data's, since a run often ends just past a round number
     axes.set_xticks(chart.x_axis.ticks, chart.x_axis.labels)
+    axes.set_xlim(x_limits)
     axes.set_yticks(chart.y_axis.ticks, chart.y_axis.labels)
     axes.grid(color=GRID_COLOUR)
     axes.spines[["top", "right"]].set_visible(False)

@@ -1,4 +1,4 @@
-"""The numbered short starts that `evaluate` plays in place of deals."""
+"""The numbered short starts that `evaluate` and `bench` play in place of deals."""
 
 import logging
 
@@ -9,11 +9,17 @@ from ...envs.solitaire.deals import redealt
 from ...envs.solitaire.game import Solitaire
 from .referee import SolitaireReferee
 
-# Start n with so many cards is also the benchmark's. Trainers draw their seeds from below these.
-_FIRST_SEED = 2**63
+_FIRST_SEED = 2**63  # trainers draw their seeds from below this
 _STARTS_A_LENGTH = 10**6
 
 _log = logging.getLogger(__name__)
+
+
+def numbered_starts(game: Solitaire, numbers: range) -> States:
+    """The fixed starts of a game with `cards` that have these numbers, which run from 1."""
+    assert game.cards is not None
+    seed = _FIRST_SEED + game.cards * _STARTS_A_LENGTH + numbers.start - 1
+    return game.initial(len(numbers), seed)
 
 
 class ShortStartReferee(SolitaireReferee):
@@ -47,8 +53,7 @@ class ShortStartReferee(SolitaireReferee):
             )
 
     def first_states(self, numbers: range) -> States:
-        seed = _FIRST_SEED + self.cards * _STARTS_A_LENGTH + numbers.start - 1
-        states = self._dealer.initial(len(numbers), seed)
+        states = numbered_starts(self._dealer, numbers)
         return states if self.redeal is None else redealt(states, numbers, self.redeal)
 
     def board(self, number: int) -> Board:

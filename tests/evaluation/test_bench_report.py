@@ -80,7 +80,7 @@ def test_agents_keyed_by_step_give_a_curve_and_the_last_is_scored():
         plot_bench(result, chart="regret")
 
     seeds[0][1000] = nth(2)
-    with pytest.raises(ValueError, match="did not repeat"):
+    with pytest.raises(ValueError, match=r"an earlier step.*did not repeat"):
         bench("pencil", {"$<b>": seeds, "chance": "random"}, **options)
 
 
@@ -90,6 +90,19 @@ def test_a_curve_that_would_mislead_has_warnings():
     assert [point["steps"] for point in method["curve"]] == [2]
     assert "differ in their steps" in method["warnings"][0]
     assert "one agent at several steps" in method["warnings"][1]
+
+
+def test_seeds_whose_steps_differ_a_little_share_their_points():
+    seeds = [{1000: nth(0), 2048: nth(1)}, {1002: nth(2), 2050: nth(3)}]
+    (method,) = bench("pencil", [seeds], analysis=False)["methods"]
+    assert [point["steps"] for point in method["curve"]] == [1001, 2049]
+    assert "warnings" not in method
+
+
+def test_a_broken_checkpoint_does_not_pass_for_a_weak_one():
+    seed = {1: lambda seen, mask: mask.argmin(), 2: "greedy"}
+    (method,) = bench("pencil", [seed], analysis=False)["methods"]
+    assert method["warnings"] == [f"its curve counts {POSITIONS} forfeits at 1 steps"]
 
 
 def test_kept_checkpoints_give_a_curve_of_bounded_cost(blackhole, caplog, drawn):
@@ -162,6 +175,13 @@ def test_no_winner_is_named_without_evidence(methods, words):
     assert words in report()
 
 
+def test_a_lone_run_does_not_hide_whom_the_leader_beats():
+    methods = {"rules": "heuristic", "chance": "random", "lone": nth(0)}
+    result = bench("pencil", methods, analysis=False, out="out")
+    assert "rules is better than chance. As given, rules leads lone" in report()
+    assert "<th>winner</th>" in result._repr_html_()
+
+
 # The analysis.
 
 
@@ -176,8 +196,8 @@ def test_the_analysis_sums_up_the_rows_of_diagnose(task):
         own = has_stakes & (rows["plies"] >= first) & (rows["plies"] <= last)
         assert stage["regret"] == pytest.approx(rows["regrets"][own].mean())
 
-    assert bool(analysis["values"]) == ("values" in rows)
-    if "values" in rows:
+    assert bool(analysis["values"]) == (task == "pencil")  # the solitaire's critic counts cards
+    if task == "pencil":
         for field, column in {"predicted": "values", "exact": "best_values"}.items():
             total = sum(each[field] * each["decisions"] for each in analysis["values"])
             assert total == pytest.approx(rows[column].sum(), abs=1e-3)

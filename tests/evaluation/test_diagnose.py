@@ -133,12 +133,11 @@ def test_a_forfeit_is_a_row_that_gives_up_everything(task):
 
 def test_the_columns_suit_a_data_frame():
     rows = diagnose("pencil", "greedy")
-    for name, column in rows.columns().items():
-        assert isinstance(column, list) or column.ndim == 1  # which is what pandas asks
-        np.testing.assert_array_equal(column, rows[name])
+    columns = rows.columns()
+    assert {column.shape for column in columns.values()} == {(250,)}  # which is what pandas asks
+    np.testing.assert_array_equal(columns["action_values_7"], rows["action_values"][:, 7])
 
-    frame = pytest.importorskip("pandas").DataFrame(rows.columns())
-    assert frame.shape == (250, len(rows))
+    frame = pytest.importorskip("pandas").DataFrame(columns)
     assert frame["regrets"].mean() == pytest.approx(rows["regrets"].mean())
 
 
@@ -167,21 +166,32 @@ def test_nets_values_are_on_the_exact_scale(task, loss):
     assert np.abs(rows["values"] - rows["best_values"]).mean() < 0.15 * (1 - loss)
 
 
-def test_a_pencil_modules_values_are_shown_if_they_could_be_results():
+def test_a_pencil_modules_values_are_shown_with_a_warning_if_they_are_no_results(caplog):
     module = linear_for(make_game("pencil"))
     rows = diagnose("pencil", module)
     _, values = module(torch.tensor(rows["observations"]))
     assert np.allclose(rows["values"], values.detach(), atol=1e-6)
+    assert not caplog.text
 
     module.register_forward_hook(lambda _, inputs, outputs: (outputs[0], outputs[1] + 5))
-    assert "values" not in diagnose("pencil", module)
+    assert np.allclose(diagnose("pencil", module)["values"], rows["values"] + 5, atol=1e-6)
+    assert "do not compare them" in caplog.text
 
 
-def test_a_critic_is_not_shown_as_a_chance_of_winning(tmp_path):
+def test_a_critic_is_not_shown_as_a_chance_of_winning(tmp_path, caplog):
     train("solitaire", "ppo", network=Linear, cards=18, out=tmp_path, **TINY)
-    for agent in (tmp_path, f"net:weights={tmp_path}"):
-        assert "values" not in diagnose("solitaire-18", agent, network=Linear)
-    assert "values" not in diagnose("solitaire-18", linear_for(make_game("solitaire")))
+    for agent in (tmp_path, f"net:weights={tmp_path}", linear_for(make_game("solitaire"))):
+        caplog.clear()
+        assert "values" in diagnose("solitaire-18", agent, network=Linear)
+        assert "do not compare them" in caplog.text
+        assert not bench("solitaire-18", [agent], network=Linear)["analysis"][0]["values"]
+
+
+def test_positions_that_the_rules_settle_do_not_flatter_a_networks_calibration(tmp_path):
+    train("solitaire", "td", network=Linear, cards=18, out=tmp_path, **TINY)
+    (analysis,) = bench("solitaire-18", [tmp_path], network=Linear)["analysis"]
+    assert analysis["values"]
+    assert all(abs(each["predicted"]) < 0.5 for each in analysis["values"])  # by the module's tanh
 
 
 # A network's outputs.
@@ -213,13 +223,13 @@ def test_a_modules_outputs_come_in_the_callers_encoding():
     assert np.array_equal(logits.argmax(axis=1), agent.act_batch(observations, masks))
 
 
-def test_sb3_models_give_their_own_outputs_and_no_values_to_diagnose():
+def test_sb3_models_give_their_own_outputs():
     observations, masks = some_positions(make_game("pencil"))
     inputs = torch.tensor(observations)
     ppo = MaskablePPO("MlpPolicy", "BlackHole/Pencil-v0", seed=0)
     _, values = network_outputs(load("pencil", ppo), observations)
     assert np.allclose(values, ppo.policy.predict_values(inputs).detach().ravel(), atol=1e-6)
-    assert "values" not in diagnose("pencil", ppo)
+    assert "values" in diagnose("pencil", ppo)
 
     dqn = DQN("MlpPolicy", "BlackHole/Pencil-v0", buffer_size=1, seed=0)
     q_values = np.where(masks, dqn.q_net(inputs).detach(), -np.inf)
@@ -232,7 +242,14 @@ def test_outputs_need_a_network_and_its_games_observations():
     observations, _ = some_positions(make_game("solitaire"))
     assert network_outputs(load("solitaire", "net"), observations).logits is None
     assert network_outputs(load("solitaire", "net"), observations[:0]).values.shape == (0,)
-    with pytest.raises(ValueError, match="no network"):
+    with pytest.raises(ValueError, match="no agent with a network"):
         network_outputs(load("solitaire", "heuristic"), observations)
     with pytest.raises(ValueError, match="observations of"):
         network_outputs(load("pencil", "ppo"), observations)
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_outputs_refuse_the_other_variants_observations(hidden):
+    observations, _ = some_positions(make_game("solitaire", hidden=not hidden))
+    with pytest.raises(ValueError, match="hidden"):
+        network_outputs(load("solitaire", "net", hidden=hidden), observations)

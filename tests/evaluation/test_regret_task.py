@@ -212,6 +212,9 @@ def test_a_redealt_job_says_so_and_resumes_only_with_its_seed(small_task, blackh
         assert "redealt" in text
         assert "seed 0" not in text
     assert "face-down cards redealt" in Path("scores/report.html").read_text()
+    blackhole(f"bench {TASK} random --redeal 739104658213 --out secret")
+    for file in ("report.html", "bench.md"):
+        assert "739104658213" not in Path("secret", file).read_text()
     for file in ("bench.json", "job.json"):
         assert json.loads(Path("scores", file).read_text())["redeal"] == 0
 
