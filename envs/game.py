@@ -89,6 +89,11 @@ class Game(GameDisplay, ABC):
         """The rule options, as `make_game` and the envs take them: a subclass's fields."""
         return asdict(self)
 
+    @Derived
+    def adjacency(self) -> Booleans:
+        """Which circles touch, or which ranks may be played on which, as a square array."""
+        raise NotImplementedError(f"{self} has no adjacency")
+
     @property
     def standard(self) -> Self:
         """The same rules with whole games and the default encoding, as agents are evaluated on."""

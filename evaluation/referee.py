@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from ..core.arrays import State, States
 from ..core.progress import Progress
@@ -47,7 +47,7 @@ class Referee(ABC):
     A subclass is made from the game, the seed, `analysis`, and options of its own.
     """
 
-    unit: ClassVar[str]  # what `games` counts, for people
+    unit: str  # what `games` counts, for people
     games: int  # for each match
     analysis: bool  # whether the solver judges the games
     chunks: Sequence[range]  # the starts' numbers. A chunk's first number seeds it

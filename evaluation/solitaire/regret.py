@@ -35,7 +35,7 @@ def regret(chances_by_ply: dict[int, Floats], moves: Sequence[int]) -> float:
             kept = chances[moves[ply]]
         else:
             kept = np.nan_to_num(chances[NO_MOVE])  # NaN if there was still a card to play
-        best = np.nanmax(chances)
+        best = float(np.nanmax(chances))
         if gives_up_chance(kept, best):
             total += float(best - kept)
     return total

@@ -73,7 +73,7 @@ class HiddenSolver:
     def __init__(self, wrap: bool = True) -> None:
         self.wrap = flag("wrap", wrap)
         self._search = expectimax.new_search()
-        self._table = np.zeros((_FIRST_SLOTS, TABLE_COLUMNS), np.int64)
+        self._table: Integers = np.zeros((_FIRST_SLOTS, TABLE_COLUMNS), np.int64)
         self._nodes = 0  # searched for the position at hand
 
     def move_chances(self, state: State) -> Floats:
