@@ -6,6 +6,7 @@ torch is imported only where it is used.
 
 import inspect
 import sys
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -62,6 +63,25 @@ class FunctionAgent:
         return np.array(moves)
 
 
+class Unreadable(int):
+    """The action -1, given by an agent that found no move in its model's `reply`."""
+
+    reply: str
+
+    def __new__(cls, reply: str) -> "Unreadable":
+        action = super().__new__(cls, -1)
+        action.reply = reply
+        return action
+
+
+class NeedsRules(ABC):
+    """An agent for any game, which is told the rules that no observation shows."""
+
+    @abstractmethod
+    def for_rules(self, rules: Mapping[str, Any]) -> "Agent":
+        """The agent that plays under these rule options."""
+
+
 class SB3Parts(NamedTuple):
     """All that playing needs of a Stable-Baselines3 model."""
 
@@ -89,6 +109,9 @@ def adapt(thing: Any, description: "Description", seed: int | None) -> "Agent":
     if is_factory(thing, description):
         made = _call_factory(thing, description, seed)
         return adapt(made, description, seed)
+
+    if isinstance(thing, NeedsRules):
+        return thing.for_rules(description["rules"])
 
     if has_act(thing):
         _check_game(thing, description)

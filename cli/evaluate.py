@@ -294,11 +294,15 @@ def show_times(seconds_per_move: dict[str, float]) -> None:
 
 def show_faults(agent: str, forfeits: "Forfeits") -> None:
     """Print an agent's first fault, so that crashing is not mistaken for playing badly."""
+    from ..evaluation.stats.forfeits import total_forfeits
+
     fault = forfeits["first_fault"]
     if fault is None:
         return
-    count = forfeits["illegal_moves"] + forfeits["errors"]
-    say(f"{agent} forfeited {count:,} of its games. The first: {fault['message']}")
+    games = f"{total_forfeits(forfeits):,} of its games"
+    if forfeits["unreadable_answers"]:
+        games += f", {forfeits['unreadable_answers']:,} by an unreadable answer"
+    say(f"{agent} forfeited {games}. The first: {fault['message']}")
 
     moves = " ".join(str(move) for move in fault["moves"])
     if "deal" in fault or "start" in fault:

@@ -290,7 +290,7 @@ class Entrant:
             self._count_usage(player, before)
 
             for reply in replies[answered:]:
-                if isinstance(reply, Move) or reply.kind == "illegal":
+                if isinstance(reply, Move) or reply.kind in ("illegal", "unreadable"):
                     self._retirement.note_answer()
                 else:
                     self._note_fault(reply)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..agents.adapters import FunctionAgent
+from ..agents.adapters import FunctionAgent, Unreadable
 from ..core.arrays import Mask, Masks, Observation, Observations
 from ..core.checks import InputError, UserCodeError, brief
 from .clock import SECONDS_TO_LOAD, clock, pause_for_imports, pause_for_numba
@@ -15,6 +15,7 @@ from .replies import Batch, Done, Fault, Loaded, Move
 
 LONGEST_TRACEBACK = 2000  # characters
 _LONGEST_MESSAGE = 500
+_LONGEST_QUOTE = 80
 _LARGEST_ACTION = 2**63  # a move must fit an int64
 
 # Frames in these places are left out of an agent's traceback, since they only led to its code.
@@ -193,6 +194,9 @@ class LocalPlayer:
 
 def _as_move(answer: Any) -> Move | Fault:
     """Only a whole number or a short text can be a move."""
+    if isinstance(answer, Unreadable):
+        ending = answer.reply[-_LONGEST_QUOTE:]
+        return Fault("unreadable", f"no move could be read in the reply that ends {ending!r}")
     if hasattr(answer, "item"):  # a NumPy or torch scalar
         answer = answer.item()
     if type(answer) is int and abs(answer) < _LARGEST_ACTION:  # which leaves out True and False

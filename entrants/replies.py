@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal, NotRequired, TypedDict
 
-FaultKind = Literal["illegal", "error", "timeout", "crash"]
+FaultKind = Literal["illegal", "unreadable", "error", "timeout", "crash"]
 
 
 class FaultRecord(TypedDict):

@@ -27,6 +27,7 @@ class Forfeits(TypedDict):
     """The games that an agent lost by a fault."""
 
     illegal_moves: int
+    unreadable_answers: int  # replies in which a `TextAgent` found no move
     errors: int
     first_fault: FirstFault | None
 

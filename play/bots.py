@@ -27,6 +27,7 @@ class BotError(InputError):
     Attributes:
         cause: what went wrong, in one short line.
         timed_out: whether the agent overran its time.
+        was_unreadable: whether it is a language model whose reply named no move.
         traceback: where in the agent's code it happened, or "" if nowhere.
     """
 
@@ -37,6 +38,7 @@ class BotError(InputError):
         super().__init__(f"{name} could not {failed_to}: {cause}")
         self.cause = cause
         self.timed_out = fault.kind == "timeout"
+        self.was_unreadable = fault.kind == "unreadable"
         self.traceback = fault.traceback
 
 

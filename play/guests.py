@@ -60,7 +60,8 @@ def _try_every_game(bot: Bot) -> dict[Game, BotError]:
             if error.timed_out:
                 _warn(f"{error}. It is offered all the same; --move-time sets its limit.")
                 break  # more trials would only hold up the start
-            failures[game] = error
+            if not error.was_unreadable:  # a model's next reply may well be read
+                failures[game] = error
 
         # Each set of rules may cost a process, so only the likely ones stay loaded.
         if game in failures or game not in USUAL_GAMES:

@@ -32,6 +32,7 @@ _COLUMNS = (
     "regret",
     "redealt",
     "illegal_moves",
+    "unreadable_answers",
     "errors",
 )
 

@@ -12,6 +12,7 @@ from ...envs.solitaire.deals import redealt_board
 from ...envs.solitaire.game import Solitaire
 from ...solvers.solitaire.odds import say_chances
 from ..results import DecisiveMistake, FirstFault, Mistake, Tournament, TournamentGame
+from ..stats.forfeits import total_forfeits
 from .templates import picture_address
 
 MOST_PICTURES = 6  # of mistakes, and again of faults
@@ -120,8 +121,7 @@ def fault_scenes(game: Game, summary: Tournament) -> list[FaultScene]:
         if len(scenes) < MOST_PICTURES:
             position = game.positions(fault["moves"], _start_of(fault, summary))[-1]
             picture = picture_address(game.picture(position))
-        forfeits = row["illegal_moves"] + row["errors"]
-        scenes.append(FaultScene(row["agent"], forfeits, fault, picture))
+        scenes.append(FaultScene(row["agent"], total_forfeits(row), fault, picture))
     return scenes
 
 

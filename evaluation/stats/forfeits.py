@@ -6,7 +6,11 @@ from ..results import FirstFault, Forfeits, Played
 
 
 def no_forfeits() -> Forfeits:
-    return {"illegal_moves": 0, "errors": 0, "first_fault": None}
+    return {"illegal_moves": 0, "unreadable_answers": 0, "errors": 0, "first_fault": None}
+
+
+def total_forfeits(forfeits: Forfeits) -> int:
+    return forfeits["illegal_moves"] + forfeits["unreadable_answers"] + forfeits["errors"]
 
 
 def count_forfeit(forfeits: Forfeits, played: Played) -> None:
@@ -14,6 +18,8 @@ def count_forfeit(forfeits: Forfeits, played: Played) -> None:
     fault = played["fault"]
     if fault["kind"] == "illegal":
         forfeits["illegal_moves"] += 1
+    elif fault["kind"] == "unreadable":
+        forfeits["unreadable_answers"] += 1
     else:
         forfeits["errors"] += 1
 
