@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..core.arrays import State
 from ..core.checks import InputError, as_array, brief
 from .display import AnyPosition
 from .pencil.game import Pencil
@@ -40,6 +41,14 @@ def decode(observation: Any) -> AnyPosition:
     Raises:
         ValueError: if this is not one observation of either game.
     """
+    game, state = decode_state(observation)
+    if isinstance(game, Pencil):
+        return Position.from_state(state)
+    return Board.from_state(state)
+
+
+def decode_state(observation: Any) -> tuple[Pencil | Solitaire, State]:
+    """The game that an observation's length shows, with default rules, and the visible state."""
     if isinstance(observation, Mapping):
         array = as_array("an observation", observation.get("observation"))
     else:
@@ -50,8 +59,4 @@ def decode(observation: Any) -> AnyPosition:
         raise InputError(
             f"{brief(observation)}, of shape {array.shape}, is not one observation of either game"
         )
-
-    state = game.decode_visible(array[None])[0]
-    if isinstance(game, Pencil):
-        return Position.from_state(state)
-    return Board.from_state(state)
+    return game, game.decode_visible(array[None])[0]

@@ -13,6 +13,7 @@ from ..envs.pencil.rules import PLY
 from ..envs.solitaire.game import Solitaire
 from .pencil.solver import LOSS, WIN
 from .pencil.solver import Solver as PencilSolver
+from .solitaire.hidden import win_probabilities
 from .solitaire.solver import Solver as SolitaireSolver
 
 # The most empty circles in a position that is solved with no time limit. Only the boards of 9 and
@@ -67,6 +68,13 @@ def action_values(game: Game, states: States, *, progress: Progress | bool = Fal
     values = np.full(legal.shape, np.nan, np.float32)
     values[legal] = afterstate_values[solved_alike]
     return values
+
+
+def visible_values(game: Game, states: States) -> Floats:
+    """As `action_values`, but with no hindsight: the hidden solitaire has `win_probabilities`."""
+    if game.rules.get("hidden"):
+        return win_probabilities(game, states)
+    return action_values(game, states)
 
 
 def _pencil_values(game: Pencil, afterstates: States) -> Iterator[int]:

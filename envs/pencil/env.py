@@ -123,6 +123,10 @@ class PencilEnv(gymnasium.Env[Observation, Any]):
         self._playing = not terminated
         return observations[0], float(rewards[0]), terminated, False, _unbatched(infos)
 
+    def forfeit(self) -> None:
+        """Make the next step end the game as an illegal move does, whatever its action."""
+        self._batch.forfeit()
+
     def action_masks(self) -> Booleans:
         """The legal actions, as booleans [circles]. sb3-contrib calls this by name."""
         return self._batch.action_masks()[0]

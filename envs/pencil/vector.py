@@ -99,6 +99,12 @@ class PencilVectorEnv(PencilSelfPlayEnv):
         with self._undone_on_error():
             return super().step(actions)
 
+    def forfeit(self) -> None:
+        """Make the next step end every game as the learner's illegal move does."""
+        if self._raises:
+            raise IllegalMoveError("illegal move: the player named no empty circle")
+        self._states[:, rules.FORFEIT] = 1 + self._seats
+
     @contextmanager
     def _undone_on_error(self) -> Iterator[None]:
         """Put the games back if the opponent raises, in a reply or in a new game's first move."""
