@@ -38,7 +38,10 @@ JobFolder = Annotated[
 @commands.command()
 def dataset(
     game: GameName,
-    out: Annotated[Path, Option(help="The .npz file to write. Run again to resume.")],
+    out: Annotated[
+        Path,
+        Option(help="The file: .npz for arrays, or .jsonl for prompts. Run again to resume."),
+    ],
     positions: Annotated[int, Option(help="How many positions to label.")] = 10_000,
     split: Annotated[
         str,
@@ -59,6 +62,10 @@ def dataset(
         ),
     ] = None,
     epsilon: Annotated[float, Option(help="The share of its moves replaced by random ones.")] = 0.1,
+    decisive: Annotated[
+        bool,
+        Option("--decisive", help="Keep only positions in which some move is worse than another."),
+    ] = False,
     rows: MaybeRows = None,
     hidden: MaybeHidden = None,
     cards: Annotated[
@@ -87,7 +94,7 @@ def dataset(
     ray: Ray = None,
     as_json: Json = False,
 ) -> None:
-    """Write positions with the exact value of every move, for supervised learning."""
+    """Write positions with the exact value of every move, as arrays or as problems in words."""
     from ..evaluation import build_dataset
 
     rules = given(rows=rows, hidden=hidden, cards=cards, uniform=uniform, encoding=encoding)
@@ -101,6 +108,7 @@ def dataset(
             stage=stage,
             policy=policy,
             epsilon=epsilon,
+            decisive=decisive,
             reach=reach,
             network=network,
             move_time=move_time,
@@ -120,11 +128,14 @@ def dataset(
 
 
 def _explain_hidden_labels(result: "DatasetSummary") -> None:
-    say("action_values is hindsight: it depends on the face-down cards.")
-    say(
-        f"win_probabilities has the exact odds from {result['reach']} cards left, "
-        "and NaN before that."
-    )
+    if result["hindsight"]:
+        say("action_values is hindsight: it depends on the face-down cards.")
+        say(
+            f"win_probabilities has the exact odds from {result['reach']} cards left, "
+            "and NaN before that."
+        )
+    else:
+        say(f"The best moves are those with the best odds, at stage {result['stage']}.")
     if "cards" in result["rules"] and not result["rules"].get("uniform"):
         say("Those odds take the face-down cards to be shuffled, which here needs --uniform.")
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
 from ...core.arrays import States
-from ...core.checks import InputError, brief, number, one_of, shell_words, whole_number
+from ...core.checks import InputError, brief, flag, number, one_of, shell_words, whole_number
 from ...core.chunks import ChunkFiles, Chunks
 from ...core.files import PathLike, as_path, parse_document, stamp
 from ...core.jobs import announce_reuse, job_folder, read_job, run_chunks
@@ -21,19 +21,21 @@ from ...entrants.entries import Entry, one_entry
 from ...entrants.identity import fingerprint
 from ...envs.game import Description, Game
 from ...envs.registry import make_game
-from ...envs.solitaire.rules import LEFT
+from ...envs.solitaire.rules import CARDS, LEFT
 from ...solvers.move_values import action_values
 from ...solvers.solitaire.hidden import win_probabilities
 from ..contest import Contest, Options
 from ..solitaire.chances import check_reach, reach_setting
 from .sampling import Sampler, parse_stage, stage_text
 from .splits import NAMES, make_split
-from .writing import LabelledChunk, write_dataset
+from .writing import LabelledChunk, write_dataset, write_problems
 
 VERSION = 1
+PROBLEMS_VERSION = 1
 
 _MOST_POSITIONS = 100_000_000
 _POSITIONS_A_CHUNK = 200
+_LONGEST_ROW = 100_000  # bytes, far more than any problem takes
 _SERIES = "chunk"  # what the chunks' files are called
 
 
@@ -46,6 +48,7 @@ class DatasetSettings(Description):
     stage: str
     policy: str
     epsilon: float
+    decisive: NotRequired[bool]  # only if it is true
 
 
 class HiddenSettings(TypedDict, total=False):
@@ -71,6 +74,7 @@ def build_dataset(
     stage: str | int | range | None = None,
     policy: object = None,
     epsilon: float = 0.1,
+    decisive: bool = False,
     reach: int | None = None,
     network: object = None,
     move_time: float | None = None,
@@ -88,10 +92,11 @@ def build_dataset(
 
     Args:
         game: "pencil" or "solitaire".
-        out: The `.npz` file. It holds `observations` [positions, observation size], `action_masks`
+        out: The file. An `.npz` holds `observations` [positions, observation size], `action_masks`
             and `action_values` [positions, actions], `plies` [positions], and the settings as JSON
             in `metadata`. In the hidden solitaire `action_values` is hindsight, and there is also
-            `win_probabilities` [positions, actions], which is not.
+            `win_probabilities` [positions, actions], which is not. A `.jsonl` holds a problem in
+            words on each line, as docs/language-models.md describes.
         positions: How many positions to label.
         split: "train" or "test". They share no position, even by symmetry or one move on, whatever
             their seeds.
@@ -103,8 +108,10 @@ def build_dataset(
             `random` in the pencil game, `perfect` in the open solitaire, and `heuristic` in the
             hidden one.
         epsilon: The share of its moves that are replaced by random ones.
+        decisive: Whether to keep only positions in which some legal move is worse than another.
         reach: In the hidden solitaire, the most cards left at which a position is given its
-            `win_probabilities`: 24, or up to 30. Earlier positions get a row of NaN.
+            `win_probabilities`: 24, or up to 30. Earlier positions get a row of NaN, and are left
+            out of problems and of decisive positions.
         network: If the policy is a checkpoint of your own network, its class or a list of them.
         move_time: Seconds for each of the policy's moves. A timeout, like any fault, ends the job.
         own_folder: Whether a policy that is named by file works in that file's folder.
@@ -121,20 +128,28 @@ def build_dataset(
     if "deals" in played_game.rules:
         raise InputError("a data set cannot be held to deals: its splits need new shuffles")
     path = _checked_path(out)
+    in_words = path.suffix == ".jsonl"
+    if in_words and "encoding" in played_game.rules:
+        raise InputError("encoding is for the arrays of an .npz file: a .jsonl file has prompts")
     options = Options(
         workers=Workers(workers, ray), move_time=move_time, own_folder=own_folder, trust=trust
     )
     positions = whole_number("positions", positions, 1, _MOST_POSITIONS)
     seed = whole_number("seed", seed, 0)
-    side = make_split(played_game, one_of("split", split, NAMES))
+    side = make_split(played_game, one_of("split", split, NAMES), by_view=in_words)
     epsilon = number("epsilon", epsilon, 0, 1)
+    decisive = flag("decisive", decisive)
     hidden = played_game.rules.get("hidden", False)
     reach = check_reach(reach, hidden)
     plies = side.default_plies if stage is None else parse_stage(stage, side.plies)
+    selects = in_words or decisive
+    if hidden and selects:
+        plies = _plies_in_reach(plies, reach, were_asked_for=stage is not None)
     entry = one_entry(side.default_policy if policy is None else policy, network)
 
     settings: DatasetSettings = {
-        **played_game.describe(),
+        "game": played_game.name,
+        "rules": played_game.rules,
         "positions": positions,
         "split": split,
         "seed": seed,
@@ -142,13 +157,16 @@ def build_dataset(
         "policy": entry.name,
         "epsilon": epsilon,
     }
+    if decisive:
+        settings["decisive"] = True
     hidden_settings: HiddenSettings = {}
     if hidden:
-        hidden_settings = {"reach": reach, "hindsight": ["action_values"]}
+        hidden_settings = {"reach": reach, "hindsight": [] if in_words else ["action_values"]}
 
     job = {
         "job": "dataset",
         **settings,
+        "decisive": decisive or None,
         "own_folder": options.own_folder or None,
         "reach": reach_setting(reach),
     }
@@ -165,6 +183,8 @@ def build_dataset(
             lineup=contest.lineup.for_workers(),
             epsilon=epsilon,
             seed=seed,
+            selects=selects,
+            decisive=decisive,
         )
         # A policy that fails, or cannot reach the stage, is refused before anything is written.
         first_states = sampler.sample(chunks[0])
@@ -183,11 +203,26 @@ def build_dataset(
                 # Chunks that were stored by releases up to 0.2.0 have no chances yet.
                 completed = (_with_chances(played_game, reach, chunk) for chunk in results)
                 labelled = _reported(completed, positions, report)
-                metadata = {**stamp("dataset", VERSION), **settings, **hidden_settings}
-                write_dataset(path, played_game, side, labelled, metadata)
+                if in_words:
+                    columns = {**stamp("problems", PROBLEMS_VERSION), **played_game.describe()}
+                    write_problems(path, played_game, side, labelled, {**columns, "split": split})
+                else:
+                    metadata = {**stamp("dataset", VERSION), **settings, **hidden_settings}
+                    write_dataset(path, played_game, side, labelled, metadata)
 
     shutil.rmtree(parts)
     return {**settings, **hidden_settings, "out": str(path)}
+
+
+def _plies_in_reach(plies: range, reach: int, were_asked_for: bool) -> range:
+    """The hidden solitaire's plies at which the odds are solved. A stage must have no others."""
+    first = CARDS - reach
+    if were_asked_for and plies.start < first:
+        raise InputError(
+            "in the hidden solitaire, problems and decisive positions need the exact odds: "
+            f"with a reach of {reach} cards, stage must begin at {first} or later"
+        )
+    return range(max(plies.start, first), plies.stop)
 
 
 def _label_chunk(sampler: Sampler, reach: int, chunk: range) -> LabelledChunk:
@@ -260,8 +295,10 @@ def _check_same_games(sampler: Sampler, chunks: Chunks, first_states: States, pa
 def _checked_path(out: PathLike) -> Path:
     """The path, unless writing there would replace something other than an earlier data set."""
     path = as_path(out)
-    if path.suffix != ".npz":
-        raise InputError(f"the data set's file name must end in .npz, not {brief(path.name)}")
+    if path.suffix not in (".npz", ".jsonl"):
+        raise InputError(
+            f"the data set's file name must end in .npz or .jsonl, not {brief(path.name)}"
+        )
     if path.exists() and not _is_empty_or_a_dataset(path):
         raise InputError(
             f"{path} exists, and is not a data set that may be replaced: choose another name"
@@ -275,8 +312,12 @@ def _is_empty_or_a_dataset(path: Path) -> bool:
     if path.stat().st_size == 0:
         return True
     try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file) as arrays:
-            parse_document(str(arrays["metadata"]), "dataset", VERSION, path)
+        with path.open("rb") as file:
+            if path.suffix == ".jsonl":
+                parse_document(file.readline(_LONGEST_ROW), "problems", PROBLEMS_VERSION, path)
+            else:
+                with np.lib.npyio.NpzFile(file) as arrays:
+                    parse_document(str(arrays["metadata"]), "dataset", VERSION, path)
     except (ValueError, KeyError, zipfile.BadZipFile):  # NumPy's errors for a foreign file too
         return False
     return True

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ...entrants.replies import Fault
 from ...envs.game import Game
 from ..contest import error_for
 from ..lineup import Lineup
+from .selection import Selection
 from .splits import Split
 
 _GAMES_A_BATCH = 100
@@ -31,6 +33,8 @@ class Sampler:
         lineup: Holds one agent, the policy, which plays every seat.
         epsilon: The share of its moves that are replaced by random ones.
         seed: The data set's seed.
+        selects: Whether a `Selection` chooses among the positions.
+        decisive: Whether that keeps only those in which some move is worse than another.
     """
 
     game: Game
@@ -39,6 +43,8 @@ class Sampler:
     lineup: Lineup
     epsilon: float
     seed: int
+    selects: bool
+    decisive: bool
 
     def sample(self, chunk: range) -> States:
         """Draw a state for each number in the chunk, evenly from the positions that may be kept.
@@ -56,6 +62,7 @@ class Sampler:
 
     def _draw(self, policy: Entrant, count: int, rng: np.random.Generator) -> States:
         found: list[State] = []
+        selection = Selection(self.game.standard, self.decisive)
         for _ in range(_MOST_BATCHES):
             starts = self.split.starts(_GAMES_A_BATCH, rng)
             # A policy with a memory is given one game at a time.
@@ -63,12 +70,17 @@ class Sampler:
             visited = np.concatenate([self._play(policy, batch, rng) for batch in batches])
 
             admitted = visited[self.split.admits(visited)]
-            found.extend(rng.permutation(admitted))
+            admitted = rng.permutation(admitted)
+            if self.selects:
+                found.extend(islice(selection.among(admitted), count - len(found)))
+            else:
+                found.extend(admitted)
             if len(found) >= count:
                 return np.array(found[:count])
 
+        kind = "decisive positions" if self.decisive else "positions"
         raise InputError(
-            f"{policy.entry.name} reaches too few of this split's positions at stage "
+            f"{policy.entry.name} reaches too few of this split's {kind} at stage "
             f"{stage_text(self.plies)}: choose a stronger policy, or a wider or earlier stage"
         )
 

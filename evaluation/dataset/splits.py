@@ -16,6 +16,7 @@ from ...envs.pencil import rules as pencil
 from ...envs.pencil.game import Pencil
 from ...envs.pencil.position import Position
 from ...envs.solitaire import rules as solitaire
+from ...envs.solitaire.determinize import as_seen
 from ...envs.solitaire.game import Solitaire
 from ...solvers.move_values import MOST_EMPTY
 from ...solvers.pencil.book import canonical
@@ -152,6 +153,14 @@ class SolitaireSplit(Split):
         return admitted
 
 
+class HiddenViewSplit(SolitaireSplit):
+    """Also splits the hidden solitaire by what the player sees, which is all that a prompt has."""
+
+    def admits(self, states: States) -> Booleans:
+        keys = self._game.key(as_seen(states, hidden=True))
+        return super().admits(states) & (keys % len(NAMES) == self.side)
+
+
 def _bottom_ranks(states: States) -> Integers:
     """The rank at the bottom of each fan, [games, fans]. It is negative for an empty fan."""
     layers = states[:, : solitaire.CARDS].reshape(-1, solitaire.DEPTH, solitaire.FANS)
@@ -174,11 +183,16 @@ def _side_by_hash(counts: Integers) -> Integers:
     return hashes.min(axis=1) % len(NAMES)
 
 
-def make_split(game: Game, name: str) -> Split:
-    """The split of this game that `name`, one of `NAMES`, stands for."""
+def make_split(game: Game, name: str, by_view: bool = False) -> Split:
+    """The split of this game that `name`, one of `NAMES`, stands for.
+
+    With `by_view`, hidden positions that look alike are kept to one side too.
+    """
     side = NAMES.index(name)
     if isinstance(game, Pencil):
         return PencilSplit(game, side)
+    if isinstance(game, Solitaire) and game.hidden and by_view:
+        return HiddenViewSplit(game, side)
     if isinstance(game, Solitaire):
         return SolitaireSplit(game, side)
     raise NotImplementedError(f"{game} has no splits")

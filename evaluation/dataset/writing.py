@@ -12,6 +12,7 @@ import numpy as np
 from ...core.arrays import Array, Floats, Integers, States
 from ...core.files import replacing, with_filename
 from ...envs.game import Game
+from ...text.problems import make_problem
 from .splits import Split
 
 
@@ -74,6 +75,37 @@ def write_dataset(
                 _add_array(archive, name, parts, rows=spool.positions)
             with archive.open("metadata.npy", "w") as member:
                 np.lib.format.write_array(member, np.array(json.dumps(metadata)))
+
+
+def write_problems(
+    path: Path,
+    game: Game,
+    split: Split,
+    chunks: Iterable[LabelledChunk],
+    columns: Mapping[str, object],
+) -> None:
+    """Write JSON Lines, with a problem in words on each line.
+
+    Args:
+        path, game, split, chunks: as for `write_dataset`.
+        columns: JSON values that every row has.
+    """
+    with replacing(path) as scratch, scratch.open("wb") as file:
+        for chunk in chunks:
+            part = _as_arrays(game, chunk)
+            values = _action_values(game, part.states, part.legal_values)
+            if game.rules.get("hidden"):  # a model must not be scored by hindsight
+                values = part.win_probabilities
+
+            observations = game.observe(part.states)
+            for index, ply in enumerate(split.ply(part.states).tolist()):
+                row = {
+                    **columns,
+                    "stage": ply,
+                    "moves_left": split.plies.stop - ply,
+                    **make_problem(observations[index], values[index]),
+                }
+                file.write(json.dumps(row).encode() + b"\n")
 
 
 class _Spool:
