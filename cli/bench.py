@@ -49,6 +49,10 @@ def bench(
             "Those with one NAME= label are one method's seeds."
         ),
     ],
+    positions: Annotated[
+        int | None,
+        Option(help="For slow agents: play only a fixed, fair sample of this many starts."),
+    ] = None,
     redeal: Redeal = None,
     out: ResultsFolder = None,
     curve_points: Annotated[
@@ -81,6 +85,7 @@ def bench(
         result = evaluation.bench(
             task,
             methods,
+            positions=positions,
             redeal=redeal,
             out=folder,
             curve_points=curve_points,

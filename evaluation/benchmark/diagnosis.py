@@ -73,7 +73,8 @@ def diagnose(
         action_masks: bool [decisions, actions].
         action_values: [decisions, actions], with NaN for an illegal action.
         actions: the agent's move, or -1 for a forfeit.
-        faults: why it forfeited: "illegal", "error", "timeout" or "crash"; and otherwise "".
+        faults: why it forfeited: "illegal", "unreadable", "error", "timeout" or "crash"; and
+            otherwise "".
         best_values: the best action's value, which is the position's.
         regrets: that value less the chosen action's. A forfeit has the value of a loss.
         won: in a solitaire, whether the decision's game was won in the end.

@@ -21,6 +21,8 @@ class MethodScore(TypedDict):
     seed_scores: list[float]
     enough_seeds: bool
     forfeits: int
+    illegal_moves: int  # of those
+    unreadable_answers: int
     training_steps: float | None  # the mean over seeds, where it is known
     training_seconds: float | None
     seconds_per_move: float
@@ -76,11 +78,19 @@ class Analysis(TypedDict):
     worst: list[WorstMove]
 
 
+class Sample(TypedDict):
+    """The part of a task that was played."""
+
+    starts: int
+    of: int
+
+
 class Bench(TypedDict):
     protocol: int
     task: str
     score: str
     positions: int  # that were scored
+    sample: NotRequired[Sample]  # if it was not the whole task
     redeal: NotRequired[int]  # the seed of the face-down cards, if they were redealt
     methods: list[MethodScore]
     baselines: list[str]  # the methods that are fixed, and so need no seeds

@@ -24,8 +24,8 @@ from .checkpoints import DEFAULT_POINTS, Curves, history_warnings
 from .files import write_bench
 from .insight import Insight
 from .methods import Method, read_methods
-from .results import Bench, Comparison, MethodScore
-from .tasks import SEED, TASKS, VERSION, Outcomes, checked_redeal
+from .results import Bench, Comparison, MethodScore, Sample
+from .tasks import SEED, TASKS, VERSION, Outcomes, checked_redeal, sample_of
 
 _log = logging.getLogger("blackhole_rl")
 
@@ -34,6 +34,7 @@ def bench(
     task: str,
     methods: Sequence[Any] | Mapping[str, Any] | str,
     *,
+    positions: int | None = None,
     redeal: int | None = None,
     out: PathLike | None = None,
     curve_points: int = DEFAULT_POINTS,
@@ -57,6 +58,7 @@ def bench(
             a folder from `train_seeds`, or a list of agents with one for each seed. Specs with one
             "NAME=" label are one method. A seed may map steps to agents, as {1000: a, 2000: b}.
             The last is then scored, and they all make the method's `curve`.
+        positions: for slow agents, play only a fixed and fair sample of so many of the starts.
         redeal: in the two hidden tasks, a seed by which other face-down cards are dealt under the
             same top cards, so that no agent can know them by heart.
         out: a folder for bench.json, bench.md and report.html, from which the same call resumes.
@@ -71,7 +73,7 @@ def bench(
     Returns:
         What `blackhole bench --json` prints: the `protocol`, the `methods` in order with their
         scores and intervals, the `comparisons` of each with each later one, and the `analysis`. Any
-        `redeal` is there too.
+        `redeal` or `sample` is there too.
     """
     chosen = TASKS[one_of("task", task, TASKS)]
     redeal = checked_redeal(task, redeal)
@@ -85,17 +87,21 @@ def bench(
     options = Options(Workers(workers, ray), move_time, keep_going, own_folder, trust)
     contest = Contest(chosen.game, every_seed, SEED, options)
     curves = Curves(entered, curve_points, contest)
+    whole_task = chosen.make(redeal)
+    starts = sample_of(whole_task, positions)
+    sample = Sample(starts=len(starts.starts), of=len(whole_task.starts))
+    is_sample = sample["starts"] < sample["of"]
     job = {
         "job": "bench",
         "protocol": VERSION,
         "task": task,
         "redeal": redeal,  # a job that was stored without it matches a None
+        "positions": sample["starts"] if is_sample else None,
         "agents": contest.names,
         **options.job_settings(),
     }
 
     with reporting(progress) as report, contest, contest.stored_in(out, job) as folder:
-        starts = chosen.make(redeal)
         with curves.contest:  # loads the checkpoints, so that a bad one is refused at once
             outcomes = chosen.attempt(starts, contest, report)
             curve_of = curves.score(chosen, starts, outcomes, folder, job, report)
@@ -124,6 +130,8 @@ def bench(
                 _log.warning("%s", printable(f"{row['name']}: {warning}."))
         if redeal is not None:
             result["redeal"] = redeal
+        if is_sample:
+            result["sample"] = sample
         if analysis:
             seeds_of = {each.method.name: each.seeds for each in tried}
             result["analysis"] = analyse(starts, seeds_of, chosen.sample)
@@ -218,6 +226,8 @@ def _score(tried: _Tried, binary: bool) -> MethodScore:
         "seed_scores": tried.successes.mean(axis=1).tolist(),
         "enough_seeds": tried.has_enough_seeds,
         "forfeits": sum(seed.answers.forfeits for seed in tried.seeds),
+        "illegal_moves": sum(seed.answers.forfeits_by("illegal") for seed in tried.seeds),
+        "unreadable_answers": sum(seed.answers.forfeits_by("unreadable") for seed in tried.seeds),
         "training_steps": fmean(steps) if steps else None,
         "training_seconds": fmean(row["seconds"] for row in last_rows) if last_rows else None,
         "seconds_per_move": fmean(usage.seconds_per_move for usage in tried.usage),

@@ -21,6 +21,9 @@ def title(result: Bench) -> str:
     task = f"Task {result['task']}, protocol {result['protocol']}"
     if "redeal" in result:
         task += ", redealt"  # the seed is a secret, and these tables get passed round
+    if "sample" in result:
+        sample = result["sample"]
+        task += f", on a sample of {sample['starts']:,} of its {sample['of']:,} starts"
     return f"{task}. The score is {result['score']}."
 
 
@@ -82,10 +85,20 @@ def notes(result: Bench) -> list[str]:
         )
     for row in result["methods"]:
         if row["forfeits"]:
-            sentences.append(f"{row['name']} forfeited {row['forfeits']:,} times.")
+            sentences.append(_forfeits(row))
         for warning in row.get("warnings", []):
             sentences.append(f"{row['name']}: {warning}.")
     return sentences
+
+
+def _forfeits(row: MethodScore) -> str:
+    sentence = f"{row['name']} forfeited {row['forfeits']:,} times."
+    if row.get("unreadable_answers"):
+        sentence += (
+            f" Of those, {row['unreadable_answers']:,} were by an unreadable answer, "
+            f"and {row['illegal_moves']:,} by an illegal move."
+        )
+    return sentence
 
 
 def estimate(value: float, interval: Interval, style: str = ".3f") -> str:

@@ -1,6 +1,7 @@
 """The protocol's tasks, and how a contest attempts them. Their starts and scores never change."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple, NotRequired
@@ -8,12 +9,13 @@ from typing import NamedTuple, NotRequired
 import numpy as np
 
 from ...core.arrays import Floats, States
-from ...core.checks import InputError
+from ...core.checks import InputError, whole_number
 from ...core.chunks import Chunks
 from ...core.progress import Progress
 from ...entrants.entrant import NO_ACTION
 from ...entrants.replies import FaultKind
 from ...envs.game import Game
+from ...envs.pencil.rules import PLY
 from ...envs.solitaire.deals import check_redeal, deal_states, redealt
 from ...envs.solitaire.game import Solitaire
 from ...envs.solitaire.rules import NO_MOVE
@@ -39,6 +41,11 @@ _SOLITAIRE_STARTS = range(1, 4001)  # their numbers, which for whole deals are t
 _ENDGAMES = Solitaire(hidden=True, cards=24, uniform=True)
 _ENDGAME_STARTS = 1500
 
+# Steps of this length, which is near the number of pencil starts over the golden ratio, reach each
+# of them once, and are evenly spread however few are taken.
+_SAMPLE_STRIDE = 2227
+_SMALLEST_SAMPLE = 2  # one start has no spread, and deal 1 cannot be won
+
 
 class Answers(NamedTuple):
     """What one agent did from each of a task's starts."""
@@ -49,6 +56,9 @@ class Answers(NamedTuple):
     @property
     def forfeits(self) -> int:
         return sum(actions[-1] == NO_ACTION for actions in self.actions)
+
+    def forfeits_by(self, kind: FaultKind) -> int:
+        return list(self.faults.values()).count(kind)
 
 
 class Outcomes(NamedTuple):
@@ -73,7 +83,7 @@ class BenchTask(NamedTuple):
     def attempt(self, task: Task, contest: Contest, progress: Progress) -> Outcomes:
         """Let each agent play every start of `task`, which `make` gave, and score them."""
         if isinstance(task, BestMoveTask):
-            answers = _ask_pencil(contest, progress)
+            answers = _ask_pencil(task.starts, contest, progress)
             outcomes = [np.ravel(own.actions) for own in answers]
         elif isinstance(task, RegretTask):
             by_agent = _records(contest, _RegretReferee(task), progress)
@@ -89,7 +99,7 @@ class BenchTask(NamedTuple):
     def play(self, task: Task, contest: Contest, progress: Progress) -> list[Answers]:
         """The same games as in `attempt`, without the solving that scores them."""
         if isinstance(task, BestMoveTask):
-            return _ask_pencil(contest, progress)
+            return _ask_pencil(task.starts, contest, progress)
         by_agent = _records(contest, _TaskReferee(task, self.are_deals), progress)
         return [_as_answers(records) for records in by_agent]
 
@@ -112,10 +122,14 @@ def pencil_task() -> BestMoveTask:
     return suite.as_task([*suite.read_cases(OPENINGS), *suite.cases()])
 
 
-def _ask_pencil(contest: Contest, progress: Progress) -> list[Answers]:
-    positions = len(pencil_task().starts)
-    chunks = Chunks(range(positions), _POSITIONS_A_CHUNK)
-    work = Work("positions", chunks, _ask_positions, _stored_moves)
+def _ask_pencil(starts: States, contest: Contest, progress: Progress) -> list[Answers]:
+    positions = len(starts)
+    work = Work(
+        name="positions",
+        chunks=Chunks(range(positions), _POSITIONS_A_CHUNK),
+        do=partial(_ask_positions, starts),
+        stored_games=partial(_stored_moves, starts),
+    )
     answers = [Answers(actions=[], faults={}) for _ in contest.names]
     for result in contest.run(work):
         for moves in result["moves"]:
@@ -127,8 +141,8 @@ def _ask_pencil(contest: Contest, progress: Progress) -> list[Answers]:
     return answers
 
 
-def _ask_positions(lineup: Lineup, chunk: range) -> MovesChunk:
-    states = pencil_task().starts[chunk.start : chunk.stop]
+def _ask_positions(starts: States, lineup: Lineup, chunk: range) -> MovesChunk:
+    states = starts[chunk.start : chunk.stop]
     entrants = lineup.entrants(chunk.start)
     moves = []
     faults = []
@@ -145,9 +159,9 @@ def _ask_positions(lineup: Lineup, chunk: range) -> MovesChunk:
     }
 
 
-def _stored_moves(chunk: range, result: MovesChunk) -> list[list[StoredGame]]:
+def _stored_moves(starts: States, chunk: range, result: MovesChunk) -> list[list[StoredGame]]:
     """For each position, each agent's move in it."""
-    states = pencil_task().starts[chunk.start : chunk.stop]
+    states = starts[chunk.start : chunk.stop]
     by_position = []
     for start, moves in zip(states, result["moves"], strict=True):
         answers = []
@@ -282,6 +296,20 @@ TASKS = {
         binary=False,
     ),
 }
+
+
+def sample_of(task: Task, positions: object) -> Task:
+    """A fixed, fair sample of a task's starts, which holds every smaller one. None is all."""
+    if positions is None:
+        return task
+    size = len(task.starts)
+    count = whole_number("positions", positions, _SMALLEST_SAMPLE, size)
+    if not isinstance(task, BestMoveTask):
+        return replace(task, starts=task.starts[:count])  # each was dealt apart from the others
+
+    by_stage = np.argsort(task.starts[:, PLY], kind="stable")
+    rows = np.sort(by_stage[np.arange(count) * _SAMPLE_STRIDE % size])
+    return replace(task, starts=task.starts[rows], action_values=task.action_values[rows])
 
 
 def checked_redeal(task: str, redeal: object) -> int | None:
