@@ -61,13 +61,16 @@ class TextAgent(NeedsRules):
         return np.array(actions, object if any_unreadable else np.int64)
 
     def _actions(self, observations: list[Observation], masks: list[Mask]) -> list[int]:
-        actions = [int(np.argmax(mask)) for mask in masks]  # a pass needs no asking
-        asked = [
-            index for index, seen in enumerate(observations) if not must_pass(seen, masks[index])
-        ]
-        chats = [make_prompt(observations[index], wrap=self._wrap) for index in asked]
-        for index, reply in zip(asked, self._replies(chats), strict=True):
-            actions[index] = action_of_reply(reply, observations[index], self._wrap)
+        passes = [must_pass(seen, mask) for seen, mask in zip(observations, masks, strict=True)]
+        asked = [seen for seen, is_pass in zip(observations, passes, strict=True) if not is_pass]
+        replies = iter(self._replies([make_prompt(seen, wrap=self._wrap) for seen in asked]))
+
+        actions = []
+        for observation, mask, is_pass in zip(observations, masks, passes, strict=True):
+            if is_pass:
+                actions.append(int(np.argmax(mask)))
+            else:
+                actions.append(action_of_reply(next(replies), observation, self._wrap))
         return actions
 
     def _replies(self, chats: list[Messages]) -> list[str]:
@@ -93,8 +96,10 @@ def must_pass(observation: Observation, mask: Mask) -> bool:
     return isinstance(game, Solitaire) and bool(mask[-1])
 
 
-def action_of_reply(reply: str, observation: Observation, wrap: bool) -> int:
+def action_of_reply(reply: str | None, observation: Observation, wrap: bool) -> int:
     """The action that a reply to this observation's prompt names, legal or not, or `Unreadable`."""
+    if reply is None:  # as chat APIs give when a model refuses, or thinks until its limit
+        reply = ""
     letter = parse_move(reply)
     if letter is None:
         return Unreadable(reply)

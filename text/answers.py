@@ -1,91 +1,95 @@
 """Reading the move from a model's reply.
 
-`parse_move` works in four steps. It drops the thinking, rewrites the rest in one plain form, finds
-the statements of an answer in that, and takes the last unless something casts doubt on it. Every
-pattern looks only a bounded way from where it starts, so the time is linear in the reply's length.
+The reply is put in its plain form, in which moves are capitals. Its last labelled answer decides,
+or else a sentence that gives a move and closes or opens the reply. That is then checked for doubts.
+Every pattern looks only a bounded way from where it starts, so the time is linear.
 """
 
 import re
-from typing import NamedTuple
 
 from ..core.checks import InputError, brief
+from .plain_form import plain_form
 
-# Thinking.
-_THINKING_TAG = re.compile(
-    r"[<\[](?P<closes>/?)(?:think|thinking|thought|reasoning|scratchpad)[>\]]"
-)
-_SPECIAL_TOKEN = re.compile(r"<\|[^|\s]{1,30}\|>|</s>|<eos>|<end_of_turn>")
+Statement = re.Match[str]  # a place where a reply gives an answer, with its group "move"
 
-# The plain form. It is in small letters, but for the moves, which are in capitals. A bold move
-# also has an @ before it, and a box or a tag has become the label "answer:".
-_NAME = r"(?:a[a-z]|b[a-c]|[a-z])"  # the largest board's circles run from a to z, and aa to bc
-_NOUN = r"(?:the )?(?:circle|fan|letter) "
-_LATEX_STYLE = re.compile(r"\\(?:text|math)[a-z]{0,4}\{([^{}]{0,80})\}")
-_BOX_OR_TAG = re.compile(
-    r"\\(?:boxed|fbox) ?\{(?P<boxed>[^{}]{0,200})\}"
-    r"|<(?P<tag>answer|final_answer|move)>(?P<tagged>[^<>]{0,200})</(?P=tag)>"
-)
-_BOLD = re.compile(rf"(?:\*\*|__)(?:{_NOUN})?({_NAME})(\.?)(?:\*\*|__)")
-_QUOTED = re.compile(rf"""(?<=["'`*(\[<“‘]){_NAME}(?=["'`*)\]>”’])""")  # noqa: RUF001
-_DECORATION = re.compile(r"""\\[()\[\]]|[*_`$#"“”{}\[\]<>]|(?<![a-z])['‘’]|['‘’](?![a-z])""")  # noqa: RUF001
-_AFTER_A_NOUN = re.compile(rf"\b{_NOUN}(?:([a-z])\b|(?=@?[A-Z]|{_NAME}\b))")
-_LONE_NAME = re.compile(rf"(?<![\w'’.]){_NAME}(?!\w|['’.-]\w)")  # noqa: RUF001
-_ENGLISH_WORDS = ("a", "i", "am", "an", "as", "at")
-_WORD_FOLLOWS = re.compile(r" (?!(?:or|and|is|because|since)\b)[\w@]")
 
-# Statements of an answer.
+def _pattern(verbose: str) -> re.Pattern[str]:
+    return re.compile(verbose, re.VERBOSE)
+
+
 _MOVE = r"@?[A-Z]{1,2}\b"
-_FILLER_WORD = (
-    r"(?:i|i'll|will|would|should|be|is|to|think|choose|pick|play|write|put|place|take|the|my|a|an"
-    r"|number|top|card|ace|jack|queen|king|\d\d?|in|on|from|clearly|therefore|answer:|[-=:]|move)"
-)
-_THEN_A_MOVE = rf"(?: ?{_FILLER_WORD}(?![a-z])){{0,10}} ?(?P<move>{_MOVE})"
-_FIRM_STATEMENTS = [
-    re.compile(rf"\banswer(?= ?[-=:\n]| (?:is|would|will|should)\b)\n?{_THEN_A_MOVE}"),
-    # A label with no move after it withdraws any earlier answer.
-    re.compile(rf"\banswer(?: ?:| is (?:not|either)\b)(?!{_THEN_A_MOVE})"),
+_PRAISE = r"(?:\ ?(?:best|final|correct|right|optimal|winning|safest|next|only|legal|chosen)){0,3}"
+_PLAY = r"(?:play|choose|pick|select|write|put|place|take|go\ with)"
+_SO = r"\b(?:so|therefore|thus|hence|finally|overall|i\ think)\b,?\ "
+_SENTENCE_START = rf"(?:\A|\n(?:-\ )?|[.!]\ |{_SO})"
+
+# The words that may stand between a label and its move, as in "answer: write the 4 in H".
+_THEN_THE_MOVE = rf"""
+    (?:[\ \n]?(?:
+        [-=:] | answer: | (?:
+            i'll|i|will|would|should|must|be|is|to|think|clearly|therefore|the|my|an|a|best|move
+            |{_PLAY}|number|top|card|ace|jack|queen|king|\d\d?|in|on|from
+        )(?![a-z])
+    )){{0,10}}
+    [\ \n]?(?P<move>{_MOVE})
+"""
+_ANSWER_LABEL = _pattern(rf"""
+      \banswer(?=\ ?[-=:\n]|\ (?:is|would|will|should|must)\b) {_THEN_THE_MOVE}
+    | \banswer(?:\ ?:|\ is\ (?:not|either)\b)   # with no move, it withdraws an earlier answer
+""")
+_MOVE_LABEL = _pattern(rf"""
+    {_SENTENCE_START} (?:the|my)? {_PRAISE} \ ?(?:move|choice|action|play|circle|fan)
+    (?=\ ?[=:]|\ (?:is|would|will|should|must)\b) {_THEN_THE_MOVE}
+""")
+_WHO_PLAYS = r"(?:(?:i|you|we|let's)(?:'ll|'d|\ will|\ would|\ should)?\ )?"
+_CLOSING_SENTENCES = [
+    _pattern(rf"(?:\A|\n|[.!]\ |{_SO}) (?P<move>{_MOVE}) (?=[.!]?\Z)"),
+    _pattern(rf"{_SENTENCE_START} {_WHO_PLAYS} {_PLAY} {_THEN_THE_MOVE} (?=[.!]?\Z)"),
+    _pattern(rf"(?P<move>{_MOVE})\ is\ (?:the|my) {_PRAISE} \ (?:move|answer|choice) (?=[.!]?\Z)"),
+    _pattern(r"(?P<move>@[A-Z]{1,2}) (?=[.!]?\Z)"),  # any sentence that ends in a bold move
 ]
-_LOOSE_STATEMENTS = [
-    re.compile(rf"\b(?:move|choice|action)(?= ?[=:]| (?:is|would|will|should)\b){_THEN_A_MOVE}"),
-    re.compile(rf"\bi(?:'ll| will)? (?:play|choose|pick|select|write|go with){_THEN_A_MOVE}"),
-    re.compile(rf"(?P<move>{_MOVE}) is (?:the|my) (?:best |right |correct )?(?:move|answer)\b"),
-    re.compile(rf"^(?P<move>{_MOVE})[.!]?$", re.MULTILINE),  # alone on its line
-    re.compile(rf"(?:[.!] |\b(?:so|therefore|thus),? )(?P<move>{_MOVE})(?=[.!]?\Z)"),
-    re.compile(r"(?P<move>@[A-Z]{1,2})(?=[.!]?\Z)"),  # in bold, at the very end
+_OPENING_SENTENCES = [
+    _pattern(rf"\A (?P<move>{_MOVE}) (?=\.?\n)"),
+    _pattern(rf"\A {_WHO_PLAYS} {_PLAY} {_THEN_THE_MOVE} (?=[.!,\n]|\ because\b)"),
 ]
 
-# Doubts.
-_LEAD_IN = 200  # the characters before a statement that are looked at
-_SENTENCE_START = re.compile(r"[.!?;\n]|\b(?:so|therefore|thus|hence)\b")
-_SUPPOSING = re.compile(
-    r"\b(?:if|unless|whether|suppose|assume|say)\b"
-    r"|(?:\b(?:not|never|avoid|maybe|perhaps|might|could|either|consider|try|check|next|worst|bad"
-    r"|losing|wrong|last|first move|legal|opponent|their|they)\b|n't)[^,]*\Z"
-)
-_SEVERAL_BEFORE = re.compile(rf"(?:{_MOVE},? ?(?:or|and|/)|@[A-Z]{{1,2}},?) ?\Z")
-_SEVERAL_AFTER = re.compile(
-    rf"(?:[ ,/&|;(-]|and|then){{1,8}}{_MOVE}(?! (?!or\b|and\b)[a-z])|[ ,(]{{1,3}}or\b|\)?\?"
-)
-_JOINERS = re.compile(r"(?:[\s,./&|;-]|or|and){0,12}")
-_SECOND_THOUGHTS = re.compile(
-    r"(?:[\n.!,;(-] ?|but )(?:wait|actually|hmm|no[,.]|alternatively|or\b)"
-    r"|\b(?:reconsider|second thought|on reflection|not sure|let me (?:re|check|think|double))"
-    r"|\A is (?:not|wrong|bad|losing)|\A (?:loses|fails)"
-    rf"|\b(?:maybe|perhaps|possibly|also play|also be) {_MOVE}"
-    rf"|{_MOVE} (?:[a-z]{{1,8}} ){{0,2}}(?:also|too|equally|just as|as well|instead(?! of))\b"
-    rf"|{_MOVE} (?:is|would be) better(?! than)"
-)
-_UNCLOSED = re.compile(r"\\boxed|<(?:answer|final_answer|move)>")
-_ENDS_MID_SENTENCE = re.compile(r"[\w,:;(-]\Z")
-_ENDS_AT_A_WORD = re.compile(r" is A[MNST]\Z")  # such as "the answer is an"
+# What comes before a statement, back to the start of its sentence, may show that it is no answer.
+_LEAD_IN = 200  # the most characters that are looked at
+_SENTENCE_BREAK = _pattern(rf"[.!?;\n] | {_SO}")
+_SUPPOSING = _pattern(r"(?<!even\ )\bif\b | \b(?:unless|whether|suppose|maybe|perhaps)\b")
+_NOT_MY_MOVE = _pattern(r"""
+    (?: \b(?:not|never|avoid|worst|bad|losing|wrong)\b | n't         # avoid @H
+      | \b(?:might|could|either|consider|try|check|possible)\b       # now consider @H
+      | \b(?:opponent|their|they|hole)\b                             # they then play @H
+    ) [^,]* \Z
+""")
+_OTHERS_BEFORE = _pattern(rf"""
+    (?: {_MOVE},?\ ?\(?(?:or|and|/)(?:\ (?:possibly|maybe|the))?     # C or possibly @H
+      | @[A-Z]{{1,2}},?                                              # @C, @H
+    ) \ ?\Z
+""")
+_ONLY_JOINERS = _pattern(r"(?:[\s,./&|;()-]|or|and|the){0,12}")
 
-
-class _Statement(NamedTuple):
-    """A place where a reply gives an answer."""
-
-    end: int
-    start: int
-    move: str | None  # None for a label that no move follows
+# What comes after it may hedge, take it back, or break off.
+_END_OF_THE_CLAIM = _pattern(r"[.!\n] | \b(?:because|since|as|which|it|this|[a-z]{2,12}ing)\b")
+_HEDGE = _pattern(rf"""
+      (?<!not\ )(?<!than\ )(?<![@A-Z]){_MOVE}      # H, C
+    | \b(?:or|if)\b | \?
+    | \A\ (?:is\ (?:not|wrong|bad)|loses|fails)    # H is wrong
+""")
+_SECOND_THOUGHTS = _pattern(rf"""
+      (?:[\n.!,;(-]\ ?|but\ ) (?:wait|actually|hmm|no[,.]|alternatively|or\b|correction|sorry|oops)
+    | \b(?:reconsider|second\ thought|on\ reflection|not\ sure|let\ me\ (?:re|check|think|double))
+    | \b(?:maybe|perhaps|possibly|also\ play|also\ be|but|however,?)\ {_MOVE}
+    | {_MOVE}\ (?:[a-z]{{1,8}}\ ){{0,2}} (?:also|too|equally|just\ as|as\ well|instead(?!\ of))\b
+    | {_MOVE}\ (?:is|would\ be)\ better(?!\ than)
+""")
+_BREAKS_OFF = _pattern(r"""
+    (?: [,:;(-]
+      | \b(?:the|A|A[MNST]|I|to|of|in|on|with|and|or|but|if|is|has|have|will|would|can|that|then
+            |because|since|so|my|we|they)
+    ) \Z
+""")
 
 
 def parse_move(reply: str) -> str | None:
@@ -109,115 +113,80 @@ def parse_move(reply: str) -> str | None:
     """
     if not isinstance(reply, str):
         raise InputError(f"a reply must be text, not {brief(reply)}")
-    spoken = _without_thinking(_SPECIAL_TOKEN.sub("", reply.lower()))
-    if spoken is None:
-        return None
-    spoken = _BOX_OR_TAG.sub(_as_label, _LATEX_STYLE.sub(r"\1", spoken)).strip()
-    if _is_left_open(spoken):
+    text = plain_form(reply)
+    if text is None or text.endswith((" is AN", " is AS", " is AT")):  # which are English
         return None
 
-    text = _plain_form(spoken)
-    statement = _final_statement(text)
-    if statement is None or statement.move is None or _is_in_doubt(text, statement):
+    answers = [found for found in _ANSWER_LABEL.finditer(text) if not _is_supposed(found)]
+    moves = list(_MOVE_LABEL.finditer(text))
+    closing = [found for found in _matches(_CLOSING_SENTENCES, text) if _is_my_move(found)]
+    opening = _matches(_OPENING_SENTENCES, text)
+
+    # The kinds of statement, the firmest first. The last of the firmest kind decides.
+    statements = answers or moves or closing or opening
+    if not statements:
         return None
-    return statement.move.lower()
+    final = statements[-1]
 
-
-def _without_thinking(reply: str) -> str | None:
-    """What lies outside the thinking, or None if the reply ends within it."""
-    spoken: list[str] = []
-    is_thinking = False
-    position = 0
-    for tag in _THINKING_TAG.finditer(reply):
-        if not is_thinking:
-            spoken.append(reply[position : tag.start()])
-            if tag["closes"]:  # some chat templates open the tag in the prompt
-                spoken.clear()
-        is_thinking = not tag["closes"]
-        position = tag.end()
-    if is_thinking:
+    rivals = [other for other in answers + moves + closing if _letter(other) != _letter(final)]
+    if any(rival.end() > final.end() for rival in rivals):
         return None
-    return "\n".join([*spoken, reply[position:]])
-
-
-def _as_label(match: re.Match[str]) -> str:
-    contents = (match["boxed"] or match["tagged"] or "").strip()
-    return f' answer: "{contents}" '
-
-
-def _is_left_open(spoken: str) -> bool:
-    """Whether a reply ends within a box, a tag or bold type."""
-    after_the_last_label = spoken.rpartition("answer:")[2]
-    last_line = spoken.rpartition("\n")[2]
-    return bool(_UNCLOSED.search(after_the_last_label)) or last_line.count("**") % 2 == 1
-
-
-def _plain_form(spoken: str) -> str:
-    text = spoken.replace("@", " ")
-    text = _BOLD.sub(lambda bold: f"@{bold[1].upper()}{bold[2]}", text)
-    text = _QUOTED.sub(lambda name: name[0].upper(), text)
-    text = re.sub(r"\(([A-Z]{1,2})\)", r"\1", text)
-    text = _DECORATION.sub("", text)
-
-    lines = [" ".join(line.split()) for line in text.splitlines()]
-    text = "\n".join(line for line in lines if line)
-    text = text.replace("answer:\n", "answer: ").replace("is:\n", "is: ").replace(" .", ".")
-
-    text = _AFTER_A_NOUN.sub(lambda noun: (noun[1] or "").upper(), text)
-    return _LONE_NAME.sub(_in_capitals_if_a_move, text)
-
-
-def _in_capitals_if_a_move(name: re.Match[str]) -> str:
-    is_english = name[0] in _ENGLISH_WORDS and _WORD_FOLLOWS.match(name.string, name.end())
-    return name[0] if is_english else name[0].upper()
-
-
-def _final_statement(text: str) -> _Statement | None:
-    """The statement that the reply ends on, unless others are at odds with it."""
-    firm = _statements(text, _FIRM_STATEMENTS)
-    loose = _statements(text, _LOOSE_STATEMENTS)
-    if not firm and not loose:
+    if _is_one_of_several(final, statements + opening) or _is_taken_back(final):
         return None
-
-    final = (firm or loose)[-1]
-    is_last_word = text[final.end :] in ("", ".", "!")
-    for other in firm + loose:
-        if other.move == final.move:
-            continue
-        comes_later = other.end > final.end
-        is_listed_with_it = _JOINERS.fullmatch(text, other.end, final.start) and other.move
-        # Reasoning may try out several moves, so only a firm or a closing statement settles it.
-        is_unsettled = not firm and not is_last_word
-        if comes_later or is_listed_with_it or is_unsettled:
-            return None
-    return final
+    return _letter(final)
 
 
-def _statements(text: str, patterns: list[re.Pattern[str]]) -> list[_Statement]:
-    """Where the patterns match, in order, but for where a move is only supposed."""
-    found = []
-    for pattern in patterns:
-        for match in pattern.finditer(text):
-            sentence = _SENTENCE_START.split(_lead_in(text, match.start()))[-1]
-            starts_afresh = _SENTENCE_START.match(match[0])
-            if starts_afresh or not _SUPPOSING.search(sentence):
-                move = match["move"] and match["move"].lstrip("@")
-                found.append(_Statement(match.end(), match.start(), move))
-    return sorted(found, key=lambda statement: statement.end)
+def _matches(patterns: list[re.Pattern[str]], text: str) -> list[Statement]:
+    """The first match of each pattern that has one."""
+    found = [pattern.search(text) for pattern in patterns]
+    return [match for match in found if match]
 
 
-def _lead_in(text: str, start: int) -> str:
-    return text[max(start - _LEAD_IN, 0) : start]
+def _letter(statement: Statement) -> str | None:
+    if statement["move"] is None:
+        return None
+    return statement["move"].lstrip("@").lower()
 
 
-def _is_in_doubt(text: str, statement: _Statement) -> bool:
-    """Whether a statement is one of several, is taken back, or is in a reply that was cut short."""
-    after = text[statement.end :]
+def _lead_in(statement: Statement, position: int) -> str:
+    """The part of a position's sentence that comes before it."""
+    before = statement.string[max(position - _LEAD_IN, 0) : position]
+    return _SENTENCE_BREAK.split(before)[-1]
+
+
+def _is_supposed(answer: Statement) -> bool:
+    """Whether it is as in "if they play c, the answer is d". A label with a colon never is."""
+    if ":" in answer[0]:
+        return False
+    return bool(_SUPPOSING.search(_lead_in(answer, answer.start())))
+
+
+def _is_my_move(closing: Statement) -> bool:
+    lead_in = _lead_in(closing, closing.start("move"))
+    return not _SUPPOSING.search(lead_in) and not _NOT_MY_MOVE.search(lead_in)
+
+
+def _is_one_of_several(final: Statement, others: list[Statement]) -> bool:
+    """Whether another move is offered just before it."""
+    if _OTHERS_BEFORE.search(_lead_in(final, final.start())):
+        return True
+    for other in others:
+        is_another_move = _letter(other) not in (None, _letter(final))
+        is_adjacent = _ONLY_JOINERS.fullmatch(final.string, other.end(), final.start())
+        if is_another_move and is_adjacent and other.end() <= final.start():
+            return True
+    return False
+
+
+def _is_taken_back(final: Statement) -> bool:
+    """Whether what follows a statement hedges it, doubts it, or was cut short."""
+    after = final.string[final.end() :]
+    rest_of_the_claim = _END_OF_THE_CLAIM.split(after, maxsplit=1)[0]
+    if final["move"]:  # to say it again is no hedge
+        rest_of_the_claim = re.sub(rf"@?\b{final['move'].lstrip('@')}\b", "", rest_of_the_claim)
     doubts = [
-        _SEVERAL_BEFORE.search(_lead_in(text, statement.start)),
-        _SEVERAL_AFTER.match(after),
+        _HEDGE.search(rest_of_the_claim),
         _SECOND_THOUGHTS.search(after),
-        _ENDS_MID_SENTENCE.search(after),
-        _ENDS_AT_A_WORD.search(text),
+        _BREAKS_OFF.search(after),
     ]
     return any(doubts)

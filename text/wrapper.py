@@ -12,6 +12,7 @@ from ..core.arrays import Mask, Observation
 from ..core.checks import InputError, brief, one_of
 from ..envs.decoding import decode_state
 from ..envs.pencil.env import PencilEnv
+from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
 from ..envs.solitaire.env import SolitaireEnv
 from ..envs.solitaire.rules import LEFT
@@ -50,12 +51,14 @@ class TextWrapper(
 
     env: gymnasium.Env[Any, Any]
 
-    def __init__(self, env: gymnasium.Env[Observation, Any], reward: str = "game") -> None:
+    def __init__(self, env: gymnasium.Env[Any, Any], reward: str = "game") -> None:
         base = getattr(env, "unwrapped", None)
         if not isinstance(base, PencilEnv | SolitaireEnv):
             raise InputError(f"env must be one game's env, from gymnasium.make, not {brief(env)}")
         if env.observation_space != base.observation_space:
             raise InputError("TextWrapper needs the env's own observations, and not a wrapper's")
+        if isinstance(base, SolitaireEnv) and base.game.is_compact:
+            raise InputError("TextWrapper needs the default encoding, whose fans keep their names")
         gymnasium.utils.RecordConstructorArgs.__init__(self, reward=reward)
         super().__init__(env)
 
@@ -106,7 +109,7 @@ class TextWrapper(
 
         reward = float(game_reward)
         if self._by_regret:
-            reward = self._regret_reward(observation, None if fault else move)
+            reward = self._regret_reward(observation, move, forfeits=bool(fault))
         info = self._info(info, fault, float(game_reward))
         return self._text(), reward, terminated, truncated, info
 
@@ -155,12 +158,12 @@ class TextWrapper(
                     "shuffled face-down cards: make the env with cards=24, uniform=True"
                 )
 
-    def _regret_reward(self, observation: Observation, move: int | None) -> float:
-        """The reward for a legal move, or for a forfeit if `move` is None."""
+    def _regret_reward(self, observation: Observation, move: int, forfeits: bool) -> float:
         game, state = decode_state(observation)
         if isinstance(self._base, SolitaireEnv):
             game = self._base.game
-        elif move is None:
+
+        if forfeits and isinstance(game, Pencil):
             # An opponent's mistakes give a player more to lose. So that giving up never pays, it
             # costs as much as all the moves that were left could have.
             moves_left = len(Position.from_state(state).empty) // 2
@@ -168,6 +171,6 @@ class TextWrapper(
 
         (values,) = visible_values(game, state[None])
         lowest = 0 if game.rules.get("hidden") else LOSS
-        chosen = lowest if move is None else float(values[move])
+        chosen = lowest if forfeits else float(values[move])
         best = float(np.nanmax(values))
         return chosen - best if gives_up_chance(chosen, best) else 0.0

@@ -55,7 +55,6 @@ FORMS = [
     "**X** is the best move.",
     "Therefore, X.",
     "So the safest place is **X**.",
-    "**X**\n\nThis leaves the opponent nothing.",
     r"\boxed{X}",
     r"$\boxed{X}$",
     "\\[\n\\boxed{\\text{X}}\n\\]",
@@ -65,12 +64,43 @@ FORMS = [
     "<answer>\nX\n</answer>",
     "<answer>Circle X</answer>",
     "<move>X</move>",
+    "<solution>X</solution>",
+    r"<answer>\boxed{X}</answer>",
+    "<answer>The best move is X.</answer>",
+    "<answer>X</answer>\n<confidence>high</confidence>",
+    "Answer: <letter>X</letter>",
+    "Answer: The best move is X.",
+    "Here is my answer:\n\nThe best move is **X**.",
+    "Answer: Option X",
+    "Answer \u2014 X",
+    "Answer: K from fan X.",
+    "Answer: X because it is a corner",
+    "Answer: X\nConfidence: high",
+    "Answer: X\n\n---",
+    "Answer: X<pad><pad>",
+    "Answer: X\n\nAfter that, I play q and win.",
+    "Answer: X, not q.",
+    "2**3 is 8. Answer: X",
+    r"The only legal move that does not lose is \boxed{X}",
+    "Even if the opponent plays perfectly, the answer is X.",
+    "I'd say the answer must be X.",
+    "Next move: X",
+    "The best fan is X.",
+    "I would choose X.",
+    "I\u2019ll play X.",
+    "You should play X.",
+    '{"reasoning": "if I play q I lose", "answer": "X", "confidence": 0.9}',
     '{"answer": "X"}',
     '```json\n{"move": "X"}\n```',
 ]
+# With no label, an answer that prose follows must open the reply, or it could be a heading.
+ANSWERS_FIRST = ["**X**\n\nThis leaves the opponent nothing.", "I play X. It is a corner."]
 REASONING = [
     "",
     "<think>Answer: q. Or is it p? I am not sure</think>\n",
+    "<|channel|>analysis<|message|>The answer is q.<|end|><|channel|>final<|message|>",
+    "1. I play p.\n2. The opponent plays q.\n3. I play r.\n\n",
+    "The legal moves are:\n* p\n* q\n\n",
     "The tag was opened for me. Answer: q</think>",
     "Legal moves: p, q, r.\nIf I play q, then p wins. **q** loses, and so does **p**.\n\n",
 ]
@@ -95,6 +125,14 @@ NO_ANSWER = [
     "If I play h, the opponent takes c.",
     "The opponent would then play **c**.",
     "Avoid **h**.",
+    "When I play c, I lose.",
+    "Should I play c here?",
+    "c is the move to avoid.",
+    "One possible move is c.",
+    "The black hole will be **c**.",
+    "If they play c, the answer is d.",
+    "The options:\n\n### Circle a\nIt touches b and c, so my sum is 9.",
+    "The options:\n\n### Circle a",
     "Let us consider **a**. It loses.",
     "I can't play **h**.",
     "a. Take the corner.\nb. Take the middle.",
@@ -133,6 +171,14 @@ HEDGES = [
     "Answer: h\nNo, the answer is not h.",
     "Answer: h\nFinal answer: unknown.",
     "Answer: h is wrong.",
+    "Answer: h and c are both good.",
+    "Answer: h if it is legal, else c.",
+    r"\boxed{h} (or \boxed{c})",
+    "The answer is h, or the answer is c.",
+    "**h** or possibly **c**.",
+    "Answer: h\nCorrection: c.",
+    "Answer: h\nSorry, I meant c.",
+    "Answer: h\nBut h loses.",
 ]
 CUT_SHORT = [
     "<think>The answer is h",
@@ -148,6 +194,10 @@ CUT_SHORT = [
     "<answer>h</ans",
     "Let me see. If I play h",
     "First I look at h",
+    "Let me think. I",
+    "Therefore, I",
+    "This is a hard position.\n\nAs",
+    "<|begin_of_thought|>Answer: c.",
     "Answer: h, since the opponent then has to",
     "Answer: h\nWait, let me check that.",
     "Answer: h\nFinal answer:",
@@ -158,10 +208,12 @@ CUT_SHORT = [
 def test_every_form_is_read_after_any_reasoning(move):
     misread = []
     for reasoning in REASONING:
-        for form in FORMS:
+        for form in FORMS + ANSWERS_FIRST:
             reply = reasoning + form.replace("X", move)
-            is_unfinished_english = reply.endswith(" is an")
-            if parse_move(reply) != move.lower() and not is_unfinished_english:
+            needs_to_open = form in ANSWERS_FIRST and reasoning.endswith("\n\n")
+            if reply.endswith(" is an") or needs_to_open:
+                continue
+            if parse_move(reply) != move.lower():
                 misread.append(reply)
     assert misread == []
 

@@ -50,15 +50,6 @@ def test_a_game_in_text_is_the_envs_own(env_id, options):
         env.step("a")
 
 
-def test_the_compact_encoding_is_played_by_its_own_letters():
-    env = TextWrapper(gymnasium.make(SOLITAIRE, encoding="compact"))
-    prompt, _ = env.reset(options={"deal": 2})
-    game, _ = read_solitaire(prompt)
-    fan = game.playable()[-1]
-    after, _ = read_solitaire(env.step(LETTERS[fan])[0])
-    assert sorted(after.fans) == sorted(game.play(fan).fans)
-
-
 @pytest.mark.parametrize("moves", ["", "a b"])
 @pytest.mark.parametrize(("reply", "fault"), [("Hmm.", "unreadable"), ("z", "illegal")])
 def test_a_bad_reply_forfeits_even_on_the_empty_board(moves, reply, fault):
@@ -145,3 +136,5 @@ def test_other_envs_are_refused():
         TextWrapper(gymnasium.make_vec(PENCIL, 2))
     with pytest.raises(ValueError, match="own observations"):
         TextWrapper(gymnasium.wrappers.FrameStackObservation(gymnasium.make(PENCIL), 2))
+    with pytest.raises(ValueError, match="the default encoding"):
+        TextWrapper(gymnasium.make(SOLITAIRE, encoding="compact"))
