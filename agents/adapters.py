@@ -156,6 +156,13 @@ def is_factory(thing: object, description: "Description") -> bool:
     return all(name in offered for name in _required_parameters(thing))
 
 
+def needs_rules(agent: object) -> bool:
+    """Whether an agent that `adapt` gave was made by a `NeedsRules`."""
+    if isinstance(agent, FunctionAgent):
+        agent = getattr(agent.function, "__self__", None)
+    return isinstance(agent, NeedsRules)
+
+
 def takes_seed(factory: Callable[..., object]) -> bool:
     """Whether a factory asks for the seed."""
     return "seed" in _parameters(factory)

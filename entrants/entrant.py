@@ -92,6 +92,7 @@ class Entrant:
         self.game = game
         self.entry = entry
         self.stateful = False  # it has `start_game`, so it must be given one game at a time
+        self.plays_any_game = False
         self._move_time = move_time
         self._retires = retires
         self._own_folder = own_folder
@@ -193,6 +194,7 @@ class Entrant:
         self._check_unchanged(sources)
         self.entry.sources = sources
         self.stateful = reply.stateful
+        self.plays_any_game = reply.plays_any_game
         self._takes_batches = reply.takes_batches
         return None
 

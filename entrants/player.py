@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..agents.adapters import FunctionAgent, Unreadable
+from ..agents.adapters import FunctionAgent, Unreadable, needs_rules
 from ..core.arrays import Mask, Masks, Observation, Observations
 from ..core.checks import InputError, UserCodeError, brief
 from .clock import SECONDS_TO_LOAD, clock, pause_for_imports, pause_for_numba
@@ -93,7 +93,7 @@ class LocalPlayer:
             except BaseException as error:
                 return self._raised(error)
         takes_batches = not stateful and not isinstance(self._agent, FunctionAgent)
-        return Loaded(stateful, takes_batches)
+        return Loaded(stateful, takes_batches, plays_any_game=needs_rules(self._agent))
 
     def reseed(self, seed: int, global_seed: int) -> Done | Fault:
         return self._call_if_present("reseed", seed)

@@ -61,6 +61,7 @@ class Loaded:
     stateful: bool  # it has `start_game`, so it must be given one game at a time
     takes_batches: bool
     sources: dict[str, str] = field(default_factory=dict)  # a hash of each file that it imported
+    plays_any_game: bool = False  # it is told the rules, so it need not be tried under them
 
 
 @dataclass

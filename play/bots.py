@@ -27,7 +27,6 @@ class BotError(InputError):
     Attributes:
         cause: what went wrong, in one short line.
         timed_out: whether the agent overran its time.
-        was_unreadable: whether it is a language model whose reply named no move.
         traceback: where in the agent's code it happened, or "" if nowhere.
     """
 
@@ -38,7 +37,6 @@ class BotError(InputError):
         super().__init__(f"{name} could not {failed_to}: {cause}")
         self.cause = cause
         self.timed_out = fault.kind == "timeout"
-        self.was_unreadable = fault.kind == "unreadable"
         self.traceback = fault.traceback
 
 
@@ -82,6 +80,14 @@ class Bot:
             BotError: if it cannot be loaded.
         """
         self._entrant_for(game)
+
+    def plays_any_game(self, game: Game) -> bool:
+        """Whether the agent, once loaded for these rules, says that it can play under any.
+
+        Raises:
+            BotError: if it cannot be loaded.
+        """
+        return self._entrant_for(game).plays_any_game
 
     def move(self, record: Record) -> int:
         """The agent's legal move in the record's last position.

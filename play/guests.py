@@ -55,13 +55,14 @@ def _try_every_game(bot: Bot) -> dict[Game, BotError]:
     for game in ALL_GAMES:
         try:
             with _without_warnings():
+                if bot.plays_any_game(game):  # and a language model's bad move would prove nothing
+                    return {}
                 bot.move(make_playable(game).sample())
         except BotError as error:
             if error.timed_out:
                 _warn(f"{error}. It is offered all the same; --move-time sets its limit.")
                 break  # more trials would only hold up the start
-            if not error.was_unreadable:  # a model's next reply may well be read
-                failures[game] = error
+            failures[game] = error
 
         # Each set of rules may cost a process, so only the likely ones stay loaded.
         if game in failures or game not in USUAL_GAMES:

@@ -93,7 +93,7 @@ def notes(result: Bench) -> list[str]:
 
 def _forfeits(row: MethodScore) -> str:
     sentence = f"{row['name']} forfeited {row['forfeits']:,} times."
-    if row.get("unreadable_answers"):
+    if row.get("unreadable_answers") or row.get("illegal_moves"):
         sentence += (
             f" Of those, {row['unreadable_answers']:,} were by an unreadable answer, "
             f"and {row['illegal_moves']:,} by an illegal move."

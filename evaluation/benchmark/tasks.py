@@ -41,8 +41,8 @@ _SOLITAIRE_STARTS = range(1, 4001)  # their numbers, which for whole deals are t
 _ENDGAMES = Solitaire(hidden=True, cards=24, uniform=True)
 _ENDGAME_STARTS = 1500
 
-# Steps of this length, which is near the number of pencil starts over the golden ratio, reach each
-# of them once, and are evenly spread however few are taken.
+# This is coprime with the number of pencil starts, so its steps reach each of them once. It is near
+# that number over the golden ratio, so they are evenly spread however few are taken.
 _SAMPLE_STRIDE = 2227
 _SMALLEST_SAMPLE = 2  # one start has no spread, and deal 1 cannot be won
 

@@ -26,11 +26,14 @@ class Selection:
     def __init__(self, game: Game, decisive: bool) -> None:
         self._game = game
         self._decisive = decisive
+        # How many more right answers the first and the last legal move have had than guessing.
         self._leads = np.zeros(len(_FIRST_AND_LAST))
 
     def among(self, states: States) -> Iterator[State]:
         """Yield the states that are kept. Each is solved only once the one before is taken."""
-        for state in states:
+        # Many games end alike, and one small puzzle would otherwise fill much of a file.
+        _, first_of_each_kind = np.unique(self._game.key(states), return_index=True)
+        for state in states[np.sort(first_of_each_kind)]:
             (values,) = visible_values(self._game, state[None])
             values = values[~np.isnan(values)]
             is_best = values.max() - values <= TIE

@@ -84,6 +84,11 @@ def test_hidden_problems_that_look_alike_are_on_one_side(problems):
     assert views("train").isdisjoint(views("test"))
 
 
+def test_no_small_ending_fills_a_file(problems):
+    rows = problems("solitaire", cards=18, positions=100, decisive=True)
+    assert sum(row["moves_left"] == 4 for row in rows) < 12
+
+
 @pytest.mark.parametrize("decisive", [False, True])
 def test_no_constant_answer_does_much_better_than_guessing(problems, decisive):
     rows = problems("pencil", positions=1000, stage="13-17", decisive=decisive)

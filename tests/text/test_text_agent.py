@@ -45,6 +45,7 @@ def test_it_can_be_asked_directly():
     assert agent.act(*Position("a b").observe()) == 2
     assert agent.act(*Board.deal(2).observe()) == Board.deal(2).playable()[0]
     assert TextAgent(lambda messages: "Hmm.").act(*Position().observe()) == -1
+    assert TextAgent(lambda messages: None).act(*Position().observe()) == -1
 
 
 def test_many_positions_are_asked_at_once():
@@ -129,7 +130,8 @@ def test_a_sample_of_every_start_is_the_whole_task():
         bench("pencil", "random", positions=3601)
 
 
-def test_the_server_offers_a_model_whose_first_reply_was_unreadable():
-    bots = guest_bots([TextAgent(lambda messages: "Hello!")], None, None, False)
+@pytest.mark.parametrize("batch_size", [None, 4])
+def test_the_server_offers_a_weak_model_for_every_game(batch_size):
+    bots = guest_bots([TextAgent(lambda chats: "z", batch_size=batch_size)], None, None, False)
     (level,) = guest_levels(bots)
     assert {game.name for game in level.games} == {"pencil", "solitaire"}
