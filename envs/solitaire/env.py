@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from ...core.arrays import Booleans, Integers, Mask, Observation, State
-from ...core.checks import InputError, brief, one_of, whole_number
+from ...core.checks import InputError, brief, flag, one_of, whole_number
 from ...core.jit import kernel
 from ...core.rng import new_rngs
 from ..common import (
@@ -82,8 +82,10 @@ class SolitaireOptions:
 
     @uniform.setter
     def uniform(self, uniform: bool) -> None:
-        short_game = replace(self.game, cards=self.game.cards or CARDS, deals=None)
-        self._uniform = replace(short_game, uniform=uniform).uniform  # which checks it
+        uniform = flag("uniform", uniform)
+        if uniform:  # this raises if the rules allow no uniform starts
+            replace(self.game, cards=self.game.cards or CARDS, deals=None, uniform=True)
+        self._uniform = uniform
         self.game = self._game_from(self.game.cards)
 
     def _game_from(self, cards: int | None) -> Solitaire:

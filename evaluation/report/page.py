@@ -80,7 +80,10 @@ def report_page(summary: Tournament) -> str:
 def _verdict(summary: Tournament, cells: Mapping[tuple[str, str], _Cell]) -> str:
     """Name the first in the standings as the winner, if it is surely better than each other."""
     leader, *others = [row["agent"] for row in summary["standings"]]
-    rivals = [other for other in others if cells[leader, other].lead != "better"]
+    # In a gauntlet, the leader may not have met them all.
+    met = [other for other in others if (leader, other) in cells]
+    beaten = [other for other in met if cells[leader, other].lead == "better"]
+    rivals = [other for other in others if other not in beaten]
     if not rivals:
         return f"{leader} is the winner: the cross-table shows it better than each other agent."
     return (
