@@ -54,6 +54,10 @@ Augment = Annotated[
 ]
 
 
+# With a few hundred, noise may pick as the best a checkpoint that is two points worse.
+_VALIDATION_GAMES = 2000
+
+
 class Settings(BaseModel):
     """The settings that the training loop reads.
 
@@ -70,8 +74,7 @@ class Settings(BaseModel):
 
     steps: Steps = 300_000
     checkpoint_every: CheckpointEvery = 50_000
-    # With a few hundred, noise may pick as the best a checkpoint that is two points worse.
-    evaluation_games: EvaluationGames = 2000
+    evaluation_games: EvaluationGames = 1000
     threads: Annotated[
         int, _number(1, 64, "Torch's threads, for updates. A run repeats only with as many.")
     ] = 1
@@ -133,6 +136,7 @@ def _first_cause(error: ValidationError, settings_type: type[Settings]) -> str:
 class PPOSettings(Settings):
     """The settings of `ppo`. The defaults are the pencil game's."""
 
+    evaluation_games: EvaluationGames = _VALIDATION_GAMES
     augment: Augment = False
     width: Width = 32
     # PPO normalizes the advantages in a batch, which takes at least two.
@@ -167,6 +171,7 @@ class PPOSettings(Settings):
 class ReplaySettings(Settings):
     """The settings that `alphazero` and `distill` share."""
 
+    evaluation_games: EvaluationGames = _VALIDATION_GAMES
     augment: Augment = False
     optimizer: OptimizerName = "soap"
     features: Annotated[

@@ -87,11 +87,20 @@ def probe_cases():
     return cases
 
 
+def without_unmeasured_accuracy(answer):
+    """Up to 0.2.0, `evaluate` had no accuracy on a board with no suite, and gave null for it."""
+    values = answer.get("values") if isinstance(answer, dict) else None
+    if not isinstance(values, dict) or values.get("rules") in (None, {"rows": 6}):
+        return answer
+    measured = {key: value for key, value in values.items() if (key, value) != ("accuracy", None)}
+    return answer | {"values": measured}
+
+
 @pytest.mark.parametrize("probe", probe_cases())
 def test_answers(probe):
     now = PROBES[probe]()
     for release, then in ANSWERS[probe].items():
-        assert_kept(then, now, path=release)
+        assert_kept(without_unmeasured_accuracy(then), now, path=release)
 
 
 # Jobs
@@ -143,6 +152,8 @@ def without_unused_settings(plan):
 def assert_same_outcome(then, now):
     plan = without_unused_settings(then["layout"]["plan"])
     assert_kept(then["layout"] | {"plan": plan}, now["layout"])
+    if "simulations" in plan["settings"]:
+        return  # up to 0.2.0, a search of so few simulations compared no moves, which was wrong
     if not runs.magnifies_rounding(then) or then["arithmetic"] == runs.arithmetic():
         assert_kept(repeatable_figures(then), now["figures"], **TRAINING_TOLERANCES)
 

@@ -148,11 +148,11 @@ def outcome(folder):
 def magnifies_rounding(recorded_outcome):
     """Whether a run repeats only where the last bits of its floats do.
 
-    They decide the eigenvectors that SOAP takes of singular matrices, and a search's close choices.
-    Other runs stay close everywhere.
+    They decide the eigenvectors that SOAP takes of singular matrices. Other runs stay close
+    everywhere.
     """
     settings = recorded_outcome["layout"]["plan"]["settings"]
-    return settings.get("optimizer") == "soap" or "simulations" in settings
+    return settings.get("optimizer") == "soap"
 
 
 def arithmetic():
