@@ -333,7 +333,9 @@ def test_links_lead_somewhere(page):
             assert anchor in anchors_of(path)
 
 
-@pytest.mark.parametrize("package", ["envs", "agents", "evaluation", "training", "play", "cli"])
+@pytest.mark.parametrize(
+    "package", ["envs", "agents", "text", "evaluation", "training", "play", "cli"]
+)
 def test_every_public_name_is_listed(package):
     page = (DOCS / "api.md").read_text()
     public_names = importlib.import_module(f"blackhole_rl.{package}").__all__

@@ -9,13 +9,14 @@ import runpy
 import sys
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import model
 import positions
-from blackhole_rl.envs import Board, Position
+from blackhole_rl.envs import Board, Position, make_game
 from blackhole_rl.evaluation import build_dataset, evaluate_pencil, evaluate_solitaire
 from blackhole_rl.training import train, train_seeds
 
@@ -143,17 +144,21 @@ def test_the_solitaire_strategy_beats_random(hidden):
     assert result["mean_cards"] > result["beside"][0]["mean_cards"]
 
 
-def test_the_text_agent_plays_the_last_empty_circle():
-    def first(observation, mask):
-        return np.flatnonzero(mask)[0]
+def test_the_language_model_is_asked_in_batches_and_rewarded(run_example, monkeypatch):
+    """The libraries are not installed, so these stand in for them."""
+    libraries = {name: mock.Mock() for name in ("datasets", "transformers", "trl")}
+    for name, library in libraries.items():
+        monkeypatch.setitem(sys.modules, name, library)
+    generate = libraries["transformers"].pipeline.return_value
+    generate.side_effect = lambda chats, **_: [[{"generated_text": "Answer: c"}] for _ in chats]
 
-    def last(observation, mask):
-        return np.flatnonzero(mask)[-1]
+    names = run_example("language_model.py", "problems.jsonl", "out")
+    reward = libraries["trl"].GRPOTrainer.call_args.kwargs["reward_funcs"]
+    assert reward(completions=["c", "d"], best_moves=[["c"], ["c"]]) == [1, 0]
 
-    spec = f"{EXAMPLES}/text_agent.py:Conversation"
-    result = evaluate_pencil(spec, against=first, games=6, analysis=False)
-    expected = evaluate_pencil(last, against=first, games=6, analysis=False)
-    assert result["opponents"][0]["seats"] == expected["opponents"][0]["seats"]
+    game = make_game("pencil")
+    assert names["make_agent"]().act_batch(*game.view(game.initial(9))).tolist() == [2] * 9
+    assert generate.call_count == 2
 
 
 @pytest.fixture(scope="module")
