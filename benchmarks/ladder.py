@@ -24,7 +24,15 @@ from blackhole_rl.evaluation.solitaire.results import SolitaireCell, SolitaireSt
 
 PARTS = ("pencil", "lone-moves", "solitaire", "hidden", "guest")  # as the page marks them
 
-PENCIL_BOTS = ("ppo", "net", "search:weights=selfplay", "search", "perfect")
+PENCIL_BOTS = (
+    "ppo",
+    "net",
+    "net:weights=zero",
+    "search:weights=zero",
+    "search:weights=selfplay",
+    "search",
+    "perfect",
+)
 PENCIL_GAMES = 100  # in a pairing
 OPENING = 6  # random moves
 

@@ -73,7 +73,15 @@ CHECKPOINTS = 4
 VALIDATION_GAMES = 500
 BASELINES = ("heuristic", "greedy", "random")
 
-EXPLOITED_BOTS = ("ppo", "net:weights=selfplay", "search:weights=selfplay", "net", "search")
+EXPLOITED_BOTS = (
+    "ppo",
+    "net:weights=zero",
+    "search:weights=zero",
+    "net:weights=selfplay",
+    "search:weights=selfplay",
+    "net",
+    "search",
+)
 EXPLOIT_DEPTH = 4
 
 PUBLISHED = Path(__file__).parent / "reference"
