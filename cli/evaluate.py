@@ -195,8 +195,8 @@ def _show_blunders(result: "PencilEvaluation") -> None:
     wins = sum(thrown["wins"] for thrown in blunders)
     draws = sum(thrown["draws"] for thrown in blunders)
     say(
-        f"Given up by blunders, from move {result['judged_from'] + 1} on: "
-        f"{wins:,} wins and {draws:,} draws in {result['games']:,} games"
+        f"Given up by blunders in {result['games']:,} games, "
+        f"from move {result['judged_from'] + 1} on: wins {wins:,}, draws {draws:,}"
     )
 
 
