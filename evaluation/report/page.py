@@ -11,6 +11,7 @@ from ...envs.registry import described_game
 from ..pencil.mistakes import JUDGED_FROM
 from ..registry import REFEREES
 from ..results import Tournament
+from ..stats.forfeits import total_forfeits
 from .charts import Axis
 from .scenes import fault_scenes, mistake_scenes
 from .templates import render
@@ -70,6 +71,7 @@ def report_page(summary: Tournament) -> str:
         measure=measure,
         judged_from=_empty_circles_judged(game, summary),
         cells=cells,
+        total_forfeits=total_forfeits,
         verdict=_verdict(summary, cells),
         chart=_chart(summary["standings"], measure),
         mistake_scenes=mistake_scenes(summary),

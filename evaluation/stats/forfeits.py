@@ -10,7 +10,8 @@ def no_forfeits() -> Forfeits:
 
 
 def total_forfeits(forfeits: Forfeits) -> int:
-    return forfeits["illegal_moves"] + forfeits["unreadable_answers"] + forfeits["errors"]
+    unreadable = forfeits.get("unreadable_answers", 0)  # older stored results lack it
+    return forfeits["illegal_moves"] + unreadable + forfeits["errors"]
 
 
 def count_forfeit(forfeits: Forfeits, played: Played) -> None:
