@@ -46,6 +46,7 @@ CALLS = {
     "serve": "",
 }
 MAY_BE_ZERO = {
+    "curve_points",
     "seed",
     "opening",
     "time_limit",
@@ -59,7 +60,7 @@ MAY_BE_ZERO = {
     "entropy_weight",
     "baseline_share",
 }
-MAY_BE_ENORMOUS = {"seed", "number", "deal", "time_limit"}
+MAY_BE_ENORMOUS = {"seed", "number", "deal", "time_limit", "curve_points"}
 TAKES_LONG = {("demo", "seed", "0"), ("serve", "port", "0")}
 
 

@@ -121,7 +121,8 @@ def test_a_version_1_folder_resumes_to_its_result(tmp_path):
     folder = shutil.copytree(SAMPLE, tmp_path / "copy")
     resumed = bench("pencil", ["greedy"], out=folder)
     # The times could not repeat if the positions had been played again.
-    assert resumed["methods"] == stored["methods"]
+    (method,) = stored["methods"]
+    assert resumed["methods"] == [{**method, "illegal_moves": 0, "unreadable_answers": 0}]
 
 
 @pytest.mark.parametrize(

@@ -28,6 +28,7 @@ SHIPPED = (
     "networks",
     "play",
     "solvers",
+    "text",
     "training",
     "__init__.py",
     "__main__.py",

@@ -146,7 +146,7 @@ def test_a_compact_networks_best_action_is_the_move_that_is_played(hidden):
 @pytest.mark.parametrize(
     ("network", "cause"),
     [
-        ("resnet", "mlp or file.py:Class"),
+        ("resnet", "mlp, graph or file.py:Class"),
         ("nowhere.py:Net", "cannot import"),
         (3, "not 3"),
         (nn.ReLU, r"made by ReLU\(observation_size, actions\)"),
