@@ -49,28 +49,39 @@ TASKS = {
     "solitaire-33": Task("solitaire", rules={"cards": 33}, share_of_steps=1 / 3),
     "solitaire": Task("solitaire", rules={}),
     "solitaire-hidden": Task("solitaire", rules={"hidden": True}),
+    "solitaire-hidden-24": Task(
+        "solitaire", rules={"hidden": True, "cards": 24, "uniform": True}, share_of_steps=1 / 3
+    ),
     "pencil": Task("pencil", rules={}),
 }
 # A run's budget, by game, algorithm and network. The MLP gets more, as it is faster. Budgets are in
 # steps since those, unlike seconds, make a run repeatable.
 STEPS = {
     "pencil": {
-        "ppo": {"ours": 600_000, "mlp": 2_400_000},
-        "alphazero": {"ours": 132_000, "mlp": 204_000},
+        "ppo": {"ours": 600_000, "graph": 600_000, "mlp": 2_400_000},
+        "alphazero": {"ours": 132_000, "graph": 150_000, "mlp": 204_000},
         "distill": {"ours": 24_000, "mlp": 48_000},
     },
     "solitaire": {
         "ppo": {"ours": 600_000, "mlp": 2_400_000},
-        "td": {"ours": 1_200_000, "mlp": 3_600_000},
+        "td": {"ours": 1_200_000, "graph": 2_400_000, "mlp": 3_600_000},
     },
 }
 NETWORKS: dict[str, dict[str, Options]] = {
-    "pencil": {"ours": {}, "mlp": {"network": "mlp"}},
-    "solitaire": {"ours": {}, "mlp": {"network": "mlp", "encoding": "compact"}},
+    "pencil": {
+        "ours": {},
+        "graph": {"network": "graph"},
+        "mlp": {"network": "mlp"},
+    },
+    "solitaire": {
+        "ours": {},
+        "graph": {"network": "graph"},
+        "mlp": {"network": "mlp", "encoding": "compact"},
+    },
 }
 SEEDS = "0-4"
 CHECKPOINTS = 4
-VALIDATION_GAMES = 500
+VALIDATION_GAMES = 2000
 BASELINES = ("heuristic", "greedy", "random")
 
 EXPLOITED_BOTS = (
@@ -86,15 +97,13 @@ EXPLOIT_DEPTH = 4
 
 PUBLISHED = Path(__file__).parent / "reference"
 
-NETWORK_COLOURS = {"ours": "C0", "mlp": "C1"}
+NETWORK_COLOURS = {"ours": "C0", "graph": "C2", "mlp": "C1"}
 BASELINE_COLOUR = "gray"
 GRID_COLOUR = "#e1e4f1"
-CAPTION = """A bar is a method's mean score,
-and each tick is one seed.
-
-Perfect play scores 1, except in
-solitaire-hidden, whose ceiling
-is unknown."""
+CAPTION = (
+    "A bar is a method's mean score, and each tick is one seed. "
+    "Perfect play scores 1, except in solitaire-hidden, whose ceiling is unknown."
+)
 
 
 def main() -> None:
@@ -251,14 +260,12 @@ def exploits_table(exploits: list[Exploit]) -> str:
 
 
 def plot(results: list[Bench]) -> Figure:
-    """Draw a panel for each task, and the caption in the corner that is left."""
-    figure = Figure(figsize=(11, 5.6), dpi=130, layout="constrained")
+    """Draw a panel for each task, over a caption."""
+    figure = Figure(figsize=(11, 6.4), dpi=130, layout="constrained")
     grid = figure.subplots(2, 3, gridspec_kw={"wspace": 0.1, "hspace": 0.08})
-    *panels, corner = grid.flat
-    for axes, result in zip(panels, results, strict=True):
+    for axes, result in zip(grid.flat, results, strict=True):
         draw_task(axes, result)
-    corner.axis("off")
-    corner.text(0, 0.5, CAPTION, va="center", linespacing=1.5)
+    figure.supxlabel(CAPTION, fontsize="medium")
     return figure
 
 
