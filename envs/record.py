@@ -7,11 +7,11 @@ import base64
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
-from ..core.checks import InputError, brief, whole_number
+from ..core.checks import InputError, brief, printable, whole_number
 from ..core.files import PathLike, as_path, check_stamp, parse_document
 from .display import AnyPosition
 from .game import Description, Game
@@ -24,11 +24,20 @@ FORMAT = "blackhole-rl/game"
 VERSION = 1
 
 _MOST_BYTES = 2**17  # far more than any record, so that a wrong file is not read to its end
+_LONGEST_NOTE = 300  # characters, so that a link stays short
 _START_KEYS = {"deal", "board", "board_base64"}
 
 # JavaScript rounds numbers from here up, so larger deal numbers are stored as text.
 _EXACT_IN_JAVASCRIPT = 2**53
 _DEAL_AS_TEXT = re.compile("[0-9]{1,4300}")  # Python reads no more digits than this
+
+
+class MomentDocument(TypedDict):
+    """A moment as JSON holds it."""
+
+    ply: int
+    better: NotRequired[int]
+    note: NotRequired[str]
 
 
 class RecordDocument(Description):
@@ -39,6 +48,31 @@ class RecordDocument(Description):
     start: dict[str, int | str]
     moves: list[int]
     opening: NotRequired[int]
+    agents: NotRequired[list[str]]
+    moment: NotRequired[MomentDocument]
+
+
+@dataclass(frozen=True)
+class Moment:
+    """The place in a game that its record was made to show, such as an agent's mistake.
+
+    Attributes:
+        ply: how many moves came before it.
+        better: the move that the record's maker would have made there, if there is one.
+        note: what they said of it. It is shown where the coach can prove nothing.
+    """
+
+    ply: int
+    better: int | None = None
+    note: str = ""
+
+    def to_json(self) -> MomentDocument:
+        document = MomentDocument(ply=self.ply)
+        if self.better is not None:
+            document["better"] = self.better
+        if self.note:
+            document["note"] = self.note[:_LONGEST_NOTE]
+        return document
 
 
 @dataclass(frozen=True)
@@ -52,12 +86,16 @@ class Record:
         moves: the actions, in order.
         start: in the solitaire, a deal number or a board. In the pencil game, None.
         opening: how many of the moves were set, as in a puzzle, and not chosen by the players.
+        agents: the name of each seat's player, or none. These are only shown, and never loaded.
+        moment: the place to look at, if there is one.
     """
 
     game: Game
     moves: tuple[int, ...] = ()
     start: int | Board | None = None
     opening: int = 0
+    agents: tuple[str, ...] = ()
+    moment: Moment | None = None
 
     def positions(self) -> list[AnyPosition]:
         """The position at the start, and after each move."""
@@ -81,11 +119,15 @@ class Record:
 
     def play(self, move: int) -> "Record":
         """The record with one more move."""
-        return replace(self, moves=(*self.moves, move))
+        return self.with_moves((*self.moves, move))
 
     def until(self, count: int) -> "Record":
         """The record of the first `count` moves."""
-        return replace(self, moves=self.moves[:count], opening=min(self.opening, count))
+        return self.with_moves(self.moves[:count])
+
+    def with_moves(self, moves: Sequence[int]) -> "Record":
+        """Another game from the same start. The agents and the moment are this one's alone."""
+        return Record(self.game, tuple(moves), self.start, opening=min(self.opening, len(moves)))
 
     def to_json(self) -> RecordDocument:
         """The record as a document, ready for `json.dumps`."""
@@ -99,6 +141,10 @@ class Record:
         )
         if self.opening:
             document["opening"] = self.opening
+        if self.agents:
+            document["agents"] = list(self.agents)
+        if self.moment is not None:
+            document["moment"] = self.moment.to_json()
         return document
 
     def _start_as_json(self) -> dict[str, int | str]:
@@ -190,7 +236,37 @@ def _read_fields(document: Mapping[str, Any]) -> Record:
     if type(opening) is not int:
         opening = 0
     opening = max(0, min(opening, len(moves)))
-    return Record(game, moves=moves, start=start, opening=opening)
+    return Record(
+        game,
+        moves=moves,
+        start=start,
+        opening=opening,
+        agents=_read_agents(document.get("agents"), game),
+        moment=_read_moment(document.get("moment"), game, len(moves)),
+    )
+
+
+def _read_agents(stored: object, game: Game) -> tuple[str, ...]:
+    """The seats' names. An older file may use this field for anything, which does not count."""
+    if not isinstance(stored, list) or len(stored) != len(game.seats):
+        return ()
+    if not all(isinstance(name, str) for name in stored):
+        return ()
+    return tuple(printable(name) for name in stored)
+
+
+def _read_moment(stored: object, game: Game, move_count: int) -> Moment | None:
+    """The moment. An older file may use this field for anything, so it counts only with a ply."""
+    if not isinstance(stored, dict) or "ply" not in stored:
+        return None
+    ply = whole_number("its moment's ply", stored["ply"], 0, move_count)
+    better = stored.get("better")
+    if better is not None:
+        better = whole_number("its moment's better move", better, 0, game.actions - 1)
+    note = stored.get("note", "")
+    if not isinstance(note, str):
+        raise InputError(f"its moment's note must be text, not {brief(note)}")
+    return Moment(ply, better, printable(note))
 
 
 def _decode_base64(text: str) -> bytes:

@@ -1,12 +1,12 @@
 """Moments from games, in words and pictures: the mistakes and faults that a report shows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...envs.common import draw
 from ...envs.display import AnyPosition
 from ...envs.game import Game
-from ...envs.record import Record, link_fragment
+from ...envs.record import Moment, Record, link_fragment
 from ...envs.solitaire.board import Board
 from ...envs.solitaire.deals import redealt_board
 from ...envs.solitaire.game import Solitaire
@@ -29,7 +29,7 @@ class MistakeScene:
     played: str  # the move, in words
     verdict: str
     picture: str  # the address of a picture of the board before the move
-    link: str  # opens the game in the page for playing
+    link: str  # opens the game at this move, in the page for playing
 
 
 @dataclass(frozen=True)
@@ -99,14 +99,15 @@ def _mistake_scene(mistake: DecisiveMistake) -> MistakeScene:
     record = Record.from_json(mistake["game"])
     game = record.game
     position = record.positions()[mistake["ply"]]
+    moment = Moment(mistake["ply"], mistake["better"], note=verdict(game, mistake))
     return MistakeScene(
         agent=mistake["agent"],
         game=mistake["game"],
         move_number=mistake["ply"] + 1,
         played=game.describe_move(position, mistake["move"]),
-        verdict=verdict(game, mistake),
+        verdict=moment.note,
         picture=mistake_picture(game, position, mistake["move"], [mistake["better"]]),
-        link=_PLAY_PAGE + link_fragment(record),
+        link=_PLAY_PAGE + link_fragment(replace(record, moment=moment)),
     )
 
 
