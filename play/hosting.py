@@ -11,9 +11,9 @@ import uvicorn
 from fastapi import FastAPI
 
 from ..core.checks import InputError, brief, whole_number
-from .levels import LEVELS, USUAL_GAMES, Level
-from .playable import make_playable
+from .levels import Level
 from .server import MOVE_TIME, create_app
+from .warm_up import WarmUp
 
 _HIGHEST_PORT = 65535
 _SECONDS_TO_STOP = 2  # for the requests in progress at Ctrl-C
@@ -31,7 +31,7 @@ def serve(
     network: object = None,
     own_folder: bool = False,
 ) -> None:
-    """Serve the page until Ctrl-C.
+    """Serve the page until Ctrl-C. It opens at once, and says which bots are not ready yet.
 
     Args:
         port: 0 takes any free one.
@@ -46,7 +46,6 @@ def serve(
     port = whole_number("port", port, 0, _HIGHEST_PORT)
     with _listen(host, port) as listener:
         app = create_app(agents, move_time, network=network, own_folder=own_folder)
-        _warm_up()
 
         own_host = _LOOPBACKS.get(host, host)
         bound_port = listener.getsockname()[1]
@@ -72,7 +71,10 @@ def network_addresses(host: str, port: int) -> list[str]:
 
 
 class _Server(uvicorn.Server):
-    """A server that stops the guests before itself, so that no request is left waiting for one."""
+    """A server that warms up once it answers.
+
+    It stops the guests before itself, so that no request is left waiting for one.
+    """
 
     def __init__(self, app: FastAPI) -> None:
         config = uvicorn.Config(
@@ -80,8 +82,14 @@ class _Server(uvicorn.Server):
         )
         super().__init__(config)
         self._guests: list[Level] = app.state.guests
+        self._warm_up: WarmUp = app.state.warm_up
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._warm_up.start()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._warm_up.stop()
         for guest in self._guests:
             guest.bot.close()
         await super().shutdown(sockets)
@@ -96,15 +104,6 @@ def _listen(host: str, port: int) -> socket.socket:
         if error.errno == errno.EADDRINUSE:
             raise InputError(f"port {port} is already in use: choose another with --port") from None
         raise InputError(f"cannot listen on {brief(host)}, port {port}: {error.strerror}") from None
-
-
-def _warm_up() -> None:
-    """Have each bot move once, so that no player's first move waits for a kernel or a network."""
-    for level in LEVELS:
-        for game in level.games:
-            if game in USUAL_GAMES:
-                with level.busy:
-                    level.bot.move(make_playable(game).sample())
 
 
 def _interface_addresses(

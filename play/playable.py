@@ -10,6 +10,7 @@ from typing import ClassVar
 
 from ..core.checks import InputError, flag, whole_number
 from ..envs.common import place_name
+from ..envs.display import AnyPosition
 from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.pencil.position import Position
@@ -101,6 +102,10 @@ class PlayableGame(ABC):
     def prompt(self, record: Record) -> str:
         """What the terminal asks the player to move."""
 
+    @abstractmethod
+    def name_move(self, position: AnyPosition, move: int) -> str:
+        """A move as one word, for a line of many: its letter, and the number or the card."""
+
 
 @dataclass(frozen=True)
 class PlayablePencil(PlayableGame):
@@ -149,6 +154,9 @@ class PlayablePencil(PlayableGame):
     def prompt(self, record: Record) -> str:
         position: Position = record.position
         return f"Where do you write {mark(position.mover, position.next_number)}? "
+
+    def name_move(self, position: Position, move: int) -> str:
+        return place_name(move) + mark(position.mover, position.next_number)
 
 
 def _circles(position: Position) -> list[Circle]:
@@ -232,6 +240,9 @@ class PlayableSolitaire(PlayableGame):
 
     def prompt(self, record: Record) -> str:
         return "Your fan: "
+
+    def name_move(self, position: Board, move: int) -> str:
+        return f"{place_name(move)}:{card_label(position.fans[move][-1])}"
 
     def _rules_to_draw(self, record: Record) -> Solitaire:
         """The rules by which the last position is shown. At the end, all cards are turned up."""

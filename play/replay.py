@@ -19,6 +19,8 @@ from ..evaluation.report.files import read_game
 from ..evaluation.report.scenes import is_hindsight, verdict
 from ..evaluation.results import Mistake
 from ..solvers.solitaire.odds import is_plain_mistake
+from .playable import make_playable
+from .printing import explanation_text
 
 _RESULTS = ("win", "draw", "loss")
 
@@ -43,6 +45,7 @@ class _Scene:
     caption: str  # the move made from it
     remark: str = ""  # a mistake or a forfeit
     highlight: tuple[int, ...] = ()  # the better move, if there was a mistake
+    explanation: str = ""  # at the record's moment, for the terminal
 
 
 def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = None) -> None:
@@ -64,7 +67,8 @@ def replay(source: PathLike, game: int | None = None, *, gif: PathLike | None = 
 
     if gif is None:
         print(printable(_title(record, document)))
-        _step_through(record.game, scenes)
+        _explain_moment(record, scenes)
+        _step_through(record.game, scenes, first=record.moment.ply if record.moment else 0)
     else:
         _write_gif(record.game, scenes, gif)
 
@@ -113,6 +117,10 @@ def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
     if fault is not None:
         mover = names[move_count % len(names)]
         scenes[-1].remark = f"{mover} forfeits: {fault}"
+
+    if record.moment is not None:
+        scene = scenes[record.moment.ply]
+        scene.remark = scene.remark or record.moment.note
     return scenes
 
 
@@ -167,9 +175,22 @@ def _read_fault(document: Mapping[str, object]) -> str | None:
 # In the terminal
 
 
-def _step_through(game: Game, scenes: list[_Scene]) -> None:
+def _explain_moment(record: Record, scenes: list[_Scene]) -> None:
+    """Add the coach's lines to the scene that the record was made to show."""
+    if record.moment is None or record.moment.ply == len(record.moves):
+        return
+    ply = record.moment.ply
+    moment = record.until(ply)
+    coach = make_playable(record.game).coach
+    explanation = coach.explain(moment, record.moves[ply], record.moment.better)
+    if explanation is not None:
+        scenes[ply].explanation = explanation_text(moment, explanation)
+
+
+def _step_through(game: Game, scenes: list[_Scene], first: int) -> None:
+    """Show each scene. A terminal, where the reader can go back, begins at `first`."""
     waits = all(stream is not None and stream.isatty() for stream in (sys.stdin, sys.stdout))
-    index = 0
+    index = first if waits else 0
     while index < len(scenes):
         _show_scene(game, scenes[index])
         step = _ask_for_step() if waits else 1
@@ -184,6 +205,8 @@ def _show_scene(game: Game, scene: _Scene) -> None:
     show(scene.caption)
     if scene.remark:
         show(scene.remark)
+    if scene.explanation:
+        show(scene.explanation)
 
 
 def _ask_for_step() -> int | None:

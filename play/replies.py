@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NotRequired, TypedDict
 
 from ..envs.record import RecordDocument
+from .coach.base import Explanation
 
 
 class Refusal(TypedDict):
@@ -52,6 +53,13 @@ class Options(TypedDict):
     solitaire: SolitaireOptions
 
 
+# GET /api/status
+
+
+class Status(TypedDict):
+    preparing: list[str]  # what is not ready yet, and so may keep a request waiting
+
+
 # POST /api/new and /api/view
 
 
@@ -98,3 +106,10 @@ class SolitaireView(View):
 class BotMove(TypedDict):
     move: int
     proved: bool | None  # True if the move is proved best
+
+
+# POST /api/explain
+
+
+class Explained(TypedDict):
+    explanation: Explanation | None  # None if the coach can prove nothing there

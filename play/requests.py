@@ -74,3 +74,10 @@ class BotTurn(AboutGame):
     """A request for a bot's move."""
 
     agent: str  # the id of a level
+
+
+class AboutMove(AboutGame):
+    """A request to explain a game's last position. The other fields are `Coach.explain`'s."""
+
+    move: StrictInt | None = None
+    better: StrictInt | None = None

@@ -18,7 +18,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..core.checks import InputError
+from ..core.checks import InputError, whole_number
 from ..core.files import PathLike
 from ..envs.pencil.rules import ROWS
 from ..envs.record import Record
@@ -30,8 +30,19 @@ from .guests import guest_levels
 from .levels import LEVELS, Level, find_level
 from .playable import make_playable
 from .puzzles import PENCIL_PUZZLES, SOLITAIRE_PUZZLES
-from .replies import BotMove, OfferedBot, Options, PencilOptions, Refusal, SolitaireOptions, View
-from .requests import AboutGame, BotTurn, NewGame
+from .replies import (
+    BotMove,
+    Explained,
+    OfferedBot,
+    Options,
+    PencilOptions,
+    Refusal,
+    SolitaireOptions,
+    Status,
+    View,
+)
+from .requests import AboutGame, AboutMove, BotTurn, NewGame
+from .warm_up import WarmUp
 
 MOVE_TIME = 30.0  # the seconds that a guest has for a move, by default
 _SECONDS_BETWEEN_LOOKS = 0.05  # at a busy bot, to see whether it is free
@@ -54,6 +65,7 @@ _MEDIA_TYPES = {
 # A route's parameter of one of these types is given the request's body.
 _NewGameBody = Annotated[NewGame, Depends(NewGame.read)]
 _AboutGameBody = Annotated[AboutGame, Depends(AboutGame.read)]
+_AboutMoveBody = Annotated[AboutMove, Depends(AboutMove.read)]
 _BotTurnBody = Annotated[BotTurn, Depends(BotTurn.read)]
 
 
@@ -79,6 +91,7 @@ def create_app(
     guests = guest_levels(guest_bots(agents, move_time, network, own_folder))
     app = FastAPI(openapi_url=None)  # its documentation pages would load scripts from elsewhere
     app.state.guests = guests  # for whoever runs the app, to stop them at the end
+    app.state.warm_up = WarmUp()  # and to start this, or else first requests do its work
 
     _add_routes(app, [*LEVELS, *guests])
     app.mount("/", _PageFiles(directory=_PAGE_FOLDER, html=True))
@@ -94,6 +107,10 @@ def _add_routes(app: FastAPI, levels: list[Level]) -> None:
     @app.get("/api/options", response_model=None)
     def options() -> Options:
         return _options(levels)
+
+    @app.get("/api/status", response_model=None)
+    async def status() -> Status:
+        return Status(preparing=app.state.warm_up.preparing())
 
     @app.post("/api/new", response_model=None)
     def new(body: _NewGameBody) -> View:
@@ -127,6 +144,15 @@ def _add_routes(app: FastAPI, levels: list[Level]) -> None:
     @app.post("/api/review", response_model=None)
     def review(body: _AboutGameBody) -> Review:
         return make_playable(body.record.game).coach.review(body.record)
+
+    @app.post("/api/explain", response_model=None)
+    def explain(body: _AboutMoveBody) -> Explained:
+        record = body.record
+        if body.move is not None:
+            move = whole_number("a move", body.move, 0, record.game.actions - 1)
+            record.play(move).positions()  # refuses an illegal move
+        coach = make_playable(record.game).coach
+        return Explained(explanation=coach.explain(record, body.move, body.better))
 
     @app.post("/api/winnable", response_model=None)
     def winnable(body: _AboutGameBody) -> Winnable:

@@ -1,19 +1,19 @@
-"""One game at the terminal. A typo asks again, and leaving saves the game."""
+"""One game at the terminal. A typo asks again, and each move is saved as it is made."""
 
 import sys
 from collections.abc import Sequence
 
-from ..core.checks import InputError, printable, shell_words
+from ..core.checks import InputError, brief, printable
 from ..envs.common import place_name
-from ..envs.record import Record
+from ..envs.record import Moment, Record
 from ..envs.terminal import show
+from .autosave import Autosave
 from .bots import Bot
-from .coach.base import Remark, Review, Step
-from .levels import level_ids
+from .coach.base import Remark
 from .playable import make_playable
-from .saves import PERSON, SaveFile, saved_text
+from .printing import chart, explanation_text, line_text, lines_of, moment_text
+from .saves import PERSON, SavedGame, SaveFile
 
-_RESULT_LETTERS = {"win": "W", "draw": "D", "loss": "L", "unknown": "?"}
 _GAME_OVER = "Game over. Type review, retry, undo or save, or press Enter to leave: "
 
 
@@ -21,48 +21,52 @@ class Session:
     """A game in progress at the terminal, and the commands that its player can type.
 
     Args:
-        record: the game so far.
+        game: the game so far, with a name for each seat. If its record has a moment, that is
+            explained, and play goes on from there.
         file: where it is saved.
-        players: a name for each seat, as saved games give them.
         bot: plays the seats that are not a person's.
-        is_puzzle: whether to set the puzzle's task, and to judge the answer.
     """
 
-    def __init__(
-        self,
-        record: Record,
-        file: SaveFile,
-        players: list[str],
-        *,
-        bot: Bot | None = None,
-        is_puzzle: bool = False,
-    ) -> None:
-        self._record = record
-        self._file = file
-        self._players = players
+    def __init__(self, game: SavedGame, file: SaveFile, *, bot: Bot | None = None) -> None:
+        self._game = game
+        self._autosave = Autosave(file)
         self._bot = bot
-        self._is_puzzle = is_puzzle
-        self._playable = make_playable(record.game)
+        self._playable = make_playable(game.record.game)
         self._coach = self._playable.coach
 
         self._undone: list[Record] = []  # what `redo` brings back, latest last
         self._last_shown: Record | None = None  # the game when its board was last printed
         self._last_hinted: Record | None = None  # the game when the coach last asked its question
 
+    @property
+    def _record(self) -> Record:
+        return self._game.record
+
     def run(self) -> None:
-        """Read and obey lines until the player leaves. Whatever ends the game, it is saved."""
+        """Read and obey lines until the player leaves."""
         if sys.stdin is None:
             raise InputError("standard input is closed")
         self._help()
-        if self._is_puzzle:
+        if self._game.puzzle is not None:
             print(self._playable.puzzles["task"])
         try:
+            if self._record.moment is not None:
+                self._open_at(self._record.moment)
             self._play()
         except (EOFError, KeyboardInterrupt):
             print()
         finally:
-            if self._file.is_behind(self._record):
-                self._save()
+            self._autosave.finish(self._game)
+
+    def _open_at(self, moment: Moment) -> None:
+        """Show the place that the record was made for, and stand the player there."""
+        whole_game = self._record
+        if whole_game.agents:
+            mover = whole_game.agents[moment.ply % len(whole_game.agents)]
+            print(f"{' against '.join(whole_game.agents)}. The move to look at is {mover}'s.")
+        if not self._explain_move(moment.ply, moment.better) and moment.note:
+            show(f"The record says: {moment.note}")
+        self._rewind(whole_game.until(moment.ply))
 
     def _play(self) -> None:
         while True:
@@ -80,11 +84,12 @@ class Session:
                 print(printable(str(error)))
 
     def _let_bot_move(self) -> None:
-        if self._bot is None or self._is_persons_turn(self._record) or self._record.is_over:
+        ply = len(self._record.moves)
+        if self._bot is None or self._is_persons_turn(ply) or self._record.is_over:
             return
         move = self._bot.move(self._record)
-        self._record = self._record.play(move)
         print(f"The bot plays {place_name(move)}.")
+        self._go_to(self._record.play(move))
 
     def _show_board(self) -> None:
         """Print the board, if it has changed."""
@@ -98,7 +103,7 @@ class Session:
         print(prompt, end="", flush=True)
         return input("").strip().lower()
 
-    def _obey(self, word: str) -> None:
+    def _obey(self, typed: str) -> None:
         """Carry out a command. Any other word is taken for a move."""
         commands = {
             "help": self._help,
@@ -107,14 +112,19 @@ class Session:
             "redo": self._redo,
             "review": self._review,
             "retry": self._retry,
-            "save": self._save,
+            "save": lambda: self._autosave.save(self._game),
             "winnable": self._winnable,
             "back": self._back,
         }
-        if word in commands:
-            commands[word]()
+        word, _, number = typed.partition(" ")
+        if typed in commands:
+            commands[typed]()
+        elif word == "why":
+            self._why(number.strip())
+        elif word == "lines":
+            self._lines(number.strip())
         else:
-            self._move(word)
+            self._move(typed)
 
     # Moves
 
@@ -122,40 +132,63 @@ class Session:
         move = self._record.game.parse_move(word)
         after = self._record.play(move)
         after.positions()  # refuses an illegal move
-        self._record = after
+        self._autosave.is_on = True
+        self._go_to(after)
         self._undone.clear()
-        if self._is_puzzle and self._is_puzzle_answered():
+        if self._game.puzzle is not None and self._is_puzzle_answered():
             self._judge_puzzle()
 
     def _is_puzzle_answered(self) -> bool:
-        moves_made = len(self._record.moves) - self._record.opening
-        return self._record.is_over or moves_made == self._playable.puzzles["moves"]
+        moves_to_find = self._playable.puzzles["moves"]
+        if moves_to_find is None:
+            return self._record.is_over
+        return len(self._record.moves) - self._record.opening == moves_to_find
 
     def _judge_puzzle(self) -> None:
         review = self._coach.review(self._record)
         mistakes = self._by_person(review["mistakes"])
         remarks = self._by_person(review["remarks"])
         if mistakes:
-            show(f"Not quite. {mistakes[0]['why']} Type retry to try again.")
+            self._show_what_went_wrong(mistakes[0])
         elif remarks:
-            show(f"Solved! {remarks[0]['why']}")
+            print("Solved!")
+            self._explain_move(remarks[0]["ply"])
         else:
             show(f"Solved! {review['summary']}")
+
+    def _show_what_went_wrong(self, mistake: Remark) -> None:
+        """Show a wrong answer's line, and keep the right one back for another try."""
+        moment = self._record.until(mistake["ply"])
+        print("Not quite.")
+        show(moment_text(moment, [mistake["move"]]))
+        explanation = self._coach.explain(moment, mistake["move"])
+        if explanation is not None and explanation["tempting"] is not None:
+            show(line_text(moment, explanation["tempting"]))
+        print(f"Type retry to try again, or why {mistake['ply'] + 1} to see the answer.\n")
 
     # Commands that ask for advice
 
     def _help(self) -> None:
         words = self._playable.help_words
-        print(f"Type a letter to move, or {words}, review, retry, save or quit.\n")
+        print(f"Type a letter to move, or {words}, review, why, retry, lines, save or quit.\n")
 
     def _hint(self) -> None:
         """Ask the coach's question, or give its move if that has been asked already."""
-        hint = self._coach.hint(self._record)
-        if self._record == self._last_hinted:
-            show(f"Try {place_name(hint['move'])}. {hint['reason']}\n{hint['outlook']}")
-        else:
+        record = self._record
+        hint = self._coach.hint(record)
+        if record != self._last_hinted:
             print(f"{hint['question']} Type hint again to see a move.")
-        self._last_hinted = self._record
+            self._last_hinted = record
+            return
+
+        explanation = self._coach.explain(record)
+        if explanation is None:
+            show(f"Try {place_name(hint['move'])}. {hint['reason']}")
+        else:
+            show(f"Try {place_name(hint['move'])}. {explanation['reason']}".rstrip())
+            for line in reversed(lines_of(explanation)):
+                show(line_text(record, line))
+        show(hint["outlook"])
 
     def _winnable(self) -> None:
         print(self._coach.winnable(self._record)["text"])
@@ -165,26 +198,49 @@ class Session:
         remarks = [*review["mistakes"], *review["remarks"]]
         remarks.sort(key=lambda remark: remark["ply"])
 
-        lines = _chart(review, first_seat=self._record.game.seats[0])
-        lines.extend(remark["text"] for remark in remarks)
+        lines = chart(review, first_seat=self._record.game.seats[0])
+        for remark in remarks:
+            lines.append(f"{remark['text']} (why {remark['ply'] + 1})")
         lines.append(review["summary"])
         show("\n".join(lines))
+
+        mistakes = self._by_person(review["mistakes"])
+        if mistakes:
+            self._explain_move(mistakes[-1]["ply"])
+
+    def _why(self, number: str) -> None:
+        """Explain the move with this number, or else a person's last."""
+        if number:
+            ply = _read_number(number, "why", "a move", len(self._record.moves)) - 1
+        else:
+            ply = self._last_turn_of_a_person("you have made no move yet: type hint for advice")
+        if not self._explain_move(ply, endings=True):
+            print("The coach can prove nothing about that move.")
+
+    def _explain_move(self, ply: int, better: int | None = None, *, endings: bool = False) -> bool:
+        """Print the board before a move, and its explanation. Returns whether there is one."""
+        if ply == len(self._record.moves):
+            return False
+        moment = self._record.until(ply)
+        move = self._record.moves[ply]
+        explanation = self._coach.explain(moment, move, better)
+        if explanation is None:
+            return False
+        show(moment_text(moment, [line["move"] for line in lines_of(explanation)]))
+        show(explanation_text(moment, explanation, endings=endings) + "\n")
+        return True
 
     # Commands that go back and forth
 
     def _undo(self) -> None:
         """Go back to a person's last turn."""
-        for ply in reversed(range(self._record.opening, len(self._record.moves))):
-            earlier = self._record.until(ply)
-            if self._is_persons_turn(earlier):
-                self._rewind(earlier)
-                return
-        raise InputError("there is nothing to undo")
+        ply = self._last_turn_of_a_person("there is nothing to undo")
+        self._rewind(self._record.until(ply))
 
     def _redo(self) -> None:
         if not self._undone:
             raise InputError("there is nothing to redo")
-        self._record = self._undone.pop()
+        self._go_to(self._undone.pop())
 
     def _retry(self) -> None:
         """Go back to just before a person's last mistake."""
@@ -202,80 +258,51 @@ class Session:
         if ply is not None and ply < len(self._record.moves):
             self._rewind(self._record.until(ply))
 
-    def _rewind(self, earlier: Record) -> None:
-        if self._record.is_over and self._file.is_named():
-            # The finished game stays in its file, and the other line will go to a new one.
-            self._save()
-            self._file.leave()
-        self._undone.append(self._record)
-        self._record = earlier
+    def _lines(self, number: str) -> None:
+        """List the lines that were taken back, or go to the end of the one with this number."""
+        lines = self._game.other_lines
+        if not lines:
+            raise InputError("no line has been taken back")
+        if number:
+            chosen = lines[_read_number(number, "lines", "a line", len(lines)) - 1]
+            self._rewind(self._record.with_moves(chosen))
+            return
+        for index, line in enumerate(lines, start=1):
+            print(f"{index}: {' '.join(map(place_name, line))}")
+        print("To go back to one, type lines and its number.")
 
-    # Saving
+    def _rewind(self, other: Record) -> None:
+        """Go to another position, from which `redo` comes back."""
+        self._undone.append(self._record.with_moves(self._record.moves))
+        self._go_to(other)
 
-    def _save(self) -> None:
-        """Save the game and say how to go on with it. If that fails, print the game itself."""
-        command = self._resume_command()
-        try:
-            path = self._file.write(self._record, self._players)
-        except OSError:
-            print(
-                "The game could not be saved. "
-                f"To keep it, put the next line in a file, for {command} FILE"
-            )
-            print(saved_text(self._record, self._players), end="")
-            raise
-        print(printable(f"Saved. To go on: {command} {shell_words(path)}"))
-
-    def _resume_command(self) -> str:
-        """The command that goes on with this game, but for the file's name at its end."""
-        game = self._record.game
-        words = ["blackhole", "play", game.name]
-        for name in self._players:
-            # A saved game may choose only one of our own levels, so any other is named again.
-            if name != PERSON and name not in level_ids(game):
-                words += ["--against", name]
-        words.append("--resume")
-        return printable(shell_words(*words))
+    def _go_to(self, record: Record) -> None:
+        """Make this the game's position, and save it."""
+        self._game = self._game.moved_to(record)
+        self._autosave.keep(self._game)
 
     # Who plays
 
-    def _is_persons_turn(self, record: Record) -> bool:
-        seat = len(record.moves) % len(self._players)
-        return self._players[seat] == PERSON
+    def _is_persons_turn(self, ply: int) -> bool:
+        players = self._game.players
+        return players[ply % len(players)] == PERSON
+
+    def _last_turn_of_a_person(self, complaint: str) -> int:
+        """The ply of the last move that a person chose. If there is none, raises the complaint."""
+        for ply in reversed(range(self._record.opening, len(self._record.moves))):
+            if self._is_persons_turn(ply):
+                return ply
+        raise InputError(complaint)
 
     def _by_person(self, remarks: Sequence[Remark]) -> list[Remark]:
         """The remarks on moves that a person made."""
-        return [remark for remark in remarks if self._players[remark["seat"]] == PERSON]
+        return [remark for remark in remarks if self._is_persons_turn(remark["ply"])]
 
 
-def _chart(review: Review, first_seat: str) -> list[str]:
-    """A heading, and a label for each position. The page's strip makes the same choice."""
-    steps = review["steps"]
-    if any(step.get("chance") for step in steps):
-        heading = "The chance of winning with best play, move by move (? is too early to tell):"
-        return [heading, " ".join(_chance_label(step) for step in steps)]
-
-    if review.get("hindsight"):
-        heading = "In hindsight, with every card face up, the best result, move by move:"
-    else:
-        heading = f"{first_seat}'s result with best play, move by move:"
-    return [heading, " ".join(_step_label(step) for step in steps)]
-
-
-def _chance_label(step: Step) -> str:
-    """A position's chance in percent, which is 0 or 100 only if that is exact."""
-    if "chance" not in step:
-        return "?"
-    chance = step["chance"]
-    if 0 < chance < 0.01:
-        return "<1%"
-    if 0.99 < chance < 1:
-        return ">99%"
-    return f"{chance:.0%}"
-
-
-def _step_label(step: Step) -> str:
-    """The result at one position of a review: the cards that can be reached, or else a letter."""
-    if step["cards"]:
-        return str(step["cards"])
-    return _RESULT_LETTERS[step["result"]]
+def _read_number(typed: str, command: str, thing: str, highest: int) -> int:
+    """Read the number after a command, which counts from 1."""
+    if typed not in map(str, range(1, highest + 1)):
+        raise InputError(
+            f"{command} takes the number of {thing}, up to {highest}: not {brief(typed)}"
+        )
+    return int(typed)

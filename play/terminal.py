@@ -1,10 +1,10 @@
 """Starting a game in the terminal. session.py then plays it."""
 
 from contextlib import closing
+from dataclasses import replace
 
 from ..core.checks import InputError, brief, one_of
 from ..core.files import PathLike
-from ..envs.game import Game
 from ..envs.pencil.game import Pencil
 from ..envs.solitaire.boardfile.reader import format_board, read_board
 from ..envs.solitaire.game import Solitaire
@@ -13,7 +13,7 @@ from .bots import opponent_bot, saved_name
 from .levels import level_ids
 from .opponents import gentle
 from .playable import make_playable
-from .saves import PERSON, SaveFile
+from .saves import PERSON, SavedGame, SaveFile
 from .session import Session
 
 _SEATS = ("first", "second")
@@ -42,7 +42,7 @@ def play_pencil(
         seed: makes the bot and the puzzle repeatable.
         resume: a saved game to go on with. It keeps its board and, unless they are given, its
             players.
-        save: where to save. By default the resumed file, or a new one in the current folder.
+        save: where to save each move. By default the resumed file, or a new one in this folder.
         puzzle: a grade from 1 to 4, to start from a position with one winning move.
         move_time: the seconds that the agent has for a move. If it fails or overruns, the game is
             saved.
@@ -51,32 +51,31 @@ def play_pencil(
     """
     file = SaveFile(save, resume)
     playable = make_playable(Pencil(rows))
-    is_puzzle = puzzle is not None
-    if is_puzzle and (resume is not None or seat is not None):
+    if puzzle is not None and (resume is not None or seat is not None):
         raise InputError("a puzzle sets its own position and seat: give no resume or seat with it")
 
     # The position
-    saved_players: list[str] = []
     if resume is None:
-        record = playable.start(puzzle=puzzle, seed=seed)
+        game = SavedGame(playable.start(puzzle=puzzle, seed=seed), puzzle=puzzle)
     else:
-        record, saved_players = file.resume("pencil")
-        playable = make_playable(record.game)
+        game = file.resume("pencil")
+    record = game.record
 
     # The players
-    own_seat = _own_seat(seat, saved_players)
+    own_seat = _own_seat(seat, game)
     if against is None:
-        against = _default_opponent(record.game, saved_players, is_puzzle)
+        against = _default_opponent(game)
     players = [saved_name(against)] * len(_SEATS)
     players[own_seat] = PERSON
+    game = replace(game, players=tuple(players))
 
     if not record.moves:
-        show("\n".join(playable.notes(record)))
+        show("\n".join(make_playable(record.game).notes(record)))
     agent = gentle if against == "gentle" else against
     with closing(opponent_bot(agent, move_time, seed, network, own_folder)) as bot:
         if against != PERSON:
             bot.load(record.game)  # so that a bad agent is refused before anyone moves
-        Session(record, file, players, bot=bot, is_puzzle=is_puzzle).run()
+        Session(game, file, bot=bot).run()
 
 
 def play_solitaire(
@@ -101,24 +100,25 @@ def play_solitaire(
         wrap: whether king and ace are adjacent.
         seed: makes the random deal or the puzzle repeatable.
         resume: a saved game to go on with. It keeps its deal and rules.
-        save: where to save. By default the resumed file, or a new one in the current folder.
+        save: where to save each move. By default the resumed file, or a new one in this folder.
         puzzle: a grade from 1 to 4, to start from a short position that can be won.
     """
     file = SaveFile(save, resume)
     playable = make_playable(Solitaire(hidden=hidden, wrap=wrap))
-    is_puzzle = puzzle is not None
 
     if resume is None:
         board_text = None if board is None else format_board(read_board(board))
         record = playable.start(
             deal=deal, board=board_text, winnable=winnable, puzzle=puzzle, seed=seed
         )
-    elif deal is not None or board is not None or winnable or is_puzzle:
+        game = SavedGame(record, puzzle=puzzle)
+    elif deal is not None or board is not None or winnable or puzzle is not None:
         raise InputError(
             "a resumed game keeps its deal: give no deal, board, winnable or puzzle with it"
         )
     else:
-        record = file.resume("solitaire").record
+        game = file.resume("solitaire")
+        record = game.record
 
     if isinstance(record.start, int):
         print(f"Deal {record.start}")
@@ -126,26 +126,33 @@ def play_solitaire(
         notes = playable.notes(record)
         notes.append("Check the table below, as it was read, before you play.")
         show("\n".join(notes))
-    Session(record, file, [PERSON], is_puzzle=is_puzzle).run()
+    Session(replace(game, players=(PERSON,)), file).run()
 
 
-def _own_seat(seat: str | None, saved_players: list[str]) -> int:
-    """The person's seat: the one asked for, or else the saved one, or else the first."""
-    if seat is None and PERSON in saved_players:
-        return saved_players.index(PERSON)
-    return _SEATS.index(one_of("seat", seat or "first", _SEATS))
+def _own_seat(seat: str | None, game: SavedGame) -> int:
+    """The person's seat: that asked for, or to move at the moment, or saved, or else the first."""
+    if seat is not None:
+        return _SEATS.index(one_of("seat", seat, _SEATS))
+    if game.record.moment is not None:
+        return game.record.moment.ply % len(_SEATS)
+    if PERSON in game.players:
+        return game.players.index(PERSON)
+    return 0
 
 
-def _default_opponent(game: Game, saved_players: list[str], is_puzzle: bool) -> str:
+def _default_opponent(game: SavedGame) -> str:
     """Whom to play when the user has named nobody."""
-    if not saved_players:
-        return "perfect" if is_puzzle else "heuristic"
+    levels = level_ids(game.record.game)
+    if not game.players:
+        # A position that was set for its one right move needs an opponent who punishes the others.
+        is_set = game.puzzle is not None or game.record.moment is not None
+        return "perfect" if is_set and "perfect" in levels else "heuristic"
 
-    bots = [name for name in saved_players if name != PERSON]
+    bots = [name for name in game.players if name != PERSON]
     if not bots:
         return PERSON
     # A file may name only our own levels: any other name could be code to run.
-    if bots[0] not in level_ids(game):
+    if bots[0] not in levels:
         raise InputError(
             f"this game was against {brief(bots[0])}: name its opponent with --against"
         )

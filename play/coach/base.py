@@ -1,11 +1,28 @@
 """What a coach says, for either game. The terminal prints it, and the server sends it as JSON."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from ...core.checks import InputError
 from ...envs.record import Record
+
+
+class Line(TypedDict):
+    """One move, and the game that follows it with best play."""
+
+    move: int
+    verdict: str  # what the move comes to, said of the position before it
+    moves: list[int]  # the move, and the rest of the game; empty if that would turn up a card
+    ending: str  # said of the position after those moves
+
+
+class Explanation(TypedDict):
+    """Why one move is right and another is not, as two lines to step through."""
+
+    right: Line
+    tempting: Line | None  # None if every move is as good as the right one
+    reason: str  # said to the mover: true of the right move, and not of the other. It may be empty
 
 
 class Hint(TypedDict):
@@ -79,6 +96,22 @@ class Coach(ABC):
     def review(self, record: Record) -> Review:
         """How the result stood at each position after the opening, and the moves that mattered."""
 
+    @abstractmethod
+    def explain(
+        self, record: Record, move: int | None = None, better: int | None = None
+    ) -> Explanation | None:
+        """Set a best move in the record's last position beside a worse one.
+
+        Args:
+            record: the game up to the moment.
+            move: a legal move to judge. It is the right one or the tempting one, as it deserves.
+            better: the best move to show. It is passed over if it is not one of the best.
+
+        Returns:
+            With neither move given, the hint's move beside the most tempting mistake. None if
+            nothing can be proved.
+        """
+
     def winnable(self, record: Record) -> Winnable:
         """Whether the record's last position can be won."""
         raise InputError("only the solitaire can be asked whether it can still be won")
@@ -101,6 +134,14 @@ def first_sound_question(questions: Iterable[Question], mistakes: Collection[int
         if question.answers and set(question.answers).isdisjoint(mistakes):
             return question
     return Question("Which move would leave you the most to choose from?", answers=[], follow_up="")
+
+
+def first_best(wanted: Iterable[int | None], best_moves: Sequence[int]) -> int:
+    """The first wanted move that is one of the best, or else the first of the best."""
+    for move in wanted:
+        if move is not None and move in best_moves:
+            return move
+    return best_moves[0]
 
 
 def make_hint(question: Question, *, move: int, reason: str, proved: bool, outlook: str) -> Hint:

@@ -36,14 +36,13 @@ def hidden_review(record: Record) -> Review:
         if all(remark["ply"] != said["ply"] for said in (*mistakes, *remarks)):
             remarks.append(remark)
 
-    mistakes = [mistake for mistake in mistakes if mistake["ply"] >= record.opening]
-    remarks = [remark for remark in remarks if remark["ply"] >= record.opening]
+    chosen_mistakes = [mistake for mistake in mistakes if mistake["ply"] >= record.opening]
     remarks.sort(key=lambda remark: remark["ply"])
     return Review(
-        summary=_summary(hindsight, odds_by_ply, len(mistakes)),
+        summary=_summary(hindsight, odds_by_ply, len(chosen_mistakes)),
         mistakes=mistakes,
         remarks=remarks,
-        steps=_steps(hindsight, odds_by_ply)[record.opening :],
+        steps=_steps(hindsight, odds_by_ply),
         hindsight=True,
     )
 

@@ -1,8 +1,13 @@
 """The pencil game in the terms in which it is taught. All of this can be counted on the board."""
 
+from collections.abc import Callable, Collection
+
 from ...envs.common import place_name
 from ...envs.pencil.position import Position
 from .base import Question
+
+# Something to like about a move, as a sentence said to its player, or None if the move lacks it.
+Merit = Callable[[Position, int], str | None]
 
 
 def worst_holes(position: Position) -> list[int]:
@@ -29,17 +34,24 @@ def rules_of_thumb(position: Position) -> list[Question]:
     return [worst_hole, safest_circle]
 
 
-def reason(position: Position, move: int) -> str:
-    """What there is to like about a move, said to its player."""
+def reason(position: Position, move: int, worse_moves: Collection[int]) -> str:
+    """What there is to like about a move, and about none of the worse ones. It may be ""."""
     sure_win = _sure_win(position, move)
     if sure_win is not None:
         return sure_win
 
-    merits = [_merit_of_filling(position, move), _merit_of_neighbours(position, move)]
-    sentences = [merit for merit in merits if merit is not None]
-    if sentences:
-        return " ".join(sentences)
-    return "It works out best when looking ahead."
+    def first_that_tells_apart(*merits: Merit) -> str:
+        for merit in merits:
+            sentence = merit(position, move)
+            if sentence and not any(merit(position, other) for other in worse_moves):
+                return sentence
+        return ""
+
+    of_filling = first_that_tells_apart(_fills_worst_hole, _fills_bad_hole)
+    of_neighbours = first_that_tells_apart(
+        _touches_none, _spoils_none, _touches_only_bad_holes, _touches_one, _touches_two
+    )
+    return f"{of_filling} {of_neighbours}".strip()
 
 
 def _sure_win(position: Position, move: int) -> str | None:
@@ -75,39 +87,69 @@ def _sure_win(position: Position, move: int) -> str | None:
     )
 
 
-def _merit_of_filling(position: Position, move: int) -> str | None:
-    """That the circle would have been a bad hole for the mover, if it would."""
+# Merits. A move that has one of them also has the weaker ones, so it cannot pass for lacking them.
+
+
+def _fills_worst_hole(position: Position, move: int) -> str | None:
+    if move not in worst_holes(position):
+        return None
+    return _say_hole_is_gone(position, move, "the worst for you")
+
+
+def _fills_bad_hole(position: Position, move: int) -> str | None:
     if _harm(position, move) <= 0:
         return None
-    kind = "your worst hole" if move in worst_holes(position) else "a bad hole for you"
+    return _say_hole_is_gone(position, move, "bad for you")
+
+
+def _say_hole_is_gone(position: Position, move: int, kind: str) -> str:
     sums = position.sums(move)
     own = sums[position.mover]
     theirs = sums[1 - position.mover]
     return (
-        f"It would be {kind}, your {own} to their {theirs}, and filling it takes that ending away."
+        f"As the hole, {place_name(move)} would be {kind}, your {own} to their {theirs}, "
+        "and filling it takes that ending away."
     )
 
 
-def _merit_of_neighbours(position: Position, move: int) -> str | None:
-    """That the number would do little harm to the empty circles next to it, if it would."""
-    name = place_name(move)
-    number = position.next_number
-    harms = [_harm(position, circle) for circle in _empty_neighbours(position, move)]
+def _touches_none(position: Position, move: int) -> str | None:
+    if _empty_neighbours(position, move):
+        return None
+    return (
+        f"The neighbours of {place_name(move)} are all filled, "
+        f"so your {position.next_number} can never count against you."
+    )
 
-    if not harms:
-        return (
-            f"The neighbours of {name} are all filled, "
-            f"so your {number} can never count against you."
-        )
-    if max(harms) + number < 0:
-        return f"Even with your {number}, they have more round every empty circle next to {name}."
-    if min(harms) > 0:
-        return f"The empty circles next to {name} are bad for you already."
-    if len(harms) == 1:
-        return f"In {name}, your {number} touches only one empty circle."
-    if len(harms) == 2:
-        return f"In {name}, your {number} touches only two empty circles."
-    return None
+
+def _spoils_none(position: Position, move: int) -> str | None:
+    number = position.next_number
+    for circle in _empty_neighbours(position, move):
+        if _harm(position, circle) + number >= 0:
+            return None
+    name = place_name(move)
+    return f"Even with your {number}, they have more round every empty circle next to {name}."
+
+
+def _touches_only_bad_holes(position: Position, move: int) -> str | None:
+    for circle in _empty_neighbours(position, move):
+        if _harm(position, circle) <= 0:
+            return None
+    return f"The empty circles next to {place_name(move)} are bad for you already."
+
+
+def _touches_one(position: Position, move: int) -> str | None:
+    if len(_empty_neighbours(position, move)) > 1:
+        return None
+    return f"In {place_name(move)}, your {position.next_number} touches only one empty circle."
+
+
+def _touches_two(position: Position, move: int) -> str | None:
+    if len(_empty_neighbours(position, move)) > 2:
+        return None
+    return f"In {place_name(move)}, your {position.next_number} touches only two empty circles."
+
+
+# Counting
 
 
 def _least_exposed(position: Position) -> list[int]:

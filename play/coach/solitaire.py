@@ -5,9 +5,10 @@ the most cards. While a hidden game goes on, the coach sees only what the player
 """
 
 from ...envs.record import Record
-from .base import Coach, Hint, Remark, Review, Step, Winnable, make_mistake
+from .base import Coach, Explanation, Hint, Remark, Review, Step, Winnable, make_mistake
 from .hidden_review import hidden_review
 from .hindsight import winnable_in_hindsight
+from .solitaire_advice import explain_solitaire
 from .solitaire_analysis import Analysis, best_totals
 from .solitaire_hints import solitaire_hint
 from .solitaire_reasons import count_cards
@@ -36,6 +37,11 @@ class SolitaireCoach(Coach):
     def hint(self, record: Record) -> Hint:
         return solitaire_hint(record)
 
+    def explain(
+        self, record: Record, move: int | None = None, better: int | None = None
+    ) -> Explanation | None:
+        return explain_solitaire(record, move, better)
+
     def winnable(self, record: Record) -> Winnable:
         if record.game.rules["hidden"]:
             return winnable_in_hindsight(record)
@@ -62,19 +68,27 @@ class SolitaireCoach(Coach):
         return Winnable(verdict="unwinnable", last_winnable=None, text=text)
 
     def review(self, record: Record) -> Review:
-        if record.game.rules["hidden"]:
-            return hidden_review(record)
-        analysis = Analysis(record)
-        ply, solution = analysis.last_chance()
+        is_hidden = record.game.rules["hidden"]
+        review = hidden_review(record) if is_hidden else _open_review(Analysis(record))
 
-        if solution.verdict == "unwinnable":
-            return _review_by_cards(analysis)
-        if solution.verdict == "unknown":
-            steps = _steps(analysis, "unknown", until=ply)
-            return Review(summary=NO_TIME, mistakes=[], remarks=[], steps=steps)
-        if ply == len(record.moves):
-            return _review_of_kept_win(analysis)
-        return _review_of_lost_win(analysis, ply, better=solution.moves[0])
+        # Nobody chose the opening's moves.
+        opening = record.opening
+        review["mistakes"] = [each for each in review["mistakes"] if each["ply"] >= opening]
+        review["remarks"] = [each for each in review["remarks"] if each["ply"] >= opening]
+        review["steps"] = review["steps"][opening:]
+        return review
+
+
+def _open_review(analysis: Analysis) -> Review:
+    ply, solution = analysis.last_chance()
+    if solution.verdict == "unwinnable":
+        return _review_by_cards(analysis)
+    if solution.verdict == "unknown":
+        steps = _steps(analysis, "unknown", until=ply)
+        return Review(summary=NO_TIME, mistakes=[], remarks=[], steps=steps)
+    if ply == len(analysis.moves):
+        return _review_of_kept_win(analysis)
+    return _review_of_lost_win(analysis, ply, better=solution.moves[0])
 
 
 # Reviews of a game that could be won
@@ -115,19 +129,20 @@ def _steps(analysis: Analysis, result: str, until: int) -> list[Step]:
 
 def _praise(analysis: Analysis, end: int) -> list[Remark]:
     """A remark on the first move before `end` that avoided a trap, if there was one."""
-    found = analysis.first_trap(end)
+    found = analysis.first_trap(range(analysis.opening, end))
     if found is None:
         return []
     ply, trap = found
     move_name = name_move(analysis, ply, begins_sentence=True)
     trap_name = name_card(analysis, ply, trap)
+    flaw = what_is_wrong(analysis, ply, trap, better=analysis.moves[ply])
     remark = Remark(
         ply=ply,
         seat=0,
         move=analysis.moves[ply],
         better=None,
         text=f"{move_name} was well chosen: {trap_name} would have lost.",
-        why=f"{trap_name} was a trap. {what_is_wrong(analysis, ply, trap)}",
+        why=f"{trap_name} was a trap. {flaw}",
     )
     return [remark]
 

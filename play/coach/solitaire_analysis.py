@@ -6,6 +6,7 @@ from ...envs.record import Record
 from ...envs.solitaire.board import Board
 from ...envs.solitaire.game import Solitaire
 from ...solvers.solitaire.solver import SolitaireSolution, Solver
+from .solitaire_reasons import most_tempting
 
 _SECONDS = 10.0  # for all the solving that one question needs; most take milliseconds
 _MEMORY_MB = 16
@@ -19,6 +20,7 @@ class Analysis:
     Attributes:
         game: the rules.
         moves: the fans that were played.
+        opening: how many of those were set, and not chosen.
         boards: the start, and the board after each move. So `moves[ply]` was made on `boards[ply]`.
     """
 
@@ -26,6 +28,7 @@ class Analysis:
         assert isinstance(record.game, Solitaire)
         self.game = record.game
         self.moves = record.moves
+        self.opening = record.opening
         self.boards: list[Board] = record.positions()
         self._solver = Solver(self.game.wrap, _MEMORY_MB)
         self._deadline = time.monotonic() + _SECONDS
@@ -42,16 +45,17 @@ class Analysis:
     def best_lines(self) -> dict[int, tuple[int, ...]]:
         """Each best move on the last board, with a line that it begins. Empty if time ran out.
 
-        The best moves are those that win or, if none does, those that play the most cards.
+        The best moves are those that win or, if none does, those that play the most cards. The
+        solver's own choice comes first.
         """
         ply = len(self.moves)
         board = self.boards[ply]
-        winning_line = self.solve(board).moves
-        must_count_cards = not winning_line
+        own_choice = self.solve(board, max_played=True)
+        if own_choice.max_played is None:
+            return {}
+        must_count_cards = own_choice.verdict != "winnable"
 
-        lines = {}
-        if winning_line:
-            lines[winning_line[0]] = winning_line
+        lines = {own_choice.moves[0]: own_choice.moves}
         for fan in board.playable(self.game.wrap):
             if fan in lines:
                 continue
@@ -80,12 +84,17 @@ class Analysis:
         solutions.reverse()
         return solutions
 
-    def first_trap(self, end: int) -> tuple[int, int] | None:
-        """The first ply before `end` at which some card would have lost, and that card's fan."""
-        for ply in range(end):
-            for fan in self.boards[ply].playable(self.game.wrap):
+    def first_trap(self, plies: range) -> tuple[int, int] | None:
+        """The first of these plies at which some card would have lost, and that card's fan."""
+        for ply in plies:
+            board = self.boards[ply]
+            losing_moves = []
+            for fan in board.playable(self.game.wrap):
                 if self.solve(self.board_after(ply, fan)).verdict == "unwinnable":
-                    return ply, fan
+                    losing_moves.append(fan)
+            trap = most_tempting(board, losing_moves, self.game.wrap)
+            if trap is not None:
+                return ply, trap
         return None
 
 

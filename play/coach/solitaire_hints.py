@@ -11,7 +11,7 @@ from ...envs.solitaire.game import Solitaire
 from ...solvers.solitaire.odds import say_chance, say_chances
 from .base import Hint, Question, first_sound_question, make_hint
 from .hidden_odds import Odds, odds_in_reach
-from .solitaire_analysis import Analysis
+from .solitaire_advice import Advice, next_best_move
 from .solitaire_reasons import count_cards, dead_ends, has_face_down_cards, reason, rules_of_thumb
 
 _ESTIMATE = "This is an estimate, from the cards that you can see."
@@ -27,10 +27,10 @@ def solitaire_hint(record: Record) -> Hint:
     seen = game.as_seen(board)
 
     if not has_face_down_cards(seen):
-        best_lines = Analysis(record).best_lines()
-        if not best_lines:  # time ran out
+        advice = Advice.of(record)
+        if advice is None:  # time ran out
             return _estimated_hint(game, board, _ESTIMATE)
-        return _proved_hint(board, best_lines, game.wrap)
+        return _proved_hint(board, advice, game.wrap)
 
     odds = odds_in_reach([board], game.wrap).get(0)
     if odds is not None and odds.best > 0:
@@ -49,15 +49,18 @@ def _questions_that_lead_to(move: int, seen: Board, wrap: bool) -> list[Question
     return [question for question in rules_of_thumb(seen, wrap) if move in question.answers]
 
 
+def _say_move(seen: Board, move: int, why: str) -> str:
+    return f"Play {card_label(seen.fans[move][-1])}. {why}".strip()
+
+
 # With every card face up
 
 
-def _proved_hint(board: Board, best_lines: dict[int, tuple[int, ...]], wrap: bool) -> Hint:
-    """A hint from the solver, given each best move and a line that it begins."""
-    best_moves = list(best_lines)
-    line = best_lines[best_moves[0]]
+def _proved_hint(board: Board, advice: Advice, wrap: bool) -> Hint:
+    move = advice.move
+    line = advice.best_lines[move]
 
-    if len(line) == board.cards_left:
+    if advice.can_be_won:
         aim = "keeps the game winnable"
         outlook = "Proved: this move keeps the game winnable."
     else:
@@ -66,14 +69,20 @@ def _proved_hint(board: Board, best_lines: dict[int, tuple[int, ...]], wrap: boo
         outlook = f"Proved: {lost}the most that you can still play is {count_cards(len(line))}."
 
     look_ahead = Question(
-        f"Look ahead: which card {aim}?", answers=best_moves, follow_up=f"That one {aim}."
+        f"Look ahead: which card {aim}?",
+        answers=list(advice.best_lines),
+        follow_up=f"That one {aim}.",
     )
-    questions = [*rules_of_thumb(board, wrap), look_ahead]
-    worse_moves = set(board.playable(wrap)) - set(best_moves)
+    questions = [*_questions_that_lead_to(move, board, wrap), look_ahead]
+
+    tempting = advice.tempting_move()
+    why = _say_move(board, move, advice.reason(move, tempting))
+    if tempting is not None:
+        why += f" {advice.verdict(tempting)}"
     return make_hint(
-        first_sound_question(questions, mistakes=worse_moves),
-        move=line[0],
-        reason=reason(board, line, wrap),
+        first_sound_question(questions, mistakes=advice.worse_moves),
+        move=move,
+        reason=why,
         proved=True,
         outlook=outlook,
     )
@@ -94,7 +103,7 @@ def _hint_by_odds(seen: Board, odds: Odds, wrap: bool) -> Hint:
     hint = make_hint(
         first_sound_question(questions, mistakes=odds.worse_moves),
         move=move,
-        reason=reason(seen, (move,), wrap),
+        reason=_say_move(seen, move, reason(seen, (move,), odds.worse_moves, wrap)),
         proved=True,
         outlook=f"Proved: no card has a better chance. {_compare_with_next_best(seen, odds, move)}",
     )
@@ -106,10 +115,10 @@ def _compare_with_next_best(seen: Board, odds: Odds, move: int) -> str:
     """The odds of a best move, beside those of the best of the worse ones."""
     card = card_label(seen.fans[move][-1])
     alone = f"With best play, {card} wins {say_chance(odds.best)}."
-    if not odds.worse_moves:
+    next_best = next_best_move(odds)
+    if next_best is None:
         return alone
 
-    next_best = max(odds.worse_moves, key=odds.chances.__getitem__)
     other_card = card_label(seen.fans[next_best][-1])
     if odds.is_nearly_best(next_best):
         return f"{alone} {other_card} wins a little less often."
@@ -134,10 +143,11 @@ def _estimated_hint(game: Solitaire, board: Board, outlook: str) -> Hint:
     seen = game.as_seen(board)
     move = estimated_move(game, board)
     questions = _questions_that_lead_to(move, seen, game.wrap)
+    worse_moves = dead_ends(seen, game.wrap)
     return make_hint(
-        first_sound_question(questions, mistakes=dead_ends(seen, game.wrap)),
+        first_sound_question(questions, mistakes=worse_moves),
         move=move,
-        reason=reason(seen, (move,), game.wrap),
+        reason=_say_move(seen, move, reason(seen, (move,), worse_moves, game.wrap)),
         proved=False,
         outlook=outlook,
     )

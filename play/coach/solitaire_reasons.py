@@ -3,6 +3,8 @@
 A board named `seen` is as the player sees it, so its buried cards may be face down.
 """
 
+from collections.abc import Collection, Sequence
+
 from ...envs.solitaire.board import UNKNOWN, Board, card_label
 from .base import Question
 
@@ -63,55 +65,75 @@ def dead_ends(seen: Board, wrap: bool) -> list[int]:
     return ends
 
 
-def reason(seen: Board, line: tuple[int, ...], wrap: bool) -> str:
-    """What there is to like about the first move of a line, which is a sequence of fans."""
+def most_tempting(seen: Board, worse_moves: Sequence[int], wrap: bool) -> int | None:
+    """The first of these moves that does not plainly end the game, or else the first, if any."""
+    going_on = [fan for fan in worse_moves if _fans_to_follow(seen, fan, wrap)]
+    candidates = going_on or worse_moves
+    return candidates[0] if candidates else None
+
+
+def reason(seen: Board, line: tuple[int, ...], worse_moves: Collection[int], wrap: bool) -> str:
+    """What there is to like about a line's first move, and about no worse one. It may be "".
+
+    Args:
+        seen: the board.
+        line: a sequence of fans.
+        worse_moves: the fans that are known to be worse than its first.
+        wrap: whether king and ace are adjacent.
+    """
     first = line[0]
     fans = [list(fan) for fan in seen.fans]
     chain = []
     for fan in line[:_LONGEST_CHAIN_SHOWN]:
         chain.append(card_label(fans[fan].pop()))
-    sentences = [f"Play {chain[0]}."]
+    sentences = []
 
     if seen.cards_left == 1:
         sentences.append("It is the last card.")
     elif len(seen.playable(wrap)) == 1:
         sentences.append("It is the only card that fits.")
 
-    if len(seen.fans[first]) > 1:
+    worse_one_uncovers = any(len(seen.fans[fan]) > 1 for fan in worse_moves)
+    if len(seen.fans[first]) > 1 and not worse_one_uncovers:
         under = seen.fans[first][-2]
         uncovered = "a new card" if under == UNKNOWN else card_label(under)
         sentences.append(f"It uncovers {uncovered}.")
 
     followers = _fans_to_follow(seen, first, wrap)
-    if len(chain) > 1:
-        sentences.append(f"It starts the chain {', '.join(chain)}.")
-    elif followers:
-        follower = fans[followers[0]][-1]
-        sentences.append(f"{card_label(follower)} can follow it.")
+    worse_one_goes_on = any(_fans_to_follow(seen, fan, wrap) for fan in worse_moves)
+    if followers and not worse_one_goes_on:
+        if len(chain) > 1:
+            sentences.append(f"It starts the chain {', '.join(chain)}.")
+        else:
+            sentences.append(f"{card_label(fans[followers[0]][-1])} can follow it.")
     return " ".join(sentences)
 
 
-def why_lost(before: Board, after: Board, wrap: bool, most_playable: int | None) -> str:
-    """What is wrong with the board that a mistake left.
+def needed_sooner(board: Board, best_move: int, worse_move: int) -> str:
+    """Why one card is better than another of its rank, or "" if their ranks differ.
 
-    Args:
-        before: the board before the mistake.
-        after: the board after it.
-        wrap: whether king and ace are adjacent.
-        most_playable: the most cards that can be played from `after`, if that is known.
+    A line that played the worse card before the one under the best would work as well with the two
+    swapped. So every best line needs the uncovered card first.
     """
+    best_fan = board.fans[best_move]
+    worse_card = board.fans[worse_move][-1]
+    if best_fan[-1][0] != worse_card[0]:
+        return ""
+    uncovered = card_label(best_fan[-2])
+    return f"It uncovers {uncovered}, which is needed before {card_label(worse_card)}."
+
+
+def flaw(board: Board, best_move: int, worse_move: int, wrap: bool) -> str:
+    """What is plainly wrong after the worse move, and not after the best one. It may be ""."""
+    after = board.play(worse_move, wrap)
     played = card_label(after.hole)
     if not after.playable(wrap):
         return f"After {played}, no card fits."
-
-    newly_stranded = _stranded(after, wrap) - _stranded(before, wrap)
-    if newly_stranded:
-        return f"After {played}, nothing is left for {card_label(min(newly_stranded))} to go on."
-
-    if most_playable is None:
-        return f"After {played}, no order plays every card."
-    left = count_cards(after.cards_left)
-    return f"After {played}, at most {most_playable} of the {left} left can be played."
+    stranded = _stranded(after, wrap) - _stranded(board.play(best_move, wrap), wrap)
+    stranded -= _stranded(board, wrap)
+    if stranded:
+        return f"After {played}, nothing is left for {card_label(min(stranded))} to go on."
+    return ""
 
 
 def _stranded(board: Board, wrap: bool) -> set[str]:

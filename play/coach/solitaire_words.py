@@ -1,9 +1,10 @@
 """The words that the reviews of the open and the hidden solitaire share."""
 
+from ...envs.solitaire.board import card_label
 from ...solvers.solitaire.solver import SolitaireSolution
 from .base import Mistake, Remark, make_mistake
 from .solitaire_analysis import Analysis, best_totals
-from .solitaire_reasons import count_cards, why_lost
+from .solitaire_reasons import count_cards, flaw
 
 NO_TIME = "There was not enough time to find out."
 NO_WRAP_AIM = "Without wrap, the aim is to play as many cards as you can."
@@ -42,15 +43,23 @@ def blame(analysis: Analysis, ply: int, better: int, *, cost: str, gain: str) ->
         move=move,
         better=better,
         text=f"{move_name} {cost}. {better_name} {gain}.",
-        why=what_is_wrong(analysis, ply, move),
+        why=what_is_wrong(analysis, ply, move, better),
     )
 
 
-def what_is_wrong(analysis: Analysis, ply: int, fan: int) -> str:
-    """What is wrong with playing this fan at this ply."""
+def what_is_wrong(analysis: Analysis, ply: int, fan: int, better: int) -> str:
+    """What is wrong with playing this fan at this ply, and not with `better`."""
+    plain_flaw = flaw(analysis.boards[ply], better, fan, analysis.game.wrap)
+    if plain_flaw:
+        return plain_flaw
+
     after = analysis.board_after(ply, fan)
+    played = card_label(after.hole)
     most_playable = analysis.solve(after, max_played=True).max_played
-    return why_lost(analysis.boards[ply], after, analysis.game.wrap, most_playable)
+    if most_playable is None:
+        return f"After {played}, no order plays every card."
+    left = count_cards(after.cards_left)
+    return f"After {played}, at most {most_playable} of the {left} left can be played."
 
 
 def name_start(analysis: Analysis) -> str:

@@ -1,7 +1,7 @@
 // Talking to the server, which knows the rules and keeps nothing.
 // play/requests.py says what each route takes, and play/replies.py what it gives.
 
-const QUICK_ROUTES = ["options", "view"]; // the others may think for long
+const QUICK_ROUTES = ["options", "status", "view"]; // the others may think for long
 const SILENCE_MS = 3000; // after which a quick route's silence is worth a word
 const QUICK_TIMEOUT_MS = 6000;
 const THINKING_TIMEOUT_MS = 120_000;
@@ -11,6 +11,12 @@ const GATEWAY_ERRORS = [502, 503, 504]; // a proxy's way to say that the server 
 // The requests that have failed, or been unanswered for long, and are still being tried.
 const stalledRequests = new Set();
 let stallListener = () => {};
+let isServerPreparing = false;
+
+/** Note whether the server is still compiling, so that even a view may take long. */
+export function expectDelays(isPreparing) {
+  isServerPreparing = isPreparing;
+}
 
 /** Have `listener` told, as a boolean, whether the server is keeping any request waiting. */
 export function onStall(listener) {
@@ -35,7 +41,8 @@ export async function ask(route, body, signal) {
   const isQuick = QUICK_ROUTES.includes(route);
   const requestId = Symbol(route);
   const silenceTimer = setInterval(() => {
-    if (isQuick) {
+    const mayBeCompiling = route === "view" && isServerPreparing;
+    if (isQuick && !mayBeCompiling) {
       markStalled(requestId);
     } else if (stalledRequests.size === 0) {
       // While the server thinks, a quick question tells whether it is still there.
@@ -57,7 +64,9 @@ export async function ask(route, body, signal) {
       if (timeout.aborted) {
         timeoutMs *= 2; // the server may be slow, and not hung
       }
-      markStalled(requestId);
+      if (!timeout.aborted || !isServerPreparing) {
+        markStalled(requestId);
+      }
       await wait(RETRY_MS, signal);
     }
   } finally {

@@ -51,6 +51,7 @@ function actionsById(lobby) {
     new: () => setUpSameKind(lobby),
 
     // In the coach's panel
+    why: () => lobby.explain(lobby.screen.coach.moment),
     review: () => lobby.review(),
     again: () => lobby.restart(),
     swap: () => lobby.restart(lobby.game.players.toReversed()),
@@ -61,13 +62,14 @@ function actionsById(lobby) {
     pause: () => lobby.game.seek(lobby.game.ply, { paused: !lobby.game.paused }),
     leave: () => lobby.leaveCopy(),
     winnable: () => lobby.screen.coach.checkWinnable(),
+    "go-back": () => lobby.tryFrom(lobby.screen.coach.lastWinnablePly),
 
     // In "This game"
     watch: () => setUpWatching(lobby),
     restart: () => lobby.restart(),
     recount: () => lobby.screen.table.countRoundHole(),
-    share: () => shareLink(lobby.game.record),
-    download: () => downloadFile(lobby.game.record),
+    share: () => shareLink(lobby.game.recordToShare),
+    download: () => downloadFile(lobby.game.recordToShare),
 
     // In "My games"
     "open-file": () => find("#file").click(),

@@ -1,4 +1,4 @@
-// What playing cards and their fans are called.
+// What playing cards are called.
 // A card is two letters, its rank and then its suit, such as "TC" for the 10 of clubs.
 // A pasted board may leave its suits unknown.
 
@@ -9,7 +9,6 @@ const RANK_WORDS = { A: "ace", T: "10", J: "jack", Q: "queen", K: "king" };
 const SUIT_WORDS = { C: "clubs", D: "diamonds", H: "hearts", S: "spades" };
 const SUIT_SYMBOLS = { C: "♣", D: "♦", H: "♥", S: "♠" };
 const RED_SUITS = ["D", "H"];
-const FAN_NAMES = "abcdefghijklmnopq";
 
 /** Whether this is the letter of one of the four suits. */
 export function isKnownSuit(suit) {
@@ -49,9 +48,4 @@ export function cardName(card) {
     return rankWord(rank);
   }
   return `${rankWord(rank)} of ${SUIT_WORDS[suit]}`;
-}
-
-/** The letter of the fan with this index. */
-export function fanName(fan) {
-  return FAN_NAMES[fan];
 }

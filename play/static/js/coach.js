@@ -2,14 +2,17 @@
 // play/coach/base.py describes the server's hints and verdicts.
 
 import { ask } from "./api.js";
+import { FACE_DOWN } from "./cards.js";
 import { find, findAll, html } from "./dom.js";
 import { isAbort, report } from "./notices.js";
+import { placeName } from "./places.js";
 import { aimOf, tipsFor } from "./tips.js";
 
 const ABOUT_SUMS =
   "The two little numbers in a circle are each player's sum, if that circle became the hole.";
 const AFTER_A_WIN = "Every card is in the hole. Well played!";
 const AFTER_THE_END = "A review shows where the game turned, and lets you try again from there.";
+const NO_FIRST_MOVE = "No card fits from the very start, so this deal cannot be played.";
 const AFTER_A_HIDDEN_END =
   "Luck plays a big part with hidden cards. A review goes by what you could see.";
 const HOW_TO_ANSWER =
@@ -29,6 +32,12 @@ export function paragraph(text, classes = "") {
 export class Coach {
   marks = {}; // what it points at on the board: see marks.js
   verdict = null; // in a puzzle, "solved" or "failed" once the position on show has been judged
+  moment = null; // the {ply} that it is speaking of, if "See why" can explain that
+  lastWinnablePly = null; // once it has said that an earlier position could be won
+  hasStrip = false; // whether it has drawn a review's strip
+  #speech = html("div");
+  #studies = new AbortController(); // not the game's, since stepping must not cancel a study
+  #failedStudy = null; // {error, retry}
   #hint = null; // the server's hint for this position
   #hintStage = null; // "asked", then perhaps "answered", then "shown"
   #timesSpoken = 0; // so that a slow reply never talks over a later one
@@ -61,6 +70,9 @@ export class Coach {
 
   /** The words on the hint button. */
   get hintLabel() {
+    if (this.#canExplainHint) {
+      return "See why";
+    }
     const hasMoveToShow = this.#hintStage === "asked" || this.#hintStage === "answered";
     return hasMoveToShow ? "Show me" : "Hint";
   }
@@ -70,12 +82,29 @@ export class Coach {
     return this.isOn && this.game.canPlay;
   }
 
-  /** Drop any request of the coach's own. This one has none: its requests end with the game's. */
-  close() {}
+  /** Whether lines from the position on show can be stepped through, without turning up a card. */
+  get canShowLines() {
+    const { ready, view } = this.game;
+    return ready && !view.fans?.flat().includes(FACE_DOWN);
+  }
+
+  get #canExplainHint() {
+    return this.#hintStage === "shown" && this.#hint.proved && this.canShowLines;
+  }
+
+  /** Drop the coach's own requests. */
+  close() {
+    this.#studies.abort();
+  }
+
+  /** A move in words, such as "circle k". */
+  nameMove(move) {
+    return `${this.#placeWord} ${placeName(move)}`;
+  }
 
   /** Forget what was said about another position, and speak of this one. */
   reset() {
-    this.#forgetHint();
+    this.#forgetAdvice();
     if (this.isOn) {
       this.greet();
     } else {
@@ -87,7 +116,7 @@ export class Coach {
   greet() {
     const { base, view, ply, isOver } = this.game;
     if (isOver) {
-      this.say([paragraph(lastWord(base, view))]);
+      this.say([paragraph(lastWord(base, view, ply))]);
       return;
     }
 
@@ -105,26 +134,34 @@ export class Coach {
     this.say([paragraph(tips[tipsGiven % tips.length], "tip")]);
   }
 
-  /** Fill the panel with these elements, put these marks on the board, and redraw the screen. */
+  /** Speak in these elements, put these marks on the board, and redraw the screen. */
   say(parts, marks = {}) {
-    const panel = find("#advice");
-    const speech = html("div", {}, parts);
-
-    // Screen readers would repeat the same words. But an old button would do the old thing.
-    const hasNewWords = panel.textContent !== speech.textContent;
-    const hasButton = find("button", speech) !== null;
-    if (hasNewWords || hasButton) {
-      const hadFocus = panel.contains(document.activeElement);
-      panel.replaceChildren(speech);
-      panel.scrollTop = 0;
-      if (hadFocus) {
-        panel.focus();
-      }
-    }
-
+    this.#speech = html("div", {}, parts);
     this.#timesSpoken += 1;
     this.marks = marks;
     this.#redraw();
+  }
+
+  /** Put what was last said in the panel. */
+  draw() {
+    const panel = find("#advice");
+    const speech = this.#speech;
+
+    // Screen readers would repeat the same words. But an old button would do the old thing.
+    const hasNewWords = panel.textContent !== speech.textContent;
+    const hasNewButton = find("button", speech) !== null && !panel.contains(speech);
+    if (!hasNewWords && !hasNewButton) {
+      return;
+    }
+
+    const hadFocus = panel.contains(document.activeElement);
+    const focusedIndex = findAll("button", panel).indexOf(document.activeElement);
+    panel.replaceChildren(speech);
+    panel.scrollTop = 0;
+    if (hadFocus) {
+      const sameButton = findAll("button", panel)[focusedIndex];
+      (sameButton ?? panel).focus({ preventScroll: true });
+    }
   }
 
   /**
@@ -133,13 +170,14 @@ export class Coach {
    * @param {string} route
    * @param {string} waitingText - What to say meanwhile.
    * @param {Function} onReply - Given the reply, unless the player has moved on.
+   * @param {object} [record] - What to ask about, if it is not the game as it stands.
    */
-  async consult(route, waitingText, onReply) {
-    this.#forgetHint();
+  async consult(route, waitingText, onReply, record = this.game.record) {
+    this.#forgetAdvice();
     this.say([paragraph(waitingText, "muted working")]);
     const timesSpokenBefore = this.#timesSpoken;
     try {
-      const reply = await ask(route, { record: this.game.record }, this.game.signal);
+      const reply = await ask(route, { record }, this.game.signal);
       if (this.#timesSpoken === timesSpokenBefore) {
         onReply(reply);
       }
@@ -151,9 +189,39 @@ export class Coach {
     }
   }
 
-  /** Act on the hint button. The first press asks a question, and the second shows the move. */
+  /** Ask the server for what a whole screen is about. Once that has come or failed, speak again. */
+  async study(route, body, onReply) {
+    this.#failedStudy = null;
+    try {
+      onReply(await ask(route, body, this.#studies.signal));
+    } catch (error) {
+      if (isAbort(error)) {
+        return;
+      }
+      const retry = () => {
+        this.study(route, body, onReply);
+        this.reset();
+      };
+      this.#failedStudy = { error, retry };
+    }
+    this.reset();
+  }
+
+  /** Say that the study is under way, or that it has failed. */
+  sayStillStudying(waitingText) {
+    if (!this.#failedStudy) {
+      this.say([paragraph(waitingText, "muted working")]);
+      return;
+    }
+    const { error, retry } = this.#failedStudy;
+    this.say([paragraph(error.message), html("button", { click: retry }, "Ask again")]);
+  }
+
+  /** Act on the hint button. It asks a question, then shows the move, and then shows why. */
   async hint() {
-    if (this.#hint) {
+    if (this.#canExplainHint) {
+      this.lobby.explain({ ply: this.game.ply });
+    } else if (this.#hint) {
       this.#showMove();
     } else {
       await this.consult("hint", "Thinking…", (hint) => this.#askQuestion(hint));
@@ -177,20 +245,19 @@ export class Coach {
   /** Say whether a solitaire can still be won, and if it once could, offer to go back there. */
   checkWinnable() {
     return this.consult("winnable", "Checking every way to go on…", (reply) => {
-      const parts = [paragraph(reply.text, "lead")];
-      const lastWinnablePly = reply.last_winnable;
-      if (lastWinnablePly !== null && lastWinnablePly < this.game.ply) {
-        const goBack = () => this.lobby.tryFrom(lastWinnablePly);
-        const label = "Go back to the last winnable position";
-        parts.push(html("button", { class: "primary", click: goBack }, label));
+      const ply = reply.last_winnable;
+      if (ply !== null && ply < this.game.ply) {
+        this.lastWinnablePly = ply;
       }
-      this.say(parts);
+      this.say([paragraph(reply.text, "lead")]);
     });
   }
 
-  #forgetHint() {
+  #forgetAdvice() {
     this.#hint = null;
     this.#hintStage = null;
+    this.moment = null;
+    this.lastWinnablePly = null;
   }
 
   #askQuestion(hint) {
@@ -204,7 +271,7 @@ export class Coach {
     const { move, reason, outlook, proved } = this.#hint;
     this.#hintStage = "shown";
 
-    const suggestion = html("b", { class: "lead" }, `Try ${this.#placeWord} ${nameOf(move)}. `);
+    const suggestion = html("b", { class: "lead" }, `Try ${this.nameMove(move)}. `);
     const advice = html("p", {}, suggestion, reason);
     const shortOutlook = outlook.replace(/^Proved: /, " "); // the badge says so already
     const certainty = html("p", { class: "muted" }, badge(proved), shortOutlook);
@@ -212,9 +279,12 @@ export class Coach {
   }
 }
 
-function lastWord(record, view) {
+function lastWord(record, view, ply) {
   if (view.won) {
     return AFTER_A_WIN;
+  }
+  if (ply === 0) {
+    return NO_FIRST_MOVE;
   }
   return record.rules.hidden ? AFTER_A_HIDDEN_END : AFTER_THE_END;
 }
@@ -226,14 +296,9 @@ function badge(isProved) {
   return html("span", { class: "badge" }, "Estimate");
 }
 
-/** The letter of the circle or fan that a move names. */
-function nameOf(move) {
-  return findAll("#board button")[move].dataset.name;
-}
-
 function nameAnswers(answers) {
   if (answers.length > MOST_ANSWERS_NAMED) {
     return "any of those that are ringed";
   }
-  return answers.map(nameOf).join(" or ");
+  return answers.map((move) => placeName(move)).join(" or ");
 }

@@ -6,7 +6,6 @@
 import { ask, wait } from "./api.js";
 import { clearNotice, report } from "./notices.js";
 import { PERSON } from "./players.js";
-import { Slot } from "./store.js";
 
 export const UNDO = -1;
 export const REDO = 1;
@@ -29,17 +28,20 @@ export class Game {
    * @param {string[]} contents.players - Each seat's id.
    * @param {number[]} [contents.undone] - The moves that Redo would make.
    * @param {number} [contents.puzzle] - A puzzle's grade.
+   * @param {object} [contents.source] - In an explanation, the whole record that has the moment.
    * @param {object} how - How it is played.
    * @param {object[]} how.seats - See players.js.
-   * @param {"play"|"puzzle"|"watch"|"review"} how.mode
-   * @param {?Slot} how.slot - Where it is saved. Null when watching or reviewing.
+   * @param {"play"|"puzzle"|"watch"|"review"|"explain"} how.mode
+   * @param {?Slot} how.slot - Where it is saved. Null for a copy that is only looked at.
    * @param {?number} how.judgedAt - The ply at which a puzzle stops for the coach's verdict.
    * @param {Function} onChange - Called whenever there is something new to show.
    */
-  constructor({ record, players, undone = [], puzzle }, { seats, mode, slot, judgedAt }, onChange) {
+  constructor(contents, { seats, mode, slot, judgedAt }, onChange) {
+    const { record, players, undone = [], puzzle, source } = contents;
     this.base = record; // the record as it was opened: its moves are not kept up to date
     this.players = players;
     this.puzzle = puzzle;
+    this.source = source;
     this.seats = seats;
     this.mode = mode;
     this.slot = slot;
@@ -48,7 +50,7 @@ export class Game {
 
     this.line = [...record.moves, ...undone]; // every move, made or undone
     this.ply = record.moves.length; // how many of those are made
-    this.firstPly = record.opening ?? 0; // earlier moves were set, and cannot be taken back
+    this.firstPly = source?.moment.ply ?? record.opening ?? 0; // no earlier move can be taken back
   }
 
   /** "pencil" or "solitaire". */
@@ -64,6 +66,20 @@ export class Game {
       players: this.players,
       puzzle: this.puzzle,
     };
+  }
+
+  /** The record for a link or a file. In a review or an explanation, it points at the moment. */
+  get recordToShare() {
+    if (this.source) {
+      return this.source;
+    }
+    const isAtMoment = this.mode === "review" && this.ply < this.line.length;
+    return isAtMoment ? this.recordAt({ ply: this.ply }) : this.record;
+  }
+
+  /** Whether it is only stepped through, so that nobody moves in it. */
+  get isStudied() {
+    return this.mode === "review" || this.mode === "explain";
   }
 
   /** The moves that have been taken back, and can be made again. */
@@ -87,7 +103,7 @@ export class Game {
 
   /** Whether a person may make a move now. */
   get canPlay() {
-    if (this.mode === "review" || !this.ready) {
+    if (this.isStudied || !this.ready) {
       return false;
     }
     return !this.view.over && this.isPersonsTurn(this.ply);
@@ -96,10 +112,16 @@ export class Game {
   /** The move that has been made but is not yet in `view`, or null. */
   get pendingMove() {
     const isViewOneBehind = this.view?.record.moves.length === this.ply - 1;
-    if (!this.ready && isViewOneBehind) {
+    if (!this.ready && isViewOneBehind && !this.isStudied) {
       return this.line[this.ply - 1];
     }
     return null;
+  }
+
+  /** The record with a moment to look at. Outside a review, it leaves out any undone moves. */
+  recordAt(moment) {
+    const moves = this.mode === "review" ? this.line : this.record.moves;
+    return { ...this.record, moves, moment };
   }
 
   isPersonsTurn(ply) {
@@ -112,7 +134,7 @@ export class Game {
    * In play they pass over a bot's turn, since the bot would at once move again.
    */
   stepTarget(direction) {
-    const stopsAtEveryPly = this.mode === "review" || !this.hasPerson;
+    const stopsAtEveryPly = this.isStudied || !this.hasPerson;
     const lastPly = this.line.length;
 
     let ply = this.ply + direction;
@@ -133,14 +155,18 @@ export class Game {
     }
   }
 
-  /** Make a move, in place of any that were undone. */
+  /** Make a move. If it is not the one that was undone, the store keeps that line apart. */
   play(move) {
-    if (this.slot?.sealed) {
-      this.slot = new Slot(); // the sealed game stays as it is, and this line becomes a new one
+    if (move !== this.line[this.ply]) {
+      this.line = [...this.line.slice(0, this.ply), move];
     }
-    this.line = [...this.line.slice(0, this.ply), move];
-    const nextPly = this.line.length;
+    const nextPly = this.ply + 1;
     this.seek(nextPly, { paused: nextPly === this.judgedAt });
+  }
+
+  /** In an explanation, make these the moves that follow the moment. */
+  follow(moves) {
+    this.line = [...this.line.slice(0, this.firstPly), ...moves];
   }
 
   /** Drop every request about the current position. */
@@ -161,15 +187,18 @@ export class Game {
     }
 
     this.ply = ply;
-    this.paused = paused || this.mode === "review";
+    this.paused = paused || this.isStudied;
     this.ready = false;
-    this.#save();
+    this.slot?.save({ ...this.record, undone: this.undone });
     this.#onChange();
 
     try {
       this.view = await ask("view", { record: this.record }, signal);
       this.ready = true;
-      this.#saveOutcome();
+      if (this.view.over) {
+        const { winner, cards_left } = this.view;
+        this.slot?.saveEnding({ winner, cards_left });
+      }
       this.#onChange();
 
       if (!this.view.over && !this.paused && !this.isPersonsTurn(ply)) {
@@ -187,22 +216,6 @@ export class Game {
 
   #moverAt(ply) {
     return this.seats[ply % this.seats.length];
-  }
-
-  #save(extraFields = {}) {
-    this.slot?.save({ ...this.record, undone: this.undone, ...extraFields });
-  }
-
-  /** Save whether the game is over, and how it ended, which only the view can tell. */
-  #saveOutcome() {
-    const { over, winner, cards_left } = this.view;
-    if (!this.slot?.changedElsewhere) {
-      const ending = over ? { winner, cards_left } : undefined;
-      this.#save({ over, ending });
-    }
-    if (over && this.mode === "play") {
-      this.slot.sealed = true;
-    }
   }
 
   async #playBotsMove(signal) {

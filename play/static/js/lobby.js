@@ -1,12 +1,13 @@
 // Choosing which game is on the screen.
-// Reviewing, watching and trying another line all work on a copy, so the player's game is safe.
+// Reviewing, explaining and watching all work on a copy, which is not saved.
 
 import { ask } from "./api.js";
-import { report } from "./notices.js";
+import { notify, report } from "./notices.js";
 import { PERSON, checkedPlayers, strongestBot } from "./players.js";
 import { Screen } from "./screen.js";
+import { clearLink } from "./sharing.js";
 import { readSetting } from "./storage.js";
-import { Slot, forgetGame, lastGame, savedGames } from "./store.js";
+import { Slot, lastGame, savedGames } from "./store.js";
 import { gradeName } from "./summaries.js";
 
 const PUZZLE_OPPONENT = "perfect";
@@ -14,6 +15,7 @@ const PUZZLE_OPPONENT = "perfect";
 /** Starts and opens games, and holds the screen of the one on show. */
 export class Lobby {
   screen = null;
+  screenBelow = null; // the screen to go back to, while one of its moments is explained
   #latestChoice = 0; // counts the games asked for, so that of several only the last is shown
   #gameSetAside = null; // the game to go back to, while a copy of it is reviewed or watched
 
@@ -27,7 +29,7 @@ export class Lobby {
     return this.screen?.game;
   }
 
-  /** The player's own game, even while a copy is on show. */
+  /** The player's own game, even while a copy is on show. Null if a link's copy opened first. */
   get ownGame() {
     return this.game?.slot ? this.game : this.#gameSetAside;
   }
@@ -65,8 +67,8 @@ export class Lobby {
   /** Show a new game whose record is at hand. `contents` is as `Game` takes it. */
   begin(contents) {
     const previous = this.ownGame;
-    if (previous && isSuperseded(previous, contents)) {
-      forgetGame(previous.slot.id);
+    if (previous?.kind === contents.record.game) {
+      makeWay(previous, contents);
     }
     this.#show(contents, { slot: new Slot() });
   }
@@ -81,10 +83,22 @@ export class Lobby {
     }
   }
 
-  /** Open a record from a link or a file. It joins the saved games, and replaces none. */
-  async openShared(record) {
-    const contents = await this.#checkWithServer(record);
-    if (contents) {
+  /**
+   * Open a record from a link or a file.
+   *
+   * One that was made to be looked at opens as a copy. Any other joins the saved games.
+   */
+  async openShared(shared) {
+    const contents = await this.#checkWithServer(shared);
+    if (!contents) {
+      return;
+    }
+    const { record, players } = contents;
+    if (record.moment) {
+      this.#show(explanationOf({ ...record, players }), { mode: "explain" });
+    } else if (record.agents) {
+      this.#show({ record, players }, { mode: "review" });
+    } else {
       this.#resume(contents, findSavedCopy(contents));
     }
   }
@@ -92,14 +106,16 @@ export class Lobby {
   /** Open the last game of a kind, or of any kind if none is given, or else start a first one. */
   async goTo(kind) {
     this.#latestChoice += 1;
-    if (this.game && this.ownGame.kind === kind) {
-      if (this.game !== this.ownGame) {
-        this.leaveCopy();
+    const own = this.ownGame;
+    const isSameKind = own !== null && own.kind === kind;
+    if (isSameKind && !own.puzzle) {
+      if (this.game !== own) {
+        this.#showOwnGame();
       }
       return;
     }
 
-    const saved = lastGame(kind);
+    const saved = isSameKind ? lastWholeGame(kind) : lastGame(kind);
     if (!saved) {
       await this.#startFirstGame(kind);
       return;
@@ -117,42 +133,74 @@ export class Lobby {
 
   /** Step through the game with the coach. */
   review() {
-    const { record, players } = this.game;
-    this.#show({ record, players }, { mode: "review" });
+    const { record, source, players } = this.game;
+    const wholeGame = { ...(source ?? record), moment: undefined };
+    this.#show({ record: wholeGame, players }, { mode: "review" });
   }
 
-  /** Watch a bot play the same cards from the start. */
-  watch(botId) {
-    const record = { ...this.game.base, moves: [] };
+  /** Show why a move is right or wrong. `moment` is as in a record. */
+  explain(moment) {
+    const contents = explanationOf(this.game.recordAt(moment));
+    this.#latestChoice += 1;
+    this.#gameSetAside = this.ownGame;
+    this.screenBelow = this.screen;
+    this.screenBelow.hide();
+    this.screen = new Screen(this, contents, { mode: "explain" });
+  }
+
+  /** Watch a bot play the same cards, from this ply on. */
+  watch(botId, ply) {
+    const record = { ...this.game.base, moves: this.game.line.slice(0, ply) };
     this.#show({ record, players: [botId] }, { mode: "watch" });
   }
 
-  /** Go back from a copy to the player's own game. */
-  leaveCopy() {
-    const { record, players, puzzle, undone, slot, hasPerson } = this.#gameSetAside;
-    this.#show({ record, players, puzzle, undone }, { slot, paused: !hasPerson });
-  }
-
-  /** Play on from an earlier position. The first move made there begins a new saved game. */
-  tryFrom(ply) {
-    const record = { ...this.game.base, moves: this.game.line.slice(0, ply) };
-    const players = this.#playersToTryFrom(ply);
-    const slot = new Slot({ id: this.ownGame.slot.id, sealed: true });
-    this.#show({ record, players }, { slot });
-  }
-
-  /** The same players if just one is a person. If not, a person to move, and the strongest bot. */
-  #playersToTryFrom(ply) {
-    const { base, players } = this.game;
-    const people = players.filter((id) => id === PERSON);
-    if (people.length === 1) {
-      return players;
+  /** Go back from a copy: to the screen that it explained, or else to the player's own game. */
+  async leaveCopy() {
+    if (this.screenBelow) {
+      this.screen.close();
+      this.screen = this.screenBelow;
+      this.screenBelow = null;
+      this.screen.showAgain();
+    } else if (this.ownGame) {
+      this.#showOwnGame();
+    } else {
+      await this.goTo();
     }
+  }
 
+  /** Play on from an earlier position, as a new saved game, and say so. */
+  tryFrom(ply) {
+    const { base, line } = this.game;
+    const record = { ...base, moves: line.slice(0, ply), agents: undefined };
+    const keepsPlayers = this.game.hasPerson && !base.agents;
+    const players = keepsPlayers ? this.game.players : this.#personAgainstBest(ply);
+    const contents = { record, players };
+    this.#resume(contents, findSavedCopy(contents));
+
+    const { seats } = this.game;
+    if (seats.some((seat) => seat.replaces)) {
+      return; // the screen's own notice of the stand-in matters more
+    }
+    if (keepsPlayers) {
+      notify("This is a new game. The one it came from is in My games.");
+    } else {
+      const bot = seats.find((seat) => seat.id !== PERSON);
+      notify(bot ? `You play on from here, against ${bot.name}.` : "You play on from here.");
+    }
+  }
+
+  /** A person in the seat that moves at this ply, and the strongest bot in any other. */
+  #personAgainstBest(ply) {
+    const { base, players } = this.game;
     const moversSeat = ply % players.length;
     return players.map((_, seat) => {
       return seat === moversSeat ? PERSON : strongestBot(this.options, base).id;
     });
+  }
+
+  #showOwnGame() {
+    const { record, players, puzzle, undone, slot, hasPerson } = this.ownGame;
+    this.#show({ record, players, puzzle, undone }, { slot, paused: !hasPerson });
   }
 
   // Shared steps
@@ -200,33 +248,42 @@ export class Lobby {
   #show(contents, how) {
     this.#latestChoice += 1;
     this.#gameSetAside = this.ownGame;
+    if (how.slot) {
+      clearLink(); // so that a reload shows the game as it then stands
+    }
+    this.screenBelow?.close();
+    this.screenBelow = null;
     this.screen?.close();
     this.screen = new Screen(this, contents, how);
   }
 }
 
-/**
- * Whether a new game takes the place of the previous one, which is then not worth keeping.
- *
- * Within one kind of game, a puzzle replaces a puzzle, and anything replaces an untouched game.
- */
-function isSuperseded(previous, next) {
-  if (previous.kind !== next.record.game) {
-    return false;
-  }
-  if (previous.slot.sealed || previous.slot.changedElsewhere) {
-    return false;
-  }
+/** The contents of the screen that explains a record's moment. */
+function explanationOf(source) {
+  const moves = source.moves.slice(0, source.moment.ply);
+  const record = { ...source, moves, moment: undefined, puzzle: undefined };
+  return { record, players: source.players, puzzle: source.puzzle, source };
+}
+
+/** Tidy the list as a new game follows one of its kind. No move is lost. */
+function makeWay(previous, next) {
   if (previous.puzzle) {
-    return Boolean(next.puzzle);
-  }
-  if (previous.line.length > 0) {
-    return false;
+    if (next.puzzle) {
+      previous.slot.shelve();
+      previous.slot.forgetIfUnplayed();
+    }
+    return;
   }
   // A board of the player's own took work to enter, even if no move has been made on it.
   const { board, board_base64 } = previous.base.start;
-  const isOwnBoard = Boolean(board ?? board_base64);
-  return !isOwnBoard;
+  if (!board && !board_base64) {
+    previous.slot.forgetIfUnplayed();
+  }
+}
+
+/** The last played game of a kind that is no puzzle. Undefined if there is none. */
+function lastWholeGame(kind) {
+  return savedGames().find((saved) => saved.game === kind && !saved.puzzle && !saved.shelved);
 }
 
 /** The saved game that is the same as this one, if any, so that a link opened twice makes one. */

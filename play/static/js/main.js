@@ -5,7 +5,8 @@
 //   screen.js                 joins that game to a table and a coach
 //   game.js                   holds the moves, asks the server (api.js), and saves (store.js)
 //   pencil.js, solitaire.js   the tables, which draw the server's view and take the player's choice
-//   coach.js                  gives tips and hints; puzzle.js and review.js are its variants
+//   coach.js                  gives tips and hints; puzzle.js, review.js and explanation.js are
+//                             its variants
 
 import { ask, onStall } from "./api.js";
 import { wireButtons } from "./buttons.js";
@@ -13,12 +14,14 @@ import { find, findAll } from "./dom.js";
 import { handleKey } from "./keys.js";
 import { Lobby } from "./lobby.js";
 import { clearNotice, report, showStall } from "./notices.js";
+import { showWhatIsPreparing } from "./preparing.js";
 import { clearLink, hasLink, readFile, readLink } from "./sharing.js";
 import { readSetting, saveSetting } from "./storage.js";
 
 const COACH_SETTING = "coach";
 
 onStall(showStall);
+showWhatIsPreparing().catch(report);
 const lobby = new Lobby(await ask("options"));
 
 // These need no game, and the coach reads its switch as soon as there is one.
@@ -34,6 +37,7 @@ await openFromAddress();
 wireButtons(lobby);
 find("#coach-on").onchange = switchCoach;
 find("#file").onchange = openChosenFile;
+find("#paste-link").onsubmit = openPastedLink;
 addEventListener("hashchange", openFromAddress);
 addEventListener("keydown", (event) => handleKey(event, lobby.screen?.table?.buttons ?? []));
 
@@ -42,12 +46,12 @@ async function openFromAddress() {
   let failure = null;
   try {
     if (hasLink()) {
-      await lobby.openShared(readLink());
+      await lobby.openShared(readLink(location.hash));
     }
   } catch (error) {
     failure = error;
+    clearLink();
   }
-  clearLink();
 
   if (!lobby.screen) {
     await lobby.goTo().catch(report);
@@ -77,5 +81,17 @@ async function openChosenFile(event) {
     await lobby.openShared(record);
   } catch (error) {
     report(error);
+  }
+}
+
+async function openPastedLink(event) {
+  event.preventDefault();
+  const field = find("input", event.target);
+  try {
+    await lobby.openShared(readLink(field.value));
+    field.value = "";
+    find("#games").close();
+  } catch (error) {
+    find("#games .error").textContent = error.message;
   }
 }

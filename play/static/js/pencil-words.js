@@ -96,7 +96,7 @@ function statusInPlay(game) {
   const number = view.next_number;
   const shownPly = view.record.moves.length;
 
-  if (game.mode === "review") {
+  if (game.isStudied) {
     return `${whose(mover)} turn to write ${number}`;
   }
   if (game.paused && shownPly === game.judgedAt) {

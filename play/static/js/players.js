@@ -41,6 +41,9 @@ export function checkedPlayers(kind, players) {
 
 /** A seat for each of a record's players. Two of a kind are told apart by their colours. */
 export function seatsFor(options, record, players) {
+  if (record.agents) {
+    return namedSeats(record.agents);
+  }
   const bots = botsFor(options, record.game, record.rules);
   const areTwins = players[0] === players[1];
 
@@ -54,6 +57,14 @@ export function seatsFor(options, record, players) {
       return { ...bot, name: `${SEAT_COLOURS[seat]} ${bot.name}` };
     }
     return bot;
+  });
+}
+
+/** The seats of a game that was played elsewhere. Its names are only shown, and never move. */
+function namedSeats(names) {
+  const areTwins = names[0] === names[1];
+  return names.map((name, seat) => {
+    return { id: PERSON, name: areTwins ? `${SEAT_COLOURS[seat]} ${name}` : name };
   });
 }
 

@@ -1,10 +1,8 @@
 // The coach in a review: it speaks of each position as the player steps through a copy of a game.
 // play/coach/base.py describes the server's `Review`. A moment is one of its mistakes or remarks.
 
-import { ask } from "./api.js";
 import { Coach, paragraph } from "./coach.js";
 import { html } from "./dom.js";
-import { report } from "./notices.js";
 import { whose } from "./players.js";
 import { drawStrip, pointStripAt, toneOf } from "./strip.js";
 
@@ -14,13 +12,11 @@ const HOW_TO_SEE_MOMENTS = "Press “Key move” to see the moves that mattered.
 export class ReviewCoach extends Coach {
   #review = null;
   #moments = []; // in the order of play
-  #requests = new AbortController(); // not the game's, since stepping must not cancel the review
 
   /** Ask for the review at once. The arguments are those of `Coach`. */
   constructor(game, helpers) {
     super(game, helpers);
-    const request = ask("review", { record: game.record }, this.#requests.signal);
-    request.then((review) => this.#begin(review), report);
+    this.study("review", { record: game.record }, (review) => this.#begin(review));
   }
 
   get isOn() {
@@ -35,10 +31,6 @@ export class ReviewCoach extends Coach {
     return this.#moments.length > 0;
   }
 
-  close() {
-    this.#requests.abort();
-  }
-
   /** Go to the next move that the coach has something to say about, or round to the first. */
   hint() {
     const later = this.#moments.find((moment) => moment.ply > this.game.ply);
@@ -49,7 +41,7 @@ export class ReviewCoach extends Coach {
   /** Speak of the position on show, and point at it on the strip. */
   greet() {
     if (!this.#review) {
-      this.say([paragraph("Going through every move…", "muted working")]);
+      this.sayStillStudying("Going through every move…");
       return;
     }
 
@@ -72,7 +64,7 @@ export class ReviewCoach extends Coach {
     this.#moments = [...review.mistakes, ...review.remarks];
     this.#moments.sort((one, other) => one.ply - other.ply);
     drawStrip(this.game, review, this.#moments);
-    this.reset();
+    this.hasStrip = true;
   }
 
   /** Give the review's summary, and a button for each moment. */
@@ -92,8 +84,13 @@ export class ReviewCoach extends Coach {
   #explain(moment) {
     const parts = [paragraph(this.#textOf(moment), "lead")];
     // The reason is addressed to whoever made the move, so it would not suit a bot's.
-    if (this.game.isPersonsTurn(moment.ply)) {
+    if (moment.why && this.game.isPersonsTurn(moment.ply)) {
       parts.push(paragraph(moment.why, "muted"));
+    }
+    // Luck and hindsight have no right move to set beside the one that was made.
+    const isJudged = moment.better !== null || !moment.kind;
+    if (isJudged && this.canShowLines) {
+      this.moment = { ply: moment.ply, better: moment.better ?? undefined };
     }
 
     const marksByTone = {

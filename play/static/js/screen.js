@@ -11,6 +11,7 @@
 import { Coach } from "./coach.js";
 import { find, setText } from "./dom.js";
 import { DoubleClickGuard } from "./double-clicks.js";
+import { ExplanationCoach } from "./explanation.js";
 import { Game, REDO, UNDO } from "./game.js";
 import { makeOneTabStop } from "./keys.js";
 import { clearNotice, notify } from "./notices.js";
@@ -30,6 +31,7 @@ const COACH_FOR_MODE = {
   watch: Coach,
   puzzle: PuzzleCoach,
   review: ReviewCoach,
+  explain: ExplanationCoach,
 };
 
 const boardGuard = new DoubleClickGuard(find("#board"));
@@ -37,7 +39,8 @@ const boardGuard = new DoubleClickGuard(find("#board"));
 /** One game on the page. The lobby makes a new screen for each game that it shows. */
 export class Screen {
   table = null; // laid once the server's first view has come
-  #isClosed = false;
+  #lobby;
+  #isOnPage = true;
 
   /**
    * Put a game on the page, and set it going.
@@ -45,11 +48,12 @@ export class Screen {
    * @param {Lobby} lobby
    * @param {object} contents - A record and its players, as `Game` takes them.
    * @param {object} how
-   * @param {string} [how.mode] - "watch" or "review". Without it, the game is played or solved.
+   * @param {string} [how.mode] - "watch", "review" or "explain". Without it, the game is played.
    * @param {Slot} [how.slot] - Where to save the game.
    * @param {boolean} [how.paused] - Whether the bots wait to be told to go on.
    */
   constructor(lobby, contents, { mode = usualMode(contents), slot = null, paused = false }) {
+    this.#lobby = lobby;
     const { options } = lobby;
     const { record, players } = contents;
     const seats = seatsFor(options, record, players);
@@ -63,7 +67,7 @@ export class Screen {
       redraw: () => this.draw(),
     });
 
-    const standIn = mode === "review" ? null : seats.find((seat) => seat.replaces);
+    const standIn = this.game.isStudied ? null : seats.find((seat) => seat.replaces);
     if (standIn) {
       notify(
         `This server has no bot “${standIn.replaces}” for this board, ` +
@@ -72,7 +76,7 @@ export class Screen {
     } else {
       clearNotice();
     }
-    this.#preparePage(options);
+    this.#preparePage();
 
     // A stand-in waits for "Go on", so that opening a game never lets another bot move in it.
     const awaitsVerdict = this.game.ply === judgedAt;
@@ -81,18 +85,33 @@ export class Screen {
 
   /** Stop the game and its coach, so that another screen can have the page. */
   close() {
-    this.#isClosed = true;
+    this.hide();
     this.game.stop();
     this.coach.close();
   }
 
+  /** Lend the page to another screen for a while. */
+  hide() {
+    this.#isOnPage = false;
+  }
+
+  /** Take the page back, just as it was left. */
+  showAgain() {
+    this.#isOnPage = true;
+    this.table = null;
+    this.#preparePage();
+    this.draw();
+  }
+
   /** Bring the board and the buttons up to date. */
   draw() {
-    if (this.#isClosed) {
+    if (!this.#isOnPage) {
       return;
     }
     const { game } = this;
     find("main").setAttribute("aria-busy", !game.ready);
+    find("#strip").hidden = !this.coach.hasStrip;
+    this.coach.draw();
     this.#drawTools();
 
     if (game.view && !this.table) {
@@ -107,21 +126,22 @@ export class Screen {
   }
 
   /** Clear away the last game, and set the parts of the page that stay the same during this one. */
-  #preparePage(options) {
-    const { kind, mode, record, seats } = this.game;
+  #preparePage() {
+    const { kind, mode, isStudied, record, seats } = this.game;
 
     // The style sheets go by these.
     document.body.dataset.game = kind;
     document.body.dataset.mode = mode;
+    document.body.dataset.studied = isStudied;
     document.body.dataset.wrap = record.rules.wrap;
 
     find("#to-pencil").setAttribute("aria-current", kind === "pencil");
     find("#to-solitaire").setAttribute("aria-current", kind === "solitaire");
-    setText(find("#undo span"), mode === "review" ? "Back" : "Undo");
-    setText(find("#redo span"), mode === "review" ? "Next" : "Redo");
-    find("#strip").hidden = true;
+    setText(find("#undo span"), isStudied ? "Back" : "Undo");
+    setText(find("#redo span"), isStudied ? "Next" : "Redo");
+    setText(find("#leave"), leaveLabel(this.#lobby.screenBelow));
     find("#board").replaceChildren();
-    find("#about").textContent = titleOf(options, record, seats);
+    find("#about").textContent = titleOf(this.#lobby.options, record, seats);
   }
 
   #layTable() {
@@ -160,7 +180,8 @@ export class Screen {
     }
     if (focused?.hidden) {
       // The focused button has just gone, and the keyboard needs somewhere to be.
-      find("#board [tabindex='0']")?.focus({ preventScroll: true });
+      const place = find("#board [tabindex='0']") ?? find("#advice");
+      place.focus({ preventScroll: true });
     }
 
     const canBeWon = this.game.base.rules.wrap;
@@ -176,27 +197,32 @@ export class Screen {
     const isPlaying = game.mode === "play";
     const isWatching = game.mode === "watch";
     const isReviewing = game.mode === "review";
+    const isSharedMoment = game.mode === "explain" && !this.#lobby.screenBelow;
 
     const isDone = game.isOver && !this.table.isCounting;
-    const isWaiting = !isReviewing && !game.isOver && !game.canPlay; // for a bot, or for a view
+    const isWaiting = !game.isStudied && !game.isOver && !game.canPlay; // for a bot, or for a view
+    const hasMoves = game.line.length > game.firstPly;
+    const canGoBack = coach.lastWinnablePly !== null;
     const playersDiffer = game.players[0] !== game.players[1];
     // A bot's play, or the solver's verdict, would give away cards that are face down.
     const hasNoSecrets = isDone || !game.base.rules.hidden;
 
     return {
-      review: isDone && (isPlaying || isWatching),
-      again: isDone && isPlaying,
+      why: coach.moment !== null,
+      review: isSharedMoment || (isDone && hasMoves && (isPlaying || isWatching)),
+      again: isDone && hasMoves && isPlaying,
       swap: isDone && isPlaying && isPencil && playersDiffer,
       "new-deal": isDone && isPlaying && isSolitaire,
       "next-puzzle": coach.verdict === "solved",
       "retry-puzzle": coach.verdict === "failed",
-      retry: isReviewing && game.ready && !game.isOver,
+      retry: (isReviewing || isSharedMoment) && game.view !== null && !game.view.over,
       pause: isWaiting && (game.paused || !game.hasPerson),
-      leave: isWatching || isReviewing,
-      winnable: isPlaying && isSolitaire && hasNoSecrets && coach.isOn && !isDone,
+      leave: isWatching || game.isStudied,
+      winnable: isPlaying && isSolitaire && hasNoSecrets && coach.isOn && !isDone && !canGoBack,
+      "go-back": canGoBack,
       recount: isDone && isPencil,
-      restart: isPlaying && game.line.length > game.firstPly,
-      watch: isPlaying && isSolitaire && hasNoSecrets,
+      restart: isPlaying && hasMoves,
+      watch: isPlaying && isSolitaire && hasNoSecrets && (hasMoves || !isDone),
     };
   }
 }
@@ -212,6 +238,11 @@ function plyOfVerdict(options, record) {
     return null;
   }
   return (record.opening ?? 0) + movesToFind;
+}
+
+function leaveLabel(screenBelow) {
+  const labels = { review: "Back to the review", puzzle: "Back to the puzzle" };
+  return labels[screenBelow?.game.mode] ?? "Back to my game";
 }
 
 function pauseLabel(game) {

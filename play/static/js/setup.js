@@ -2,9 +2,10 @@
 // Their fields are in index.html, and forms.js runs them.
 
 import { ask } from "./api.js";
-import { cardLabel, fanName, isRed } from "./cards.js";
+import { cardLabel, isRed } from "./cards.js";
 import { find, findAll, html } from "./dom.js";
 import { KEEP_OPEN, offerChoices, openForm } from "./forms.js";
+import { placeName } from "./places.js";
 import { DEFAULT_BOT, PERSON, botsFor } from "./players.js";
 import { USUAL_ROWS, highestNumber } from "./triangle.js";
 
@@ -137,7 +138,7 @@ function drawBoardAsRead(view) {
   const piles = [drawSmallPile("hole", [view.hole])];
   for (const [fan, cards] of view.fans.entries()) {
     if (cards.length > 0) {
-      piles.push(drawSmallPile(fanName(fan), cards));
+      piles.push(drawSmallPile(placeName(fan), cards));
     }
   }
   return [html("p", { class: "lead" }, question), ...notes, html("ul", {}, piles)];
@@ -174,8 +175,21 @@ export function setUpPuzzle(lobby) {
 export function setUpWatching(lobby) {
   const dialog = find("#watch-setup");
   const bots = botsFor(lobby.options, "solitaire", lobby.game.base.rules);
-  offerBots(find("form", dialog), bots);
-  openForm(dialog, { submit: (values) => lobby.watch(values.bot) });
+  const form = find("form", dialog);
+  offerBots(form, bots);
+
+  const { ply, isOver } = lobby.game;
+  const starts = [{ value: "start", title: "From the first card", about: "It deals them again." }];
+  if (ply > 0 && !isOver) {
+    starts.unshift({ value: "here", title: "From here", about: "It goes on from your last move." });
+  }
+  offerChoices(form, "start", starts);
+  find("[name=start]", form).checked = true; // not one that was only chosen for want of another
+
+  function submit(values) {
+    lobby.watch(values.bot, values.start === "here" ? ply : 0);
+  }
+  openForm(dialog, { submit });
 }
 
 function offerBots(form, bots) {

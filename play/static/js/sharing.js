@@ -11,9 +11,12 @@ export function hasLink() {
   return location.hash.startsWith(LINK_MARKER);
 }
 
-/** The JSON that the page's address carries. It is not yet known to be a record. */
-export function readLink() {
-  const code = location.hash.slice(LINK_MARKER.length);
+/** The JSON that a link carries, whichever server it names. It is not yet known to be a record. */
+export function readLink(link) {
+  const [, code] = link.trim().split(LINK_MARKER);
+  if (code === undefined) {
+    throw new Error(`That is not a link to a game, which has “${LINK_MARKER}” in it.`);
+  }
   try {
     return JSON.parse(fromBase64Url(code));
   } catch {
@@ -21,7 +24,7 @@ export function readLink() {
   }
 }
 
-/** Take the link out of the address, so that a reload shows the game as it then stands. */
+/** Take the link out of the address. */
 export function clearLink() {
   history.replaceState(null, "", location.pathname);
 }
@@ -59,11 +62,15 @@ export async function readFile(file) {
   if (file.size > MOST_FILE_BYTES) {
     throw new Error(`${file.name} is too large to be a saved game.`);
   }
+  let contents;
   try {
-    return JSON.parse(await file.text());
+    contents = JSON.parse(await file.text());
   } catch {
     throw new Error(`${file.name} is not a saved game: it does not hold JSON.`);
   }
+  // Up to release 0.2.0, an exploit's file listed its mistake but had no moment.
+  const isExploit = contents?.safe_depth !== undefined;
+  return isExploit ? { moment: contents.mistakes?.[0], ...contents } : contents;
 }
 
 /** Encode text as UTF-8 in the URL-safe form of Base64, without padding. */

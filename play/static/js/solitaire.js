@@ -1,10 +1,11 @@
 // The solitaire's table: seventeen fans round the hole.
 
 import { drawCard } from "./card-faces.js";
-import { RANKS, cardLabel, cardName, fanName, rankWord } from "./cards.js";
+import { RANKS, cardLabel, cardName, rankWord } from "./cards.js";
 import { celebrate } from "./celebrate.js";
 import { find, html, prefersReducedMotion, setClasses, setText } from "./dom.js";
 import { describeMarks, showMarks } from "./marks.js";
+import { placeName } from "./places.js";
 import { winnerSentence } from "./players.js";
 
 // The centres of the fans, row by row, in hundredths of the table's width and height.
@@ -70,7 +71,7 @@ export class SolitaireTable {
   #makeButton(fan) {
     return html("button", {
       class: "fan",
-      "data-name": fanName(fan),
+      "data-name": placeName(fan),
       "--wide-x": WIDE_CENTRES[fan].x,
       "--wide-y": WIDE_CENTRES[fan].y,
       "--narrow-x": NARROW_CENTRES[fan].x,
@@ -118,7 +119,7 @@ export class SolitaireTable {
       this.#pile.prepend(drawCard(previous.hole)); // for the new card to land on
       const playedFan = view.record.moves.at(-1);
       flyIn(topCard, this.buttons[playedFan]);
-      if (view.won && this.#game.mode !== "review") {
+      if (view.won && !this.#game.isStudied) {
         celebrate();
       }
     }
@@ -132,7 +133,7 @@ export class SolitaireTable {
     const middle = (cards.length - 1) / 2;
     const faces = cards.map((card, index) => drawCard(card, { "--step": index - middle }));
     const button = this.buttons[fan];
-    button.replaceChildren(html("span", { class: "tag" }, fanName(fan)), ...faces);
+    button.replaceChildren(html("span", { class: "tag" }, placeName(fan)), ...faces);
     button.classList.toggle("spent", cards.length === 0);
   }
 
@@ -146,7 +147,7 @@ export class SolitaireTable {
     setClasses(button, { playable: isPlayable, pending: fan === pendingMove });
 
     const [top, ...buried] = view.fans[fan].map(cardName).reverse();
-    let label = `Fan ${fanName(fan)}: ${top ?? "empty"}`;
+    let label = `Fan ${placeName(fan)}: ${top ?? "empty"}`;
     if (isPlayable) {
       label += ", playable";
     }
@@ -209,7 +210,7 @@ function statusText(game) {
     const stuck = player.you ? "No card fits" : `${player.name} is stuck`;
     return `${stuck}: ${tallyText(view)}`;
   }
-  if (game.mode === "review") {
+  if (game.isStudied) {
     return `${cardLabel(view.hole)} is on the hole`;
   }
   if (!game.hasPerson) {

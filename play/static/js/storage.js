@@ -17,6 +17,11 @@ class StorageArea {
     this.#name = name;
   }
 
+  /** Whether all that has been written is in the browser, and will outlast the page. */
+  get isKeeping() {
+    return this.#refused.size === 0;
+  }
+
   /** The value under a key, or null if it is missing or damaged. */
   read(key) {
     if (this.#refused.has(key)) {
@@ -36,6 +41,16 @@ class StorageArea {
     } catch {
       this.#refused.set(key, value);
       warnOnce();
+    }
+  }
+
+  /** Write a value in place of another key's. If the browser refuses, it keeps the old one. */
+  replace(oldKey, key, value) {
+    this.write(key, value);
+    if (this.#refused.has(key)) {
+      this.#refused.delete(oldKey);
+    } else {
+      this.remove(oldKey);
     }
   }
 

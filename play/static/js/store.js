@@ -1,10 +1,15 @@
 // The games that are kept in the browser, one under each key.
 //
+// One rule keeps every move safe, whatever other tabs do: the line of moves under a key never
+// changes. A longer or another line goes under a new key. So an entry may be removed only once a
+// longer line that begins with it is stored, or by the player, who is told that it is for good.
+//
 // A stored game is a record (docs/formats.md) with these fields added:
 //   players, puzzle   each seat's id; and a puzzle's grade, counted from 1
-//   undone            the moves that Redo would make
-//   over, ending      whether the game has ended, and how: {winner} or {cards_left}
-//   revision, time    a random id and the time, both renewed whenever the moves change
+//   undone            the moves that Redo would make. Its line is `moves` and then these
+//   over, ending      whether the line is a whole game, and how it ended: {winner} or {cards_left}
+//   time              when it was last played
+//   shelved           true for a line that was taken back, or an earlier puzzle
 //   deleted           the time of its deletion, if it is under "deleted/"
 // The functions that list games add `id`, which is the end of the key.
 
@@ -14,14 +19,13 @@ const GAMES = "game/";
 const DELETED = "deleted/";
 const LAST_SHOWN = "tab/"; // followed by a kind of game, or by ANY_KIND; holds a game's id
 const ANY_KIND = "any";
-const MOST_DELETED_KEPT = 20;
 
 /** The saved games, the last played first. */
 export function savedGames() {
   return gamesUnder(GAMES).sort((one, other) => other.time - one.time);
 }
 
-/** The games that can still be restored, the last deleted first. */
+/** The games that can be restored, the last deleted first. */
 export function deletedGames() {
   return gamesUnder(DELETED).sort((one, other) => other.deleted - one.deleted);
 }
@@ -48,83 +52,116 @@ export function lastGame(kind) {
   return games[0];
 }
 
-/** Remove a game for good. This is for one that holds nothing worth keeping. */
-export function forgetGame(id) {
-  browserStorage.remove(GAMES + id);
-}
-
-/** Move a game to the recently deleted, and drop the oldest of those if there are too many. */
+/** Move a game to the deleted ones. Returns its id there, or null if it is no longer stored. */
 export function deleteGame(id) {
-  const game = browserStorage.read(GAMES + id);
-  browserStorage.write(DELETED + id, { ...game, deleted: Date.now() });
-  forgetGame(id);
-
-  const surplus = deletedGames().slice(MOST_DELETED_KEPT);
-  for (const old of surplus) {
-    browserStorage.remove(DELETED + old.id);
-  }
+  return moveGame(id, GAMES, DELETED, { deleted: Date.now() });
 }
 
-/** Move a deleted game back among the saved ones. */
+/** Move a deleted game back. Returns its id, or null if it is no longer stored. */
 export function restoreGame(id) {
-  const game = browserStorage.read(DELETED + id);
-  if (game) {
-    // Another tab may have played on in the game since, and so saved it again.
-    const isIdInUse = Boolean(browserStorage.read(GAMES + id));
-    const freeId = isIdInUse ? newId() : id;
-    browserStorage.write(GAMES + freeId, { ...game, deleted: undefined });
-  }
+  return moveGame(id, DELETED, GAMES, { deleted: undefined });
+}
+
+/** Remove a deleted game for good. Tell the player so first. */
+export function eraseGame(id) {
   browserStorage.remove(DELETED + id);
 }
 
-/**
- * Where one game is kept.
- *
- * If another tab has played on in the game, this slot moves to a new id, so neither line is lost.
- */
+function moveGame(id, from, to, changes) {
+  const game = browserStorage.read(from + id);
+  const isThere = browserStorage.read(to + id) !== null;
+  if (game === null) {
+    return isThere ? id : null; // another tab may have moved it already
+  }
+  const freeId = isThere ? newId() : id;
+  browserStorage.replace(from + id, to + freeId, { ...game, ...changes });
+  return freeId;
+}
+
+/** Where the game in one tab is kept. It moves to a new id whenever its line changes. */
 export class Slot {
-  /**
-   * With no argument, make a slot for a new game.
-   *
-   * @param {object} [place]
-   * @param {string} [place.id]
-   * @param {string} [place.revision] - That of the stored game, when this tab last saw it.
-   * @param {boolean} [place.sealed] - A sealed slot is never written again. It holds a finished
-   *   game, or one from which another line is being tried.
-   */
-  constructor({ id = newId(), revision, sealed = false } = {}) {
-    this.id = id;
-    this.revision = revision;
-    this.sealed = sealed;
+  id = null;
+  #line = null; // the line under that id
+
+  /** @param {object} [saved] - One of the `savedGames`. Without it, the slot is for a new game. */
+  constructor(saved) {
+    if (saved) {
+      this.id = saved.id;
+      this.#line = lineOf(saved);
+    }
   }
 
-  /** Whether the stored game has been changed through another slot, as by another tab. */
-  get changedElsewhere() {
-    const stored = browserStorage.read(GAMES + this.id);
-    return Boolean(stored) && stored.revision !== this.revision;
-  }
-
-  /** Store a game, unless the slot is sealed, and note that it is the last one shown. */
+  /** Store a game, and note that it is the last one shown. */
   save(game) {
-    if (this.sealed) {
-      return;
+    const line = lineOf(game);
+    if (this.#line !== null && isSameLine(line, this.#line)) {
+      this.#savePlace(game);
+    } else {
+      this.#saveNewLine(game, line);
     }
-
-    // Merely to open a game keeps its time, its revision and its ending.
-    let kept = browserStorage.read(GAMES + this.id);
-    if (!kept || !haveSameMoves(kept, game)) {
-      if (this.changedElsewhere) {
-        this.id = newId();
-      }
-      kept = { revision: newId(), time: Date.now() };
-    }
-    this.revision = kept.revision;
-    browserStorage.write(GAMES + this.id, { ...kept, ...game });
 
     for (const storage of [tabStorage, browserStorage]) {
       storage.write(LAST_SHOWN + game.game, this.id);
       storage.write(LAST_SHOWN + ANY_KIND, this.id);
     }
+  }
+
+  /** Note that the line is a whole game, and how it ended. */
+  saveEnding(ending) {
+    this.#update({ over: true, ending });
+  }
+
+  /** Keep the game, but out of the main list. */
+  shelve() {
+    this.#update({ shelved: true });
+  }
+
+  /** Remove the game, if no move has been played in it. */
+  forgetIfUnplayed() {
+    const stored = this.#read();
+    if (stored && this.#line.length === (stored.opening ?? 0)) {
+      browserStorage.remove(GAMES + this.id);
+    }
+  }
+
+  /** Save where the player stands in the line. A finished game always opens at its end. */
+  #savePlace({ moves, undone }) {
+    const stored = this.#read();
+    if (stored && !stored.over && stored.moves.length !== moves.length) {
+      this.#update({ moves, undone, time: Date.now() });
+    }
+  }
+
+  #saveNewLine(game, line) {
+    const stored = this.#read();
+    const id = newId();
+    const entry = { ...game, time: Date.now() };
+
+    if (stored && beginsWith(line, this.#line)) {
+      browserStorage.replace(GAMES + this.id, GAMES + id, entry);
+    } else {
+      // Any line that was taken back stays, whole. A finished game keeps its place in the list.
+      const isFinishedGame = stored?.over && !stored.puzzle;
+      this.#update({ moves: this.#line, undone: [], shelved: !isFinishedGame });
+      browserStorage.write(GAMES + id, entry);
+    }
+    this.id = id;
+    this.#line = line;
+  }
+
+  #update(changes) {
+    const stored = this.#read();
+    if (stored) {
+      browserStorage.write(GAMES + this.id, { ...stored, ...changes });
+    }
+  }
+
+  /** The stored game. It is null if another tab has played on in it, or deleted it. */
+  #read() {
+    const stored = browserStorage.read(GAMES + this.id);
+    // A tab that was opened under an earlier release changes lines in place.
+    const isOurs = stored !== null && isWhole(stored) && isSameLine(lineOf(stored), this.#line);
+    return isOurs ? stored : null;
   }
 }
 
@@ -139,8 +176,16 @@ function isWhole(game) {
   return Array.isArray(game.moves) && Array.isArray(game.players) && Boolean(game.rules);
 }
 
-function haveSameMoves(one, other) {
-  return JSON.stringify([one.moves, one.undone]) === JSON.stringify([other.moves, other.undone]);
+function lineOf(game) {
+  return game.moves.concat(game.undone ?? []);
+}
+
+function beginsWith(line, start) {
+  return start.every((move, ply) => move === line[ply]);
+}
+
+function isSameLine(one, other) {
+  return one.length === other.length && beginsWith(one, other);
 }
 
 function newId() {

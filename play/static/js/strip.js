@@ -34,7 +34,6 @@ export function drawStrip(game, review, moments) {
   slider.min = game.firstPly;
   slider.max = game.line.length;
   slider.oninput = () => game.seek(Number(slider.value));
-  find("#strip").hidden = false;
 }
 
 /** Move the slider and the outline to the game's current position, whose step is given. */

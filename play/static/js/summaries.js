@@ -23,8 +23,8 @@ function pencilTitle(record, [first, second]) {
   return `${originalName(first)} against ${secondName}, ${record.rules.rows} rows`;
 }
 
-function solitaireTitle({ start, rules }) {
-  const source = start?.deal ? `Deal ${start.deal}` : "Your own board";
+function solitaireTitle({ start, rules, agents }) {
+  const source = start?.deal ? `Deal ${start.deal}` : nameBoard(agents);
   const parts = [source];
   if (rules.hidden) {
     parts.push("hidden cards");
@@ -32,7 +32,14 @@ function solitaireTitle({ start, rules }) {
   if (!rules.wrap) {
     parts.push("no wrap");
   }
+  if (agents) {
+    parts.push(`played by ${agents[0]}`);
+  }
   return parts.join(", ");
+}
+
+function nameBoard(agents) {
+  return agents ? "A board" : "Your own board";
 }
 
 /** How far a saved game has got and who is next, or how it ended. */
