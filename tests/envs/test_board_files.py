@@ -97,9 +97,60 @@ def test_unicode_encodings(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
-def test_suit_symbols_in_a_wide_encoding_need_a_byte_order_mark(encoding):
-    with pytest.raises(ValueError, match="save it as plain text in UTF-8"):
-        parse_board(CLEAN.translate(SYMBOLS).encode(encoding))
+def test_suit_symbols_in_a_wide_encoding_need_no_byte_order_mark(encoding):
+    assert parse_board(CLEAN.translate(SYMBOLS).encode(encoding)) == DEAL
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman"])
+@pytest.mark.parametrize("gap", ["\u00a0", " \u2013 ", "\u201d,\u201c"], ids=ascii)
+def test_a_legacy_encodings_spaces_dashes_and_quotes_separate_cards(gap, encoding):
+    assert parse_board(rows("{fan}", gap).encode(encoding)) == DEAL
+
+
+def test_a_suit_that_cannot_be_decoded_is_refused():
+    with pytest.raises(ValueError, match=r"line 3: unknown card .*UTF-8"):
+        parse_board(LATE.replace("4C", "4♣").encode("cp949"))
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Bottom,Middle,Top",
+        "Buried,Buried,Top card",
+        "Bottom card,Second card,Third card",
+        "Card 1,Card 2,Card 3",
+        "First card,Second card,Third card",
+        "1st,2nd,3rd",
+        "Column0,Column1,Column2",
+        "Card A,Card B,Card C",
+        "card,card,card",
+        "bottom middle top",
+        '"My deal, as dealt, on Monday",,',
+    ],
+)
+def test_headings_that_put_the_top_card_last_or_only_number_the_cards(headings):
+    assert parse_board(f"{headings}\n" + rows("{fan}", ",")) == DEAL
+
+
+@pytest.mark.parametrize("gap", [",", ";", "\t", " | "], ids=ascii)
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Top card,Second card,Third card",
+        "Top,2nd,3rd",
+        "Top,Mid,Bot",
+        "Fan,Top,Under,Last",
+        "Top,2nd from top,3rd from top",
+        "Card 1 (top),Card 2,Card 3",
+        "Card 3,Card 2,Card 1",
+        "Seen,Hidden,Hidden",
+        "Oben,Mitte,Unten",
+        "# top,second,third",
+    ],
+)
+def test_other_headings_are_refused_with_the_way_to_say_the_order(headings, gap):
+    with pytest.raises(ValueError, match=r"line 2: .*top card last.*'Bottom, Middle, Top'"):
+        parse_board(f"My deal\n{headings.replace(',', gap)}\n" + rows("{fan}", gap))
 
 
 @pytest.mark.parametrize(
@@ -138,10 +189,17 @@ def test_legacy_encodings(title, encoding):
             LATE.replace("4C", "this one is gone"),
             "line 3: unknown card 'this'.*put '# ' before a note",
         ),
+        ("Top card  Second card  Third card\n" + CLEAN, "line 1: .*top card last"),
+        ("QD JC\n4C\nLast card in the hole was 6S", "line 3: write the hole as 'Hole: 6S'"),
+        (CLEAN.replace("9D", "nine of dimonds"), "line 10: unknown card 'nine of dimonds'"),
+        (CLEAN.replace("9H", "10C"), r"line 6: duplicate card 10C .*line 2\); the board has no 9H"),
+        (LATE + "four clubz", "line 5: unknown card 'four clubz'"),
+        ("four clubz\n" + LATE, "line 1: unknown card 'four clubz'"),
+        (LATE + "J. KS", "line 5: 'J.' may be a card with no suit"),
         (CLEAN + CLEAN, "line 19: a second hole"),
         ("top,middle,bottom\n" + rows("{fan}", ","), "line 1: .*top card last"),
         (rows("{n}: {fan}").replace("3:", "2:", 1), "line 3: .*already given on line 2"),
-        ("QD JC\n4C\n", "must name the card on its hole"),
+        ("QD JC\n4C\n", "must name the card on its hole, as in 'Hole: 6S'"),
         ("Foundations: 5H\nA 6D", "line 2: unknown card 'A'"),
         (JSON.replace('"JC"', "11"), "fan 1: unknown card"),
         (JSON.replace('"JC"', '"14C"'), "fan 1: unknown card '14C'; write a card as"),
@@ -192,6 +250,7 @@ def test_a_line_that_may_be_cards_is_never_a_title(slip):
         "3 of clubs, 10 of spades\njack of diamonds\nHole: KS",
         "Hole card: King of Spades\nthree of clubs and the ten of spades\nJack Diamonds",
         "The hole is the king of spades\n1 3 of clubs; 10 of spades\n2 J of ♦",
+        "Four deals\nIn the hole: KS\n3C 10S\nFan b. JD",
         "3 C, 10 S\nJ D\nHole: K S",
         '{"tableau piles": [["3C", "10S"], ["11D"]], "hole": "13S"}',
     ],

@@ -9,17 +9,20 @@ goes, and which are only notes. A fan that is mistyped must never pass for a not
 would then count as played.
 """
 
+import re
 from difflib import get_close_matches
 
 from ....core.checks import InputError
 from ..board import Board
-from ..rules import CARDS, FANS
+from ..rules import CARDS, DEPTH, FANS
 from ..text import FAN_NAMES
+from .headings import check_column_headings
 from .lines import Line, read_lines
 from .piles import Pile, Piles
 
 _ZERO_LABELS = {"0", "00"}
 _FIRST_LABELS = _ZERO_LABELS | {"1", "01", "a"}
+_WORD_FOR_THE_HOLE = re.compile(r"hole|foundations?|waste|discards?|cent(?:re|er)", re.IGNORECASE)
 
 
 def write_board(board: Board) -> str:
@@ -45,6 +48,7 @@ def read_piles(text: str) -> Piles:
         _check_lone_card_above(hole, fans)
     for note in notes:
         _check_note(note, fans, hole)
+    _check_headings(notes, fans)
 
     if hole is None:
         return Piles(hole=None, fans=_place_fans(fans))
@@ -100,9 +104,32 @@ def _check_note(note: Line, fans: list[Line], hole: Line | None) -> None:
     """Refuse a line with unknown words, if it may be a mistyped hole or fan."""
     is_word_and_card = len(note.words) == 2 and len(note.unknown_words) == 1
     if is_word_and_card and get_close_matches(note.words[0].lower(), ["foundations", "hole"]):
-        raise InputError(f"line {note.number}: write the hole as in 'Foundations: AS'")
-    if not _is_surely_a_note(note, fans, hole):
-        raise note.unknown_card_error(note.unknown_words[0])
+        raise _how_to_write_hole(note)
+    if _is_surely_a_note(note, fans, hole):
+        return
+
+    speaks_of_hole = any(_WORD_FOR_THE_HOLE.fullmatch(word) for word in note.words)
+    has_a_card = len(note.unknown_words) < len(note.words)
+    if hole is None and speaks_of_hole and has_a_card:
+        raise _how_to_write_hole(note)
+    raise note.unknown_card_error(note.unknown_words[0])
+
+
+def _how_to_write_hole(note: Line) -> InputError:
+    card = next(word for word in note.words if word not in note.unknown_words)
+    return InputError(
+        f"line {note.number}: write the hole as 'Hole: {card}' or 'Foundations: {card}'"
+    )
+
+
+def _check_headings(notes: list[Line], fans: list[Line]) -> None:
+    """Check the nearest note above the fans, if they are in a sheet's columns."""
+    if not any(len(fan.cells) > 1 and fan.words for fan in fans):
+        return
+    first_fan = next(fan for fan in fans if fan.words)
+    above = [note for note in notes if note.number < first_fan.number]
+    if above:
+        check_column_headings(above[-1].number, above[-1].cells)
 
 
 def _is_surely_a_note(note: Line, fans: list[Line], hole: Line | None) -> bool:
@@ -130,8 +157,8 @@ def _place_fans(fans: list[Line]) -> dict[int, Pile]:
     """Put each fan where its label says, or else after the one before."""
     # A bare "7" may be a card that lost its suit, unless the labels make up a column.
     labels = {line.label for line in fans}
-    every_fan_has_label = "" not in labels
-    is_column = len(fans) > 1 and every_fan_has_label and bool(labels & _FIRST_LABELS)
+    has_labels_throughout = len(fans) > 1 and "" not in labels
+    is_column = has_labels_throughout and bool(labels & _FIRST_LABELS)
     first_number = 0 if labels & _ZERO_LABELS else 1
 
     placed: dict[int, Pile] = {}
@@ -141,6 +168,11 @@ def _place_fans(fans: list[Line]) -> dict[int, Pile]:
             index += 1
         elif not line.has_marked_label and not is_column:
             raise line.unknown_card_error(line.label.upper())
+        elif line.may_be_rank and not has_labels_throughout and len(line.cards()) < DEPTH:
+            raise InputError(
+                f"line {line.number}: '{line.label.upper()}.' may be a card with no suit; "
+                f"give its suit or, if it names the fan, write 'Fan {line.label}:'"
+            )
         elif line.label.isdigit():
             index = int(line.label) - first_number
         else:

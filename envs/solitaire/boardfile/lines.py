@@ -9,8 +9,10 @@ Any other line has `unknown_words`. Whether it may pass as a note is for fish.py
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from ....core.checks import InputError, brief
+from .headings import check_place_words
 
 # Cards.
 
@@ -59,6 +61,8 @@ _TRACE_OF_A_CARD = re.compile(
     re.IGNORECASE,
 )
 _CARDS_THAT_OPEN_SENTENCES = ("As", "as", "Ah", "Ad")
+_SUIT_WORDS = ("spades", "hearts", "diamonds", "clubs")
+_NEARLY_A_SUIT = 0.7  # the likeness of "clubz" or "harts", but not of "cards" or "deals"
 _LONGEST_CARD = len("10C")
 
 # The parts of a line.
@@ -69,15 +73,17 @@ _GAP = (  # one character between words
     r"\u2010-\u2015\u2018-\u201f"  # dashes and curly quotes
     r"\u2022\u00b7\u2192\u3001]"  # a bullet, a middle dot, an arrow and an ideographic comma
 )
+_CELL = re.compile(r'"[^"]*"|[^,;|\t]+')  # of a spreadsheet or a table
+_UNDECODABLE = "\ufffd"  # stands for a byte that is not UTF-8
 _COMMENT_START = re.compile(
     r"//|#(?!"
     r"[0-9]{1,2}\b"  # "#3" numbers a fan
     r"|[A-Z/0]{3,6}[!?]|N/A"  # "#REF!" and "#N/A" are a spreadsheet's broken cells
     r")"
 )
-_HOLE_OPENING = re.compile(  # "Foundations:", or "The black hole card is"
+_HOLE_OPENING = re.compile(  # "Foundations:", or "In the hole:", or "The black hole card is"
     rf"{_GAP}*"
-    r"(?P<name>foundations?|(?:the )?(?:black ?)?hole)"
+    r"(?P<name>foundations?|(?:[io]n )?(?:the )?(?:black ?)?hole)"
     r"(?: card)?(?: is)?(?![a-z])"
     r"(?P<colon> ?[:=])?",
     re.IGNORECASE,
@@ -94,7 +100,7 @@ _LABEL = re.compile(  # "3:", "Fan 3", "#3", "c)" or "3"
     rf"(?:(?P<mark> ?[:.)\]=])|(?={_GAP}|$))",
     re.IGNORECASE,
 )
-_EMPTIED_FAN = re.compile(r"[-:\u2013\u2014]|--|\[ ?\]|\(?(?:empty|none)\)?", re.IGNORECASE)
+_EMPTIED_FAN = re.compile(r"[-:\u2013\u2014\ufffd]|--|\[ ?\]|\(?(?:empty|none)\)?", re.IGNORECASE)
 
 # Our own drawing has several fans on a line, as in "a: QD JC  >b: 4C<".
 _DRAWN_ROW = re.compile(r">?[a-q]:")
@@ -118,6 +124,8 @@ class Line:
         label: the number or letter of its fan, or "" if it has none.
         has_marked_label: whether that is surely a label, as in "7:" or "Fan 7". A bare "7" may be
             a card that lost its suit.
+        may_be_rank: whether that label may be a card with a stop for its suit, as in "J. KS".
+        cells: the cells of the whole line that are not empty, as a spreadsheet would see them.
         is_hole: whether it names the card on the hole.
         is_blank: whether it is blank, as against an emptied fan such as "-".
     """
@@ -126,6 +134,8 @@ class Line:
     words: tuple[str, ...]
     label: str = ""
     has_marked_label: bool = False
+    may_be_rank: bool = False
+    cells: tuple[str, ...] = ()
     is_hole: bool = False
     is_blank: bool = False
 
@@ -149,6 +159,8 @@ class Line:
         """Whether it is mostly cards, or opens with a card or with something like one."""
         if self.is_mostly_cards or self.opens_with_a_card:
             return True
+        if self.words and self._misspelt_card(self.words[0]):
+            return True
         text = " ".join(self.words)
         with_label = f"{self.label} {text}"  # the 3 of "3 of clbs" is read as a label
         return bool(_NEAR_CARD.match(text) or _NEAR_CARD.match(with_label))
@@ -162,6 +174,8 @@ class Line:
     @property
     def names_a_card(self) -> bool:
         """Whether there is any trace of a card or a suit in it."""
+        if any(self._misspelt_card(word) for word in self.words):
+            return True
         return _TRACE_OF_A_CARD.search(" ".join(self.words)) is not None
 
     def cards(self) -> tuple[str, ...]:
@@ -179,9 +193,28 @@ class Line:
     def unknown_card_error(self, word: str) -> InputError:
         """The error for a word of this line that is no card."""
         advice = "write a card as QD, 10♦ or queen of diamonds"
-        if self.has_long_word and not self.may_be_cards and not self.is_hole:
+        if _UNDECODABLE in word:
+            advice += ", and save the file in UTF-8"
+        elif self.has_long_word and not self.may_be_cards and not self.is_hole:
             advice += ", or put '# ' before a note"
-        return InputError(f"line {self.number}: unknown card {brief(word)}; {advice}")
+        card = self._misspelt_card(word) or word
+        return InputError(f"line {self.number}: unknown card {brief(card)}; {advice}")
+
+    def _misspelt_card(self, word: str) -> str | None:
+        """The words of a card such as "nine of dimonds", if this word is its rank or its "of"."""
+        if word not in self.words:
+            return None
+        words = [self.label, *self.words]  # the 3 of "3 of clbs" is read as a label
+        start = 1 + self.words.index(word)
+        if word.lower() == "of":
+            start -= 1
+
+        rank, *rest = words[start:]
+        has_of = len(rest) > 0 and rest[0].lower() == "of"
+        card = [rank, *rest[: 2 if has_of else 1]]
+        is_rank = re.fullmatch(_RANK, rank, re.IGNORECASE) is not None
+        is_near_suit = get_close_matches(card[-1].lower(), _SUIT_WORDS, cutoff=_NEARLY_A_SUIT)
+        return " ".join(card) if is_rank and is_near_suit else None
 
 
 def read_lines(text: str) -> list[Line]:
@@ -202,7 +235,8 @@ def read_lines(text: str) -> list[Line]:
         parts = _BETWEEN_DRAWN_FANS.split(content) if _DRAWN_ROW.match(content) else [content]
         for part in parts:
             hole = _read_hole(number, part)
-            lines.append(_read_fan(number, part) if hole is None else hole)
+            line = _read_fan(number, part) if hole is None else hole
+            lines.append(replace(line, cells=_cells(as_written)))
     return lines
 
 
@@ -211,6 +245,8 @@ def normalize(text: str) -> str:
     text = unicodedata.normalize("NFKC", text)
     text = "".join(letter for letter in text if not _is_invisible(letter))
     text = text.translate(_SUIT_SYMBOLS_TO_LETTERS)
+    if _CARD.search(text):  # among cards, it is a legacy encoding's dash, quote or space
+        text = text.replace(_UNDECODABLE, " ")
     text = " ".join(text.split())
     return _SPELT_CARD.sub(_shorten_card, text)
 
@@ -231,11 +267,17 @@ def _refuse_other_layouts(number: int, text: str) -> None:
         raise InputError(
             f"line {number}: this puts the top card first, but each fan must have its top card last"
         )
+    check_place_words(number, text)
     if _TALON.search(text):
         raise InputError(
             f"line {number}: a talon belongs to Golf, "
             "but a Black Hole board has only a hole and 17 fans"
         )
+
+
+def _cells(text: str) -> tuple[str, ...]:
+    cells = [normalize(cell).strip('" ') for cell in _CELL.findall(text)]
+    return tuple(cell for cell in cells if cell)
 
 
 def _split_words(text: str) -> tuple[str, ...]:
@@ -273,7 +315,14 @@ def _read_fan(number: int, text: str) -> Line:
 
     if label is not None:
         is_marked = bool(label["noun"] or label["mark"])
-        return Line(number, words, label=label["name"].lower(), has_marked_label=is_marked)
+        is_rank = re.fullmatch(_RANK_SIGN, label["name"], re.IGNORECASE) is not None
+        return Line(
+            number,
+            words,
+            label=label["name"].lower(),
+            has_marked_label=is_marked,
+            may_be_rank=is_rank and label["mark"] == "." and not label["noun"],
+        )
 
     # A ruled line, or a spreadsheet's row of empty cells, is as good as blank.
     is_emptied_fan = _EMPTIED_FAN.fullmatch(text.strip(",;\"' ")) is not None

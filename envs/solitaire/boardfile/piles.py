@@ -21,6 +21,7 @@ class Piles(NamedTuple):
     fans: dict[int, Pile]  # by index, without those that the file skips
 
 
+_MOST_MISSING_TO_NAME = 3
 _SKIPPED_FAN = Pile(where="", cards=())
 _DEFAULT_HOLE = Pile("the hole, since no 'Foundations:' line names another card", (FIRST_CARD,))
 
@@ -53,8 +54,8 @@ def to_board(piles: Piles) -> Board:
         return board
     explanation = f"{reason}, so nothing has been played"
     if piles.hole is None:
-        explanation += "; a position in progress must name the card on its hole"
-    raise InputError(f"missing cards: {' '.join(missing)} ({explanation})")
+        explanation += "; a position in progress must name the card on its hole, as in 'Hole: 6S'"
+    raise InputError(f"missing cards: {_as_printed(missing)} ({explanation})")
 
 
 def _listed_cards(piles: list[Pile]) -> set[str]:
@@ -68,10 +69,25 @@ def _listed_cards(piles: list[Pile]) -> set[str]:
         for card in pile.cards:
             if card in where_listed:
                 raise InputError(
-                    f"{pile.where}: duplicate card {card} (also on {where_listed[card]})"
+                    f"{pile.where}: duplicate card {_as_printed([card])} "
+                    f"(also on {where_listed[card]}){_say_what_was_meant(piles)}"
                 )
             where_listed[card] = pile.where
     return set(where_listed)
+
+
+def _say_what_was_meant(piles: list[Pile]) -> str:
+    """If few cards are missing, one of them was likely meant in place of a duplicate."""
+    listed = {card for pile in piles for card in pile.cards}
+    missing = [card for card in CARD_NAMES if card not in listed]
+    if not 0 < len(missing) <= _MOST_MISSING_TO_NAME:
+        return ""
+    return f"; the board has no {_as_printed(missing)}"
+
+
+def _as_printed(cards: list[str]) -> str:
+    """The cards with 10 for T, which everybody can read, whichever they typed."""
+    return " ".join(cards).replace("T", "10")
 
 
 def _why_not_played(missing: list[str], hole: str) -> str | None:
@@ -87,4 +103,4 @@ def _why_not_played(missing: list[str], hole: str) -> str | None:
     neighbours = (RANK_NAMES[hole_rank - 1], RANK_NAMES[(hole_rank + 1) % RANKS])
     if any(card[0] in neighbours for card in missing):
         return None
-    return f"{hole} goes on none of them"
+    return f"{_as_printed([hole])} goes on none of them"

@@ -1,9 +1,8 @@
 """Reading and writing board files, in Shlomi Fish's format or in Solvitaire's JSON."""
 
+import json
 import re
 import sys
-
-import charset_normalizer
 
 from ....core.checks import InputError, brief, one_of
 from ....core.files import PathLike, as_path
@@ -15,7 +14,6 @@ STYLES = ("fish", "solvitaire")
 LARGEST_FILE = 64 * 1024
 
 _BYTE_ORDER_MARK = "\ufeff"
-_UNDECODABLE = "\ufffd"
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _NOT_TEXT = "this is binary data, or text in an unknown encoding: save it as plain text in UTF-8"
 
@@ -80,7 +78,9 @@ def parse_board(text: str | bytes) -> Board:
         raise InputError(f"too large for a board: over {LARGEST_FILE // 1024} KB")
 
     if isinstance(text, bytes):
-        text = _decode(text)
+        # Cards need no legacy encoding, and a detector of those misreads UTF-8's suit symbols.
+        text = text.decode(json.detect_encoding(text), errors="replace")
+    text = _DOS_SUIT.sub(lambda suit: _DOS_SUIT_SYMBOLS[suit[0]], text)
     text = text.lstrip(_BYTE_ORDER_MARK).rstrip(_DOS_END_OF_FILE)
     text = _PASTED_MARKUP.sub("", text)
     if _CONTROL_CHARACTER.search(text):
@@ -109,16 +109,3 @@ def format_board(board: Board, style: str = "fish") -> str:
     if one_of("style", style, STYLES) == "fish":
         return fish.write_board(board)
     return solvitaire.write_board(board)
-
-
-def _decode(contents: bytes) -> str:
-    """The text of a file, in whatever encoding it has."""
-    # UTF-8 is tried first, since the detector takes text that is dense with suit symbols, such as
-    # our own drawing, for a legacy encoding. Zero bytes are a sign of UTF-16 or UTF-32.
-    text = contents.decode("utf-8", errors="replace")
-    if _UNDECODABLE in text or "\0" in text:
-        detected = charset_normalizer.from_bytes(contents).best()
-        if detected is None:
-            raise InputError(_NOT_TEXT)
-        text = str(detected)
-    return _DOS_SUIT.sub(lambda suit: _DOS_SUIT_SYMBOLS[suit[0]], text)
