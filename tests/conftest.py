@@ -45,7 +45,10 @@ FIRST_FILES = [
     "test_curves.py",
     "test_env_contracts.py",
     # These are the longest.
+    "test_browser_store.py",
+    "test_explanations.py",
     "test_browser.py",
+    "test_browser_explaining.py",
     "test_browser_keeping.py",
     "test_browser_screen.py",
     "test_docs.py",

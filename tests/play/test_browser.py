@@ -26,7 +26,6 @@ from browsing import (
     settle,
     solitaire,
     spot,
-    stored,
     sums,
     whole_store,
     written,
@@ -343,12 +342,13 @@ def test_puzzles_are_judged_and_go_on_without_end(visit):
     play(page, *solution.win)
     expect(advice).to_contain_text("sure to be good holes")
 
-    # The next puzzle takes this one's place in the store.
+    # The next puzzle takes this one's place in the list. Both answers are kept apart.
     press(page, "Next puzzle")
     expect(advice).to_have_text("Find the one move that wins.")
-    games_with_moves = [moves for moves in stored(page) if moves]
-    assert len(games_with_moves) == 1
-    assert opening not in games_with_moves
+    press(page, "My games")
+    expect(page.locator("#kept li", has_text="puzzle")).to_have_count(1)
+    expect(page.locator("#shelved li")).to_have_count(2)
+    press(page, "Close")
 
     puzzle = solitaire(board="Foundations: AH\n3H 2H\n2D") | {"puzzle": 1}
     page.goto(page.url + link(puzzle))
@@ -358,4 +358,4 @@ def test_puzzles_are_judged_and_go_on_without_end(visit):
     expect(advice).to_have_text("Not quite.After 2♦, no card fits.")
     press(page, "Try again")
     play(page, 0, 0, 1)
-    expect(advice).to_contain_text("Solved!2♦ from fan b was a trap")
+    expect(advice).to_contain_text("Solved!You avoided a trap")

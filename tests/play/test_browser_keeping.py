@@ -182,9 +182,13 @@ def test_reviewing_leaves_a_game_whole_and_trying_a_line_makes_a_new_one(visit):
     page.get_by_role("slider").press("ArrowRight")
     settle(page)
 
-    press(page, "Try from here")
-    expect(page.locator("#seats")).to_contain_text("Perfect")
     assert whole_store(page) == store_before
+
+    press(page, "Try from here")
+    expect(page.locator("#notice")).to_contain_text("a new game")
+    reload(page)
+    assert written(page) == GAME[:ply]
+    expect(page.locator("#about")).to_have_text("Blue against Orange, 6 rows")
 
     play(page, LETTERS.index(better))
     games = stored(page)
@@ -207,24 +211,28 @@ def test_undoing_a_finished_game_works_on_a_copy(visit):
 def test_watching_and_going_back_leave_a_solitaire_alone(visit):
     moves = losing_line()[:-1]
     page = visit(solitaire(moves))
-    page.clock.install()
+    page.clock.install(time=0)
+    page.clock.pause_at(60)  # so that the bot moves only when it is let
     caption = page.locator("#caption")
 
-    press(page, "Watch a bot play these cards")
-    press(page, "Watch")
-    expect(page.locator("#status")).to_have_text("Watching Careful play")
-    let_bot_finish(page)
-    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "false")
-    press(page, "Back to my game")
-    expect(caption).to_contain_text(f"{len(moves)} played")
+    for start, cards_played in [("From here", len(moves)), ("From the first card", 0)]:
+        press(page, "Watch a bot play these cards")
+        page.get_by_role("radio", name=start).check()
+        press(page, "Watch")
+        let_bot_finish(page)
+        expect(caption).to_contain_text(f"{cards_played + 1} played")
+        press(page, "Back to my game")
+        expect(caption).to_contain_text(f"{len(moves)} played")
+    assert stored(page) == [moves]
 
     press(page, "Can this still be won?")
     press(page, "Go back to the last winnable position")
+    reload(page)
     cards_played = int(caption.inner_text().split()[0])
     boards = Record.from_json(solitaire(moves)).positions()
     assert solve_solitaire(boards[cards_played]).verdict == "winnable"
     assert solve_solitaire(boards[cards_played + 1]).verdict == "unwinnable"
-    assert stored(page) == [moves]
+    assert stored(page) == [moves[:cards_played], moves]
 
 
 def test_my_games_tells_how_each_stands_and_a_deletion_can_be_undone(visit):
@@ -246,6 +254,53 @@ def test_my_games_tells_how_each_stands_and_a_deletion_can_be_undone(visit):
     expect(page.locator("#status")).to_contain_text("Blue wins")
     assert stored(page) == [[0], GAME]
     assert times_played(page) == times_before
+
+
+def test_a_line_that_is_taken_back_is_kept_apart(visit):
+    page = visit(pencil([0, 1]))
+    press(page, "Undo")
+    play(page, 2)
+    press(page, "My games")
+    expect(page.locator("#kept li")).to_have_count(1)
+    page.get_by_text("lines that you took back").click()
+    page.locator("#shelved .saved").click()
+    expect(spot(page, 1)).to_have_attribute("aria-label", re.compile("written"))
+    assert stored(page) == [[0, 1], [0, 2]]
+
+
+def test_deleted_games_wait_until_the_player_agrees_to_erase_them(visit):
+    games = [pencil([first, second]) for first in (0, 1) for second in range(2, 14)]
+    entries = {}
+    for number, game in enumerate(games):
+        entries[f"blackhole-rl/game/{number}"] = json.dumps(game | {"undone": [], "time": number})
+    page = visit(pencil())
+    page.evaluate(REPLACE_STORE, entries)
+
+    press(page, "My games")
+    page.locator("#kept .quiet").evaluate_all("buttons => buttons.forEach(each => each.click())")
+    press(page, "Close")
+    press(page, "My games")
+    page.get_by_text("Recently deleted").click()
+
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    press(page, "Erase these for good…")
+    expect(page.locator("#deleted li")).to_have_count(len(games))
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Erase these for good…")
+    expect(page.locator("#deleted li")).to_have_count(0)
+
+
+def test_a_browser_that_stops_storing_keeps_what_it_had_and_my_games_says_so(visit):
+    page = visit(pencil([0]))
+    page.evaluate("() => { Storage.prototype.setItem = () => { throw new Error('full'); }; }")
+    play(page, 1, 2)
+    press(page, "My games")
+    expect(page.locator("#keeping")).to_contain_text("not keeping your moves")
+
+    reload(page)
+    assert written(page) == [0]
+    press(page, "My games")
+    expect(page.locator("#keeping")).to_have_text("Every move is saved in this browser.")
 
 
 def test_a_double_click_or_tap_does_one_thing(visit):

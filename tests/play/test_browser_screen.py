@@ -13,10 +13,12 @@ from browsing import (
     expect,
     give_bots_time,
     hold_requests,
+    losing_line,
     paste_board,
     pencil,
     play,
     press,
+    reload,
     settle,
     solitaire,
     spot,
@@ -149,6 +151,50 @@ def test_board_turn_and_coach_are_in_view_together(visit, record):
         for part in ("#board button", "#status", "#advice", ".tools button", "header button"):
             assert in_view(page, part), (window, part)
         assert page.evaluate(PAGE_SIZE) == window
+
+
+def test_the_smallest_windows_hold_the_page(visit):
+    page = visit(pencil(range(20)), viewport={"width": 568, "height": 260})
+    assert page.evaluate(PAGE_SIZE) == page.viewport_size
+
+    # The hole is at the bottom right, and its glow reaches past the board.
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert in_view(page, "#coach-title")
+
+    page.set_viewport_size({"width": 320, "height": 454})
+    page.get_by_role("switch").uncheck()
+    press(page, "Undo")
+    assert spot(page, 0).bounding_box()["width"] >= 40
+
+    page = visit(solitaire(losing_line()[:-1]))
+    page.set_viewport_size({"width": 360, "height": 640})
+    page.get_by_role("switch").check()
+    press(page, "Can this still be won?")
+    expect(page.locator("#go-back")).to_be_visible()
+    assert in_view(page, "#go-back, #advice")
+
+
+def test_an_explanation_fits_a_phone(visit):
+    record = pencil(GAME) | {"agents": ["mine", "theirs"], "moment": {"ply": 12}}
+    page = visit(record, viewport={"width": 360, "height": 640})
+    expect(page.locator(".line")).to_have_count(2)
+    for button in ("Next", "The end"):
+        assert in_view(page, "#board button, .line, #coach .actions button:visible")
+        press(page, button)
+
+
+def test_the_page_says_what_is_still_getting_ready_and_plays_meanwhile(visit):
+    page = visit(pencil())
+    preparing = ["the coach", "Clever", "Master"]
+    page.route("**/api/status", lambda request: request.fulfill(json={"preparing": preparing}))
+    reload(page)
+    line = page.locator("#coach .preparing")
+    expect(line).to_have_text("Still getting ready: the coach, Clever and 1 more.")
+    play(page, HOLE)
+
+    preparing.clear()
+    expect(line).to_be_hidden()
 
 
 def test_letters_can_be_read_on_the_largest_board(visit):

@@ -86,5 +86,20 @@ def test_the_terminal_judges_an_answer_and_lets_it_be_tried_again(blackhole):
     wrong = string.ascii_lowercase[solution.loss[0]]
     right = string.ascii_lowercase[solution.win[0]]
     out = blackhole("play pencil --puzzle 2 --seed 0", f"undo\n{wrong}\nretry\n{right}\n").out
-    assert out.index("nothing to undo") < out.index("Not quite. They can answer in")
-    assert out.index("Not quite. They can answer in") < out.index("Solved!")
+    first_try, second_try = out.split("Solved!")
+    assert first_try.index("nothing to undo") < first_try.index("Not quite.")
+    assert f"Circle {wrong} loses: they can answer in" in first_try
+    assert f"Circle {right} wins." not in first_try
+    assert f"Circle {right} wins." in second_try
+
+
+def test_a_saved_puzzle_is_still_a_puzzle(blackhole):
+    solution = solve_pencil(puzzles("pencil", 2)[0].moves, memory_mb=4)
+    right = string.ascii_lowercase[solution.win[0]]
+    blackhole("play pencil --puzzle 2 --seed 0", "save\n")
+    every_circle = "\n".join("abcdefghijklmnopqrstu")
+    out = blackhole("play pencil --resume pencil-1.json", f"{right}\n{every_circle}").out
+    assert "Find the one move that wins." in out
+    assert "Game over" in out
+    assert out.count("Solved!") == 1
+    assert "Not quite" not in out

@@ -3,6 +3,8 @@
 import json
 import re
 import socket
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from http.client import HTTPConnection
@@ -147,6 +149,34 @@ def test_an_unknown_agent_is_refused_at_the_start():
         create_app(["nothing"])
 
 
+def test_an_older_files_own_use_of_a_new_field_does_no_harm(client):
+    view = ask(client, "view", record=pencil([0]) | {"agents": 2, "moment": "after lunch"})
+    assert view["record"].keys().isdisjoint({"agents", "moment"})
+
+
+def test_the_server_answers_while_it_warms_up_and_says_what_is_left(monkeypatch, caplog):
+    is_at_last_stage = threading.Event()
+    may_finish = threading.Event()
+
+    def slow_odds():
+        is_at_last_stage.set()
+        may_finish.wait()
+
+    monkeypatch.setattr("blackhole_rl.play.warm_up._give_odds", slow_odds)
+    app = create_app()
+    client = TestClient(app)
+    app.state.warm_up.start()
+    try:
+        is_at_last_stage.wait()
+        assert client.get("/api/status").json() == {"preparing": ["the odds of hidden cards"]}
+        assert ask(client, "bot", record=pencil([0]), agent="search")["move"] != 0
+    finally:
+        may_finish.set()
+    while client.get("/api/status").json()["preparing"]:
+        time.sleep(0.01)
+    assert "could not be made ready" not in caplog.text
+
+
 # Errors
 
 
@@ -164,6 +194,10 @@ def test_an_unknown_agent_is_refused_at_the_start():
         ("bot", {"record": pencil([]), "agent": "json:loads"}, "no bot called"),
         ("bot", {"record": pencil([]), "agent": "mcts:simulations=1000000"}, "no bot called"),
         ("hint", {"record": pencil(range(20))}, "game is over"),
+        ("explain", {"record": pencil([0]), "move": 0}, "already filled"),
+        ("explain", {"record": pencil([]), "move": 21}, "from 0 to 20"),
+        ("view", {"record": pencil([0]) | {"moment": {"ply": 2}}}, "moment's ply"),
+        ("view", {"record": pencil([0]) | {"moment": {"ply": 0, "note": 1}}}, "must be text"),
         ("winnable", {"record": pencil([])}, "only the solitaire"),
         ("new", {"game": "\ud800"}, "JSON object"),
         ("new", {"game": "solitaire", "rules": {"encoding": "compact"}}, "for training"),

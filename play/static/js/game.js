@@ -157,6 +157,7 @@ export class Game {
 
   /** Make a move. If it is not the one that was undone, the store keeps that line apart. */
   play(move) {
+    this.slot?.renewIfGone();
     if (move !== this.line[this.ply]) {
       this.line = [...this.line.slice(0, this.ply), move];
     }

@@ -106,6 +106,13 @@ export class Slot {
     }
   }
 
+  /** If another tab has removed the stored game, have the next `save` store it anew. */
+  renewIfGone() {
+    if (this.#read() === null) {
+      this.#line = null;
+    }
+  }
+
   /** Note that the line is a whole game, and how it ended. */
   saveEnding(ending) {
     this.#update({ over: true, ending });
@@ -158,6 +165,9 @@ export class Slot {
 
   /** The stored game. It is null if another tab has played on in it, or deleted it. */
   #read() {
+    if (this.#line === null) {
+      return null;
+    }
     const stored = browserStorage.read(GAMES + this.id);
     // A tab that was opened under an earlier release changes lines in place.
     const isOurs = stored !== null && isWhole(stored) && isSameLine(lineOf(stored), this.#line);
