@@ -72,6 +72,8 @@ def take_picture(browser: Browser, address: str, scene: Scene) -> None:
         reduced_motion="reduce",
     )
     page.goto(address + scene.fragment)
+    page.wait_for_selector(IDLE_PAGE, timeout=SECONDS_TO_START * 1000)
+    page.wait_for_selector("#coach .preparing", state="hidden", timeout=SECONDS_TO_START * 1000)
     for button in scene.buttons:
         page.get_by_role("button", name=button).click()
         page.wait_for_selector(IDLE_PAGE)

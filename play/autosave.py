@@ -22,7 +22,7 @@ class Autosave:
 
     def keep(self, game: SavedGame) -> None:
         """Save a change, and name the file if it is a new one. If that fails, play goes on."""
-        if not self.is_on or not game.has_moves:
+        if not self.is_on or not game.has_moves or self._file.holds_finished(game):
             return
         try:
             path = self._file.write(game)

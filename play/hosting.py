@@ -2,6 +2,7 @@
 
 import errno
 import ipaddress
+import logging
 import re
 import socket
 from collections.abc import Callable
@@ -90,6 +91,8 @@ class _Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._warm_up.stop()
+        # A request that still waits for a kernel is cut short, and that is no error to report.
+        logging.getLogger("uvicorn.error").setLevel(logging.CRITICAL)
         for guest in self._guests:
             guest.bot.close()
         await super().shutdown(sockets)

@@ -41,6 +41,10 @@ class SavedGame:
         """Whether any move has been played in it."""
         return len(self.record.moves) > self.record.opening or len(self.other_lines) > 0
 
+    @property
+    def lines(self) -> list[Moves]:
+        return [*self.other_lines, self.record.moves]
+
     def moved_to(self, record: Record) -> "SavedGame":
         """The game at another position. Its present line is kept, unless another line holds it."""
         lines = list(self.other_lines)
@@ -78,7 +82,7 @@ class SaveFile:
         self._path = None if save is None else as_path(save)  # None until a file is chosen
         self._resume = None if resume is None else as_path(resume)
         self._contents: bytes | None = None  # of that file, when it was last read or written
-        self._is_finished = False  # whether the game in it is over
+        self._finished: SavedGame | None = None  # the game in it, if that is over
 
         if self._path is not None and self._path.exists():
             if self._resume is None or not self._path.samefile(self._resume):
@@ -113,8 +117,15 @@ class SaveFile:
         if self.is_only_looking and _is_persons_own(game, document):
             self._path = self._resume
             self._contents = contents
-            self._is_finished = record.is_over
+            self._finished = game if record.is_over else None
         return game
+
+    def holds_finished(self, game: SavedGame) -> bool:
+        """Whether the file has a finished game, which holds every move of this one."""
+        if self._finished is None:
+            return False
+        kept_lines = self._finished.lines
+        return all(any(_begins_with(kept, line) for kept in kept_lines) for line in game.lines)
 
     def write(self, game: SavedGame) -> Path:
         """Save the game, and return where it went."""
@@ -122,17 +133,17 @@ class SaveFile:
         if self._path is None or not self._may_write(self._path, contents):
             self._path = _claim_new_path(game.record.game.name)
             self._contents = b""
-            self._is_finished = False
+            self._finished = None
         write_file(self._path, contents)
         self._contents = contents
-        self._is_finished = game.record.is_over
+        self._finished = game if game.record.is_over else None
         return self._path
 
     def _may_write(self, path: Path, contents: bytes) -> bool:
         """Whether to write there would lose nothing, such as another terminal's moves."""
         if not path.exists():
             return True
-        if self._is_finished and contents != self._contents:
+        if self._finished is not None and contents != self._contents:
             return False
         return path.read_bytes() == self._contents
 

@@ -200,7 +200,9 @@ class Session:
 
         lines = chart(review, first_seat=self._record.game.seats[0])
         for remark in remarks:
-            lines.append(f"{remark['text']} (why {remark['ply'] + 1})")
+            is_judged = "kind" not in remark  # and not put down to luck, hindsight or a slip
+            pointer = f" (why {remark['ply'] + 1})" if is_judged else ""
+            lines.append(remark["text"] + pointer)
         lines.append(review["summary"])
         show("\n".join(lines))
 

@@ -63,7 +63,7 @@ class Advice:
         if after.hole is not None:
             return f"{claim}: it leaves {place_name(after.hole)} as the black hole."
         reply = self._analysis.best_play(after)
-        return f"{claim}: they can answer in {place_name(reply)}."
+        return f"{claim}: the reply is {place_name(reply)}."
 
     def explain(self, move: int | None, better: int | None) -> Explanation:
         """Set a best move beside a worse one. The arguments are those of `Coach.explain`."""

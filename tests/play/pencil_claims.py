@@ -170,7 +170,7 @@ class VerdictClaims(Claims):
     @claim(
         r"Circle (\w+) (wins|draws|only draws|loses)"
         r"(?: by (\d+)|( against best play, as every circle does))?"
-        r"(?:: they can answer in (\w+)|: it leaves (\w+) as the black hole)?\."
+        r"(?:: the reply is (\w+)|: it leaves (\w+) as the black hole)?\."
     )
     def verdict(self, name, verb, loss, all_lose, reply, hole):
         move = circle_named(name)
@@ -201,7 +201,7 @@ class LineClaims(VerdictClaims):
             self.end = self.end.play(move)
         assert self.end.over()
 
-        reply = re.search(r"answer in (\w+)", line["verdict"])
+        reply = re.search(r"the reply is (\w+)", line["verdict"])
         if reply:
             assert circle_named(reply[1]) == rest[0]
         loss = re.search(r"loses by (\d+)", line["verdict"])

@@ -65,7 +65,7 @@ def test_a_hint_leads_to_two_lines_and_back(visit):
     follow(page, "mistake")
     assert written(page) == [*PUZZLE_MOVES, tempting]
     reply = marked(page, "answer")
-    assert f"they can answer in {LETTERS[reply]}" in hint
+    assert f"the reply is {LETTERS[reply]}" in hint
     press(page, "Next")
     assert written(page) == [*PUZZLE_MOVES, tempting, reply]
     press(page, "The end")
@@ -160,6 +160,12 @@ def test_each_remark_of_a_review_opens_its_own_moment_and_can_be_shared(visit):
     expect(page.locator("#advice .lead")).to_have_text("Orange's mistake: circle o")
 
 
+def test_a_bots_mistake_is_not_explained_as_if_it_were_yours(visit):
+    page = visit(pencil(GAME, ["person", "gentle"]) | {"moment": {"ply": 7}})
+    expect(page.locator("#advice")).to_contain_text("Sleepy's mistake")
+    assert not re.search(r"\b(you|your|they|their)\b", page.locator("#advice").inner_text())
+
+
 def test_a_failed_review_says_so_and_can_be_asked_for_again(visit):
     page = visit(pencil(GAME))
     page.route("**/api/review", lambda request: request.fulfill(status=500))
@@ -246,6 +252,7 @@ def test_a_moment_that_the_coach_cannot_prove_quotes_the_record_and_turns_up_no_
     expect(page.locator("#about")).to_have_text("Deal 2, hidden cards, played by mine")
     expect(page.locator("#redo")).to_have_attribute("aria-disabled", "true")
     assert marked(page, "played") == moves[1]
+    expect(page.locator("#review")).to_be_hidden()
 
     with page.expect_download() as saving:
         press(page, "Save a file")

@@ -88,7 +88,7 @@ def test_the_terminal_judges_an_answer_and_lets_it_be_tried_again(blackhole):
     out = blackhole("play pencil --puzzle 2 --seed 0", f"undo\n{wrong}\nretry\n{right}\n").out
     first_try, second_try = out.split("Solved!")
     assert first_try.index("nothing to undo") < first_try.index("Not quite.")
-    assert f"Circle {wrong} loses: they can answer in" in first_try
+    assert f"Circle {wrong} loses: the reply is" in first_try
     assert f"Circle {right} wins." not in first_try
     assert f"Circle {right} wins." in second_try
 

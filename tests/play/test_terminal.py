@@ -246,6 +246,12 @@ def test_going_back_from_a_finished_game_saves_the_other_line_apart(blackhole, m
     assert saved("pencil-1.json")["moves"] == [0]
 
 
+def test_looking_back_over_a_finished_game_makes_no_other_file(blackhole):
+    typed = "a\nb\nundo\nredo\nundo\nredo\n"
+    blackhole("play pencil --rows 2 --against person --save game.json", typed)
+    assert lines_on_disk() == [[0, 1]]
+
+
 def type_with_pauses(monkeypatch, steps):
     """Type each word of `steps`, and call each function among them before the next word."""
     steps = list(steps)

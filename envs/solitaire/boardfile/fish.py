@@ -170,7 +170,7 @@ def _place_fans(fans: list[Line]) -> dict[int, Pile]:
             raise line.unknown_card_error(line.label.upper())
         elif line.may_be_rank and not has_labels_throughout and len(line.cards()) < DEPTH:
             raise InputError(
-                f"line {line.number}: '{line.label.upper()}.' may be a card with no suit; "
+                f"line {line.number}: '{line.label.upper()}' may be a card with no suit; "
                 f"give its suit or, if it names the fan, write 'Fan {line.label}:'"
             )
         elif line.label.isdigit():

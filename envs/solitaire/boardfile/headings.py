@@ -9,7 +9,9 @@ from collections.abc import Sequence
 
 from ....core.checks import InputError
 
-_TOP = re.compile(r"\b(?:top(?:most)?|upper(?:most)?|front|playable|exposed|face.?up)\b")
+_TOP = re.compile(
+    r"\b(?:top(?:most)?|upper(?:most)?|front|playable|exposed|face.?up|play first|first to play)\b"
+)
 _BOTTOM = re.compile(r"\b(?:bottom(?:most)?|bot|base|lowest|deepest)\b")
 
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "a": "1", "b": "2", "c": "3"}
@@ -17,16 +19,27 @@ _NUMBER = re.compile(r"[0-9]|\b(?:first|second|third|[abc])\b")
 _ORDINAL_ENDING = re.compile(r"(?<=[0-9])(?:st|nd|rd)\b")
 
 # The words of a heading that has only spaces between its columns.
-_NOUN = re.compile(r"cards?|fans?|piles?|stacks?|columns?|no|number")
-_PLACE = re.compile(r"mid(?:dle)?|under|below|next|back|last|first|second|third|[1-3](?:st|nd|rd)?")
+_WORD = re.compile(r"face.?(?:up|down)|\w+")
+_FILLER = re.compile(r"cards?|fans?|piles?|stacks?|columns?|no|number|it|is|the")
+_PLACE = re.compile(
+    r"mid(?:dle)?|under|below|next|back|last|buried|hidden|covered|face.?down"
+    r"|first|second|third|[1-3](?:st|nd|rd)?"
+)
+_FALLING_NUMBERS = re.compile(r"3(?:rd)? 2(?:nd)? 1(?:st)?|third second first")
+_OUR_ORDER_IN_WORDS = re.compile(r"(?:(?:top last|last top|bottom first|first bottom) ?)+")
 
 _CARDS_IN_A_FAN = 3
 
 
 def check_place_words(number: int, text: str) -> None:
     """Check a line, even a comment, that only names places in a fan, such as "top second third"."""
-    words = re.findall(r"\w+", text.lower())
-    places = [word for word in words if not _NOUN.fullmatch(word)]
+    words = _WORD.findall(text.lower())
+    places = [word for word in words if not _FILLER.fullmatch(word)]
+    if _OUR_ORDER_IN_WORDS.fullmatch(" ".join(places)):
+        return
+    if "card" in words and _FALLING_NUMBERS.fullmatch(" ".join(places)):
+        raise _unclear_order(number)
+
     ends = [word for word in places if _TOP.fullmatch(word) or _BOTTOM.fullmatch(word)]
     others = [word for word in places if word not in ends]
     is_heading = len(places) > 1 and all(_PLACE.fullmatch(word) for word in others)
@@ -49,7 +62,11 @@ def _puts_top_last(headings: Sequence[str]) -> bool:
     last = len(headings) - 1
     if not bottoms:
         return tops == [last]
-    return last not in bottoms and all(top > bottoms[-1] for top in tops)
+    if last in bottoms:
+        return False
+    # Other columns, such as notes, may follow a whole fan.
+    earliest_top = min(bottoms[0] + _CARDS_IN_A_FAN - 1, last)
+    return all(top >= earliest_top for top in tops)
 
 
 def _only_numbers_the_cards(headings: Sequence[str]) -> bool:
@@ -75,5 +92,5 @@ def _unclear_order(number: int) -> InputError:
     return InputError(
         f"line {number}: each fan must have its top card last, and these headings do not say that "
         "it has; put the columns in that order and head them 'Bottom, Middle, Top', "
-        "or put '# ' before a title"
+        "or take the line out if it is only a title"
     )

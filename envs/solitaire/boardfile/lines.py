@@ -74,7 +74,7 @@ _GAP = (  # one character between words
     r"\u2022\u00b7\u2192\u3001]"  # a bullet, a middle dot, an arrow and an ideographic comma
 )
 _CELL = re.compile(r'"[^"]*"|[^,;|\t]+')  # of a spreadsheet or a table
-_UNDECODABLE = "\ufffd"  # stands for a byte that is not UTF-8
+UNDECODABLE = "\ufffd"  # stands for a byte that is not UTF-8
 _COMMENT_START = re.compile(
     r"//|#(?!"
     r"[0-9]{1,2}\b"  # "#3" numbers a fan
@@ -124,7 +124,7 @@ class Line:
         label: the number or letter of its fan, or "" if it has none.
         has_marked_label: whether that is surely a label, as in "7:" or "Fan 7". A bare "7" may be
             a card that lost its suit.
-        may_be_rank: whether that label may be a card with a stop for its suit, as in "J. KS".
+        may_be_rank: whether that label may be a card with a mark for its suit, as in "J. KS".
         cells: the cells of the whole line that are not empty, as a spreadsheet would see them.
         is_hole: whether it names the card on the hole.
         is_blank: whether it is blank, as against an emptied fan such as "-".
@@ -193,9 +193,7 @@ class Line:
     def unknown_card_error(self, word: str) -> InputError:
         """The error for a word of this line that is no card."""
         advice = "write a card as QD, 10♦ or queen of diamonds"
-        if _UNDECODABLE in word:
-            advice += ", and save the file in UTF-8"
-        elif self.has_long_word and not self.may_be_cards and not self.is_hole:
+        if self.has_long_word and not self.may_be_cards and not self.is_hole:
             advice += ", or put '# ' before a note"
         card = self._misspelt_card(word) or word
         return InputError(f"line {self.number}: unknown card {brief(card)}; {advice}")
@@ -246,7 +244,7 @@ def normalize(text: str) -> str:
     text = "".join(letter for letter in text if not _is_invisible(letter))
     text = text.translate(_SUIT_SYMBOLS_TO_LETTERS)
     if _CARD.search(text):  # among cards, it is a legacy encoding's dash, quote or space
-        text = text.replace(_UNDECODABLE, " ")
+        text = text.replace(UNDECODABLE, " ")
     text = " ".join(text.split())
     return _SPELT_CARD.sub(_shorten_card, text)
 
@@ -316,12 +314,13 @@ def _read_fan(number: int, text: str) -> Line:
     if label is not None:
         is_marked = bool(label["noun"] or label["mark"])
         is_rank = re.fullmatch(_RANK_SIGN, label["name"], re.IGNORECASE) is not None
+        is_written_as_card = label["mark"] == "." or label["name"].isupper()
         return Line(
             number,
             words,
             label=label["name"].lower(),
             has_marked_label=is_marked,
-            may_be_rank=is_rank and label["mark"] == "." and not label["noun"],
+            may_be_rank=is_rank and is_written_as_card and not label["noun"],
         )
 
     # A ruled line, or a spreadsheet's row of empty cells, is as good as blank.

@@ -8,6 +8,7 @@ from ....core.checks import InputError, brief, one_of
 from ....core.files import PathLike, as_path
 from ..board import Board, has_every_suit
 from . import fish, solvitaire
+from .lines import UNDECODABLE
 from .piles import to_board
 
 STYLES = ("fish", "solvitaire")
@@ -89,7 +90,12 @@ def parse_board(text: str | bytes) -> Board:
     without_comments = _COMMENT_LINE.sub("", text)
     if _JSON_OPENING.match(without_comments):
         return to_board(solvitaire.read_piles(without_comments))
-    return to_board(fish.read_piles(text))
+    try:
+        return to_board(fish.read_piles(text))
+    except InputError as error:
+        if UNDECODABLE not in text:
+            raise
+        raise InputError(f"{error}; some of the file cannot be read: save it in UTF-8") from None
 
 
 def format_board(board: Board, style: str = "fish") -> str:

@@ -87,7 +87,8 @@ export class ExplanationCoach extends Coach {
   #showMoment() {
     const { right, tempting, reason } = this.#explanation;
     const parts = [this.#drawHeading(), ...this.#drawLines()];
-    if (reason) {
+    // The reason is addressed to whoever is to move, so it would not suit a bot's turn.
+    if (reason && this.game.isPersonsTurn(this.game.firstPly)) {
       parts.push(paragraph(reason));
     }
     if (this.#line) {

@@ -29,6 +29,7 @@ export class Game {
    * @param {number[]} [contents.undone] - The moves that Redo would make.
    * @param {number} [contents.puzzle] - A puzzle's grade.
    * @param {object} [contents.source] - In an explanation, the whole record that has the moment.
+   * @param {boolean} [contents.isSourceOver] - Whether that record is of a finished game.
    * @param {object} how - How it is played.
    * @param {object[]} how.seats - See players.js.
    * @param {"play"|"puzzle"|"watch"|"review"|"explain"} how.mode
@@ -37,11 +38,12 @@ export class Game {
    * @param {Function} onChange - Called whenever there is something new to show.
    */
   constructor(contents, { seats, mode, slot, judgedAt }, onChange) {
-    const { record, players, undone = [], puzzle, source } = contents;
+    const { record, players, undone = [], puzzle, source, isSourceOver = false } = contents;
     this.base = record; // the record as it was opened: its moves are not kept up to date
     this.players = players;
     this.puzzle = puzzle;
     this.source = source;
+    this.isSourceOver = isSourceOver;
     this.seats = seats;
     this.mode = mode;
     this.slot = slot;

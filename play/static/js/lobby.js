@@ -95,7 +95,8 @@ export class Lobby {
     }
     const { record, players } = contents;
     if (record.moment) {
-      this.#show(explanationOf({ ...record, players }), { mode: "explain" });
+      const explained = { ...explanationOf({ ...record, players }), isSourceOver: contents.over };
+      this.#show(explained, { mode: "explain" });
     } else if (record.agents) {
       this.#show({ record, players }, { mode: "review" });
     } else {
@@ -182,7 +183,7 @@ export class Lobby {
       return; // the screen's own notice of the stand-in matters more
     }
     if (keepsPlayers) {
-      notify("This is a new game. The one it came from is in My games.");
+      notify("This is a new game. Your others stay in My games.");
     } else {
       const bot = seats.find((seat) => seat.id !== PERSON);
       notify(bot ? `You play on from here, against ${bot.name}.` : "You play on from here.");
@@ -224,7 +225,7 @@ export class Lobby {
   /**
    * Have the server check a record, which may hold anything, and keep only what makes sense.
    *
-   * @returns {Promise<?object>} `{record, players, puzzle}`, or null if it is no longer wanted.
+   * @returns {Promise<?object>} `{record, players, puzzle, over}`, or null if no longer wanted.
    */
   async #checkWithServer(unchecked) {
     const view = await this.#fetchView("view", { record: unchecked });
@@ -235,7 +236,7 @@ export class Lobby {
     const players = checkedPlayers(record.game, unchecked.players);
     const isPuzzle = Boolean(gradeName(this.options, record.game, unchecked.puzzle));
     const puzzle = isPuzzle ? Number(unchecked.puzzle) : undefined;
-    return { record, players, puzzle };
+    return { record, players, puzzle, over: view.over };
   }
 
   /** Show a game in the slot of `saved`, or in a new slot if that is undefined. */

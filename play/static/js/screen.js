@@ -206,10 +206,11 @@ export class Screen {
     const playersDiffer = game.players[0] !== game.players[1];
     // A bot's play, or the solver's verdict, would give away cards that are face down.
     const hasNoSecrets = isDone || !game.base.rules.hidden;
+    const canReviewSource = isSharedMoment && (game.isSourceOver || !game.base.rules.hidden);
 
     return {
       why: coach.moment !== null,
-      review: isSharedMoment || (isDone && hasMoves && (isPlaying || isWatching)),
+      review: canReviewSource || (isDone && hasMoves && (isPlaying || isWatching)),
       again: isDone && hasMoves && isPlaying,
       swap: isDone && isPlaying && isPencil && playersDiffer,
       "new-deal": isDone && isPlaying && isSolitaire,
