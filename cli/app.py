@@ -10,9 +10,10 @@ import sys
 import traceback
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 from .. import __version__
 from ..core.checks import InputError, UserCodeError, printable
@@ -29,7 +30,25 @@ _KEPT_AT_EACH_END = 30
 
 _FILE_OF_FRAME = re.compile(r'^ +File "(.+)", line \d+', re.MULTILINE)
 
-app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+_FOR_MAINTAINERS = ("book", "suite")
+_LONGEST_HELP = 100  # characters, so that a first sentence is wrapped and not cut
+
+
+class _Commands(TyperGroup):
+    """Lists the maintainers' commands apart from the users', in `--help`."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for_users = [name for name in self.commands if name not in _FOR_MAINTAINERS]
+        sections = {"Commands": for_users, "For maintainers": _FOR_MAINTAINERS}
+        for title, names in sections.items():
+            rows = [(name, self.commands[name].get_short_help_str(_LONGEST_HELP)) for name in names]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+
+app = typer.Typer(
+    cls=_Commands, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 
 # In the order that `--help` lists them.
 app.add_typer(train.commands)
