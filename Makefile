@@ -24,25 +24,30 @@ endef
 # deleted, so that another Python can be tried. The stamp is written last, so that an interrupted install is tried again.
 define install
 	$(make_venv)
-	@echo "Installing into .venv. On Linux, torch brings about 3 GB of CUDA libraries: README.md says how to do without."
+	@echo "Installing into .venv. On Linux, torch brings about 3 GB of CUDA libraries: docs/install.md says how to do without."
 	@trap 'exit 130' INT; \
 	$(PIP_INSTALL) -c constraints.txt -e "$(1)" && exit 0; \
 	test -z "$(ONLY_TESTED_VERSIONS)" || exit 1; \
 	echo "The tested versions did not install, so trying the newest that suit this machine."; \
 	$(PIP_INSTALL) -e "$(1)" && exit 0; \
 	test ! -e .venv/.new || rm -r .venv; \
-	echo "Nothing was installed. README.md says which machines and Pythons the libraries support." >&2; \
+	echo "Nothing was installed. docs/install.md says which machines and Pythons the libraries support." >&2; \
 	exit 1
 	@rm -f .venv/.new
 	touch $@
 endef
 
-.PHONY: setup demo test test-lowest
+.PHONY: setup demo docs test test-lowest
 
 setup: .venv/.installed-$(EXTRAS)
 
 demo: .venv/.installed
 	.venv/bin/blackhole demo
+
+# A warning, such as a broken link, fails the build.
+docs: setup
+	.venv/bin/sphinx-build --fail-on-warning --fresh-env --quiet docs build/docs
+	@echo "Open build/docs/index.html"
 
 test: setup
 	$(call PYTEST,.venv)

@@ -2,8 +2,7 @@
 
     python benchmarks/ladder.py --workers 2
 
-The games are kept in runs/ladder, so it resumes. `--only pencil` plays one table. With
-`--guest FILE.py:CALLABLE`, an outside pencil bot plays too.
+The games are kept in runs/ladder, so it resumes. `--only pencil` plays one table.
 """
 
 import argparse
@@ -18,11 +17,11 @@ from blackhole_rl.agents.loading import BASELINES
 from blackhole_rl.cli.output import percent, share, working
 from blackhole_rl.core.progress import Progress
 from blackhole_rl.envs import Position
-from blackhole_rl.evaluation import evaluate_pencil, tournament
+from blackhole_rl.evaluation import tournament
 from blackhole_rl.evaluation.pencil.results import PencilCell, PencilStanding
 from blackhole_rl.evaluation.solitaire.results import SolitaireCell, SolitaireStanding
 
-PARTS = ("pencil", "lone-moves", "solitaire", "hidden", "guest")  # as the page marks them
+PARTS = ("pencil", "lone-moves", "solitaire", "hidden")  # as the page marks them
 
 PENCIL_BOTS = (
     "ppo",
@@ -43,23 +42,16 @@ LONE_MOVES_AT_EACH_STAGE = 10
 DEALS = "1-10000"
 NO_LEARNING = Path(__file__).with_name("no_learning.py")
 
-GUEST_OPPONENTS = ["heuristic", "net", "search", "perfect"]
-GUEST_GAMES = 60
-GUEST_POSITIONS = 400
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("runs/ladder"))
-    parser.add_argument("--guest")
     parser.add_argument("--only", choices=PARTS)
     options = parser.parse_args()
 
     parts = [options.only] if options.only else PARTS
     for part in parts:
-        if part == "guest" and not options.guest:
-            continue
         with working(part) as progress:
             rewrite(part, measure(part, options, progress))
 
@@ -68,8 +60,6 @@ def measure(part: str, options: argparse.Namespace, progress: Progress) -> str:
     """Play the games for one part of the page, and give its new text."""
     if part == "lone-moves":
         return lone_moves(progress)
-    if part == "guest":
-        return guest(options.guest, options.workers, progress)
 
     out = options.out / part
     if part == "pencil":
@@ -156,31 +146,6 @@ def lone_moves(progress: Progress) -> str:
         f"Asked for one move at a time, in {len(seconds)} random positions of all stages, "
         f"`search` takes {np.mean(seconds):.2f} s on average, and at most {max(seconds):.2f} s."
     )
-
-
-def guest(spec: str, workers: int, progress: Progress) -> str:
-    """An outside bot's results against ours."""
-    result = evaluate_pencil(
-        spec,
-        against=GUEST_OPPONENTS,
-        games=GUEST_GAMES,
-        opening=OPENING,
-        positions=GUEST_POSITIONS,
-        workers=workers,
-        progress=progress,
-    )
-    headings = ["Against", "Its wins, draws and losses", "Its score"]
-    rows = []
-    for pairing in result["opponents"]:
-        record = f"{pairing['wins']}-{pairing['draws']}-{pairing['losses']}"
-        score = percent(pairing["score"], pairing["score_interval"])
-        rows.append([f"`{pairing['opponent']}`", record, score])
-
-    note = (
-        f"Its accuracy on {GUEST_POSITIONS} suite positions is {share(result['accuracy'])}, "
-        f"at {milliseconds(result['seconds_per_move'])} ms a move."
-    )
-    return table(headings, rows) + "\n\n" + note
 
 
 # The solitaire.

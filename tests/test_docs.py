@@ -30,15 +30,16 @@ from blackhole_rl.training import train
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.glob("*.md"))]
-SLOW_PAGES = ("bots.md", "evaluation.md")
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(DOCS.rglob("*.md"))]
+SLOW_PAGES = ("bots.md", "evaluation.md", "tutorials/benchmark.md", "tutorials/train.md")
 
-FENCED_BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+FENCED_BLOCK = re.compile(r"^```(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 HEADING = re.compile(r"^#+ (.*)", re.MULTILINE)
+FILE_TO_SAVE = re.compile(r"# (\w+\.py)\n")  # the first line of a block that the reader saves
 LOCAL_LINK = re.compile(r"\]\((?!http)([^)#]*)#?([^)]*)\)")  # gives the path and the anchor
 
 # The languages of drawings and samples. A `text` block must not hold a command.
-NOT_CODE = ("", "mermaid", "text")
+NOT_CODE = ("", "text", "{toctree}")
 
 # Put after a `blackhole` command that starts so, these flags override its sizes.
 SMALL = {
@@ -55,7 +56,7 @@ SMALL = {
 LONG_COMMANDS = ("demo", "serve", "book", "suite")
 FLAGS_FOR_OTHER_MACHINES = ("--ray", "--device")
 # These rely on nothing of ours.
-OTHERS_COMMANDS = ("git worktree add ", "python3 -m venv ", ". .venv/bin/activate")
+OTHERS_COMMANDS = ("python3 -m venv ", ". .venv/bin/activate")
 
 
 class Block(NamedTuple):
@@ -71,12 +72,16 @@ def code_in(page, language):
     return [block.code for block in blocks(page) if block.language == language]
 
 
+def name_of(page):
+    return page.relative_to(ROOT).as_posix().removeprefix("docs/")
+
+
 def pages_with_blocks():
     cases = []
     for page in PAGES:
         if blocks(page):
-            marks = [pytest.mark.slow] if page.name in SLOW_PAGES else []
-            cases.append(pytest.param(page, marks=marks, id=page.name))
+            marks = [pytest.mark.slow] if name_of(page) in SLOW_PAGES else []
+            cases.append(pytest.param(page, marks=marks, id=name_of(page)))
     return cases
 
 
@@ -90,7 +95,9 @@ def test_code_blocks_run_in_order(page, blackhole, tmp_path, monkeypatch):
     names = {"__name__": "__main__"}
 
     for language, code in blocks(page):
-        if language == "python":
+        if file := FILE_TO_SAVE.match(code):
+            Path(file[1]).write_text(code)
+        elif language == "python":
             if not is_the_optuna_example(code):  # which has its own test, below
                 exec(compile(code, page.name, "exec"), names)
         elif language == "py":  # Python that needs a library which we do not install
@@ -324,7 +331,7 @@ def anchors_of(page):
     return anchors
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
     for target, anchor in LOCAL_LINK.findall(page.read_text()):
         path = page.parent / target if target else page
