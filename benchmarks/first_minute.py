@@ -20,6 +20,7 @@ from results_page import table
 
 SERVE = [sys.executable, "-m", "blackhole_rl", "serve", "--port", "0", "--no-browser"]
 PATIENCE_MS = 300_000
+SETTLING_MS = 3000  # a player's browser is already open, and not starting beside the server
 HEADINGS = ["Start", "Page", "Board", "Sleepy's first move", "All ready", "Slowest move meanwhile"]
 
 
@@ -34,6 +35,7 @@ def time_a_start(browser: Browser, kernels: str) -> list[str]:
     """Start a server that keeps its kernels in this folder, and give the cells of its row."""
     page = browser.new_page()
     page.set_default_timeout(PATIENCE_MS)
+    page.wait_for_timeout(SETTLING_MS)
     environment = os.environ | {"NUMBA_CACHE_DIR": kernels}
     times = []
     started = time.monotonic()

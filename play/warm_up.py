@@ -18,6 +18,7 @@ from .bots import log
 from .levels import LEVELS, USUAL_GAMES, Level
 from .playable import make_playable
 
+_SECONDS_FOR_THE_PAGE = 2  # to load undisturbed, if a browser is opening it
 _FACE_DOWN_ENDGAME = Board([["2D"], ["AD", "3H", "2H"]], hole="AH")  # within reach of the odds
 
 
@@ -32,6 +33,7 @@ class WarmUp:
     def __init__(self) -> None:
         self._stages: list[_Stage] = []  # those that are not done yet
         self._is_stopping = False
+        self._has_been_asked = threading.Event()  # as the page does once it has loaded
 
     def start(self) -> None:
         self._stages = _stages()
@@ -43,10 +45,12 @@ class WarmUp:
 
     def preparing(self) -> list[str]:
         """The names of what is not ready yet, in the order in which it will be."""
+        self._has_been_asked.set()
         names = [stage.name for stage in self._stages]
         return list(dict.fromkeys(names))
 
     def _run(self) -> None:
+        self._has_been_asked.wait(_SECONDS_FOR_THE_PAGE)
         while self._stages and not self._is_stopping:
             stage = self._stages[0]
             try:
