@@ -7,7 +7,7 @@ the validation set: its accuracy in the pencil game, and the share of winnable d
 the solitaire. The runs are kept in runs/augmentation, so it resumes.
 """
 
-from final_scores import final_rows, mean_of, new_parser, summary
+from final_scores import final_rows, new_parser, summary
 from results_page import table
 
 SOLITAIRE = {"game": "solitaire", "encoding": "compact"}
@@ -40,10 +40,9 @@ def main() -> None:
                 f"{plain[0]['steps']:,.0f}",
                 summary(plain, measure),
                 summary(augmented, measure),
-                f"{mean_of(plain, 'seconds'):.0f} and {mean_of(augmented, 'seconds'):.0f}",
             ]
         )
-    print(table(["Method", "Steps", "Without", "With `augment`", "Seconds a run"], lines))
+    print(table(["Method", "Steps", "Without", "With `augment`"], lines))
 
 
 if __name__ == "__main__":
