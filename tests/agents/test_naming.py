@@ -187,7 +187,6 @@ def _quickly(monkeypatch):
             guest.bot.close()
 
     monkeypatch.setattr("blackhole_rl.play.hosting._Server.run", stop_at_once)
-    monkeypatch.setattr("blackhole_rl.play.hosting._warm_up", lambda: None)
     monkeypatch.setattr("builtins.input", lambda *_: "quit")
     monkeypatch.setattr("blackhole_rl.play.guests.ALL_GAMES", (PENCIL,))
     monkeypatch.setattr("blackhole_rl.evaluation.dataset.sampling._GAMES_A_BATCH", 5)
