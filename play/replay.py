@@ -84,14 +84,14 @@ def _title(record: Record, document: Mapping[str, object]) -> str:
     elif document.get("redealt") is True:
         title += f", deal {document.get('deal')} redealt"
     if "agents" in document:
-        title += ": " + " against ".join(_read_names(record.game, document))
+        title += ": " + " against ".join(_read_names(record, document))
     return title
 
 
 def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
     """A scene for each move, and one for the last position."""
     game = record.game
-    names = _read_names(game, document)
+    names = _read_names(record, document)
     positions = record.positions()
     move_count = len(record.moves)
 
@@ -124,16 +124,11 @@ def _scenes(record: Record, document: Mapping[str, object]) -> list[_Scene]:
     return scenes
 
 
-def _read_names(game: Game, document: Mapping[str, object]) -> list[str]:
-    """What to call each seat's player."""
-    agents = document.get("agents", list(game.seats))
-    if (
-        not isinstance(agents, list)
-        or len(agents) != len(game.seats)
-        or not all(isinstance(agent, str) for agent in agents)
-    ):
-        raise InputError(f"the agents are {brief(agents)}")
-    return [printable(agent) for agent in agents]
+def _read_names(record: Record, document: Mapping[str, object]) -> tuple[str, ...]:
+    """What to call each seat's player. Unlike a record, a replay refuses damaged names."""
+    if "agents" in document and not record.agents:
+        raise InputError(f"the agents are {brief(document['agents'])}")
+    return record.agents or record.game.seats
 
 
 def _read_mistakes(record: Record, document: Mapping[str, object]) -> list[Mistake]:

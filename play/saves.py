@@ -5,8 +5,8 @@ written again only while it holds an unfinished game, just as this program last 
 """
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -186,11 +186,10 @@ def _claim_new_path(game_name: str) -> Path:
 
     It is made at once, and empty, so that no other terminal can choose it too.
     """
-    for number in count(1):
+    number = 1
+    while True:
         path = Path(f"{game_name}-{number}.json")
-        try:
+        with suppress(FileExistsError):
             path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return path
+            return path
+        number += 1

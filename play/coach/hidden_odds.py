@@ -35,6 +35,11 @@ class Odds:
     def worse_moves(self) -> list[int]:
         return [fan for fan in self.chances if not self.is_best(fan)]
 
+    @property
+    def next_best_move(self) -> int | None:
+        """The best of the moves that give up some chance, if any does."""
+        return max(self.worse_moves, key=self.chances.__getitem__, default=None)
+
     def is_best(self, fan: int) -> bool:
         return not gives_up_chance(self.chances[fan], self.best)
 

@@ -70,12 +70,10 @@ class Advice:
 
     def reason(self, best_move: int, tempting: int | None) -> str:
         """What is true of the best move and not of the tempting one, or "" if nothing plain is."""
-        line = self.best_lines[best_move]
+        merit = reason(self._board, self.best_lines[best_move], self.worse_moves, self._wrap)
         if tempting is None:
-            return reason(self._board, line, [], self._wrap)
-        merit = needed_sooner(self._board, best_move, tempting)
-        if not merit:
-            merit = reason(self._board, line, self.worse_moves, self._wrap)
+            return merit
+        merit = needed_sooner(self._board, best_move, tempting) or merit
         fault = flaw(self._board, best_move, tempting, self._wrap)
         return f"{merit} {fault}".strip()
 
@@ -123,17 +121,12 @@ class Advice:
 # With cards face down
 
 
-def next_best_move(odds: Odds) -> int | None:
-    """The best of the moves that give up some chance, if any does."""
-    return max(odds.worse_moves, key=odds.chances.__getitem__, default=None)
-
-
 def _explain_by_odds(
     game: Solitaire, seen: Board, odds: Odds, move: int | None, better: int | None
 ) -> Explanation:
     """The two moves' odds. Their lines are not given, since those would turn up cards."""
     right = first_best([move, better], odds.best_moves)
-    tempting = move if move in odds.worse_moves else next_best_move(odds)
+    tempting = move if move in odds.worse_moves else odds.next_best_move
     other_chance = odds.best if tempting is None else odds.chances[tempting]
     best_odds, other_odds = say_chances(odds.best, other_chance)
 

@@ -11,7 +11,7 @@ from ...envs.solitaire.game import Solitaire
 from ...solvers.solitaire.odds import say_chance, say_chances
 from .base import Hint, Question, first_sound_question, make_hint
 from .hidden_odds import Odds, odds_in_reach
-from .solitaire_advice import Advice, next_best_move
+from .solitaire_advice import Advice
 from .solitaire_reasons import count_cards, dead_ends, has_face_down_cards, reason, rules_of_thumb
 
 _ESTIMATE = "This is an estimate, from the cards that you can see."
@@ -115,7 +115,7 @@ def _compare_with_next_best(seen: Board, odds: Odds, move: int) -> str:
     """The odds of a best move, beside those of the best of the worse ones."""
     card = card_label(seen.fans[move][-1])
     alone = f"With best play, {card} wins {say_chance(odds.best)}."
-    next_best = next_best_move(odds)
+    next_best = odds.next_best_move
     if next_best is None:
         return alone
 

@@ -8,6 +8,7 @@ import re
 from collections.abc import Sequence
 
 from ....core.checks import InputError
+from ..rules import DEPTH
 
 _TOP = re.compile(
     r"\b(?:top(?:most)?|upper(?:most)?|front|playable|exposed|face.?up|play first|first to play)\b"
@@ -27,8 +28,6 @@ _PLACE = re.compile(
 )
 _FALLING_NUMBERS = re.compile(r"3(?:rd)? 2(?:nd)? 1(?:st)?|third second first")
 _OUR_ORDER_IN_WORDS = re.compile(r"(?:(?:top last|last top|bottom first|first bottom) ?)+")
-
-_CARDS_IN_A_FAN = 3
 
 
 def check_place_words(number: int, text: str) -> None:
@@ -50,7 +49,7 @@ def check_place_words(number: int, text: str) -> None:
 def check_column_headings(number: int, cells: Sequence[str]) -> None:
     """Check the row of cells that stands above a sheet's fans."""
     headings = [cell.lower() for cell in cells]
-    if len(headings) < _CARDS_IN_A_FAN:
+    if len(headings) < DEPTH:
         return  # a title, or headings such as "Fan" and "Cards"
     if not _puts_top_last(headings) and not _only_numbers_the_cards(headings):
         raise _unclear_order(number)
@@ -65,7 +64,7 @@ def _puts_top_last(headings: Sequence[str]) -> bool:
     if last in bottoms:
         return False
     # Other columns, such as notes, may follow a whole fan.
-    earliest_top = min(bottoms[0] + _CARDS_IN_A_FAN - 1, last)
+    earliest_top = min(bottoms[0] + DEPTH - 1, last)
     return all(top >= earliest_top for top in tops)
 
 
@@ -81,8 +80,8 @@ def _only_numbers_the_cards(headings: Sequence[str]) -> bool:
         stems.append(_NUMBER.sub("", bare))
         numbers.append([_ORDINALS.get(number, number) for number in _NUMBER.findall(bare)])
 
-    for start in range(len(headings) - _CARDS_IN_A_FAN + 1):
-        three = slice(start, start + _CARDS_IN_A_FAN)
+    for start in range(len(headings) - DEPTH + 1):
+        three = slice(start, start + DEPTH)
         if len(set(stems[three])) == 1 and numbers[three] == sorted(numbers[three]):
             return True
     return False
