@@ -9,11 +9,10 @@ Every operand is cast to uint64, since Numba would not keep a mix of signed and 
 
 import numpy as np
 
-from .arrays import Array, Mask, Rngs
+from .arrays import Array, Rngs
 from .bits import count_bits, nth_bit
 from .checks import whole_number
 from .jit import inline
-from .lanes import bits_equal
 
 # SplitMix64's constants.
 _INCREMENT = np.uint64(0x9E3779B97F4A7C15)
@@ -61,13 +60,6 @@ def shuffle(rngs: Rngs, index: int, items: Array, count: int) -> None:
         # An unsigned index spares Numba's test for a negative one.
         other = np.uint64(below(rngs, index, last + 1))
         items[last], items[other] = items[other], items[last]
-
-
-@inline
-def pick(rngs: Rngs, index: int, mask: Mask) -> int:
-    """Draw a place where `mask` holds 1. There must be one."""
-    allowed = bits_equal(mask, 0, len(mask), 1)
-    return pick_bit(rngs, index, allowed)
 
 
 @inline

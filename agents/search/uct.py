@@ -1,7 +1,8 @@
 """The tree of UCT (Kocsis and Szepesvári, "Bandit based Monte-Carlo planning", 2006).
 
 Each game has its own short loop over it, since rollouts are fast only when they are compiled
-together with the rules.
+together with the rules. A set of moves is the bits of a number, and `moves &= moves - 1` drops the
+lowest.
 """
 
 import math
@@ -9,23 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...core.arrays import Array, Floats, Integers, Rngs
+from ...core.arrays import Floats, Integers, Rngs
+from ...core.bits import lowest_bit
 from ...core.jit import inline
 from ...core.rng import below
 
 MAX_SIMULATIONS = 1_000_000
 ROOT = 0
 
-_UNTRIED = 0  # in place of a child; the root is nobody's child, so its number is free
 _LONGEST_PATH = 64  # no game has so many moves
-_UNTRIED_BOUND = 1e6  # above any real bound, so that every move is tried once before any twice
-_TIE_BREAKS = 1024  # how many different bounds an untried move may draw
+_LOTS = 1024  # how many different lots an untried move may draw
 
 
 class Tree(NamedTuple):
     """A search tree, with room for the root and one new node for each simulation."""
 
-    children: Integers  # [nodes, actions]
+    tried: Integers  # [nodes], the set of moves that have a child
+    children: Integers  # [nodes, actions], which mean nothing for an untried move
     visits: Floats  # [nodes]
     totals: Floats  # [nodes], of the results for whoever moved into the node
     path: Integers  # [depth], the nodes of the simulation in progress, from the root
@@ -35,6 +36,7 @@ def new_tree(simulations: int, actions: int) -> Tree:
     """Room for a search. It can be used again, since each node is cleared as it is added."""
     nodes = simulations + 1
     return Tree(
+        tried=np.zeros(nodes, np.int64),
         children=np.zeros((nodes, actions), np.int32),
         visits=np.zeros(nodes),
         totals=np.zeros(nodes),
@@ -47,25 +49,25 @@ def clear(tree: Tree, node: int) -> None:
     """Make a node unvisited and childless."""
     tree.visits[node] = 0
     tree.totals[node] = 0
-    for action in range(tree.children.shape[1]):
-        tree.children[node, action] = _UNTRIED
+    tree.tried[node] = 0
 
 
 @inline
-def select(tree: Tree, node: int, mask: Array, exploration: float, rngs: Rngs) -> int:
+def select(tree: Tree, node: int, moves: int, exploration: float, rngs: Rngs) -> int:
     """An untried move at random, or if there is none, the one with the highest upper bound."""
+    untried = moves & ~tree.tried[node]
+    if untried:
+        return _draw_lots(untried, rngs)
+
     best_action = -1
     best_bound = -math.inf
     log_visits = math.log(tree.visits[node] + 1)
-    for action in range(len(mask)):
-        if not mask[action]:
-            continue
+    while moves:
+        action = lowest_bit(moves)
+        moves &= moves - 1
         child = tree.children[node, action]
-        if child == _UNTRIED:
-            bound = _UNTRIED_BOUND + below(rngs, 0, _TIE_BREAKS)
-        else:
-            mean_result = tree.totals[child] / tree.visits[child]
-            bound = mean_result + exploration * math.sqrt(log_visits / tree.visits[child])
+        mean_result = tree.totals[child] / tree.visits[child]
+        bound = mean_result + exploration * math.sqrt(log_visits / tree.visits[child])
         if bound > best_bound:
             best_action = action
             best_bound = bound
@@ -73,10 +75,26 @@ def select(tree: Tree, node: int, mask: Array, exploration: float, rngs: Rngs) -
 
 
 @inline
+def _draw_lots(moves: int, rngs: Rngs) -> int:
+    """The move that draws the highest lot. A single draw would change every seeded game."""
+    best_action = -1
+    best_lot = -1
+    while moves:
+        action = lowest_bit(moves)
+        moves &= moves - 1
+        lot = below(rngs, 0, _LOTS)
+        if lot > best_lot:
+            best_action = action
+            best_lot = lot
+    return best_action
+
+
+@inline
 def child_after(tree: Tree, node: int, action: int, new_node: int) -> int:
     """The node that a move leads to. If the move is untried, `new_node` is added there."""
-    if tree.children[node, action] == _UNTRIED:
+    if not tree.tried[node] & (1 << action):
         clear(tree, new_node)
+        tree.tried[node] |= 1 << action
         tree.children[node, action] = new_node
     return tree.children[node, action]
 
@@ -96,6 +114,7 @@ def root_scores(tree: Tree) -> Floats:
     """Each move's visits, with its mean result to break ties, as [actions]."""
     children = tree.children[ROOT]
     visits = tree.visits[children]
-    mean_results = tree.totals[children] / visits
+    mean_results = tree.totals[children] / np.maximum(visits, 1)
     tie_breaks = mean_results / 4  # too small to outweigh one visit
-    return np.where(children != _UNTRIED, visits + tie_breaks, 0)
+    is_tried = (tree.tried[ROOT] >> np.arange(len(children))) & 1
+    return np.where(is_tried, visits + tie_breaks, 0)

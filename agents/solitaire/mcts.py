@@ -7,10 +7,10 @@ availability is not counted.
 
 import numpy as np
 
-from ...core.arrays import Floats, Integers, Mask, Rngs, State, States
+from ...core.arrays import Floats, Integers, Rngs, State, States
 from ...core.checks import whole_number
 from ...core.jit import kernel
-from ...core.rng import pick
+from ...core.rng import pick_bit
 from ...envs.solitaire import rules
 from ...envs.solitaire.determinize import determinize
 from ...envs.solitaire.game import Solitaire
@@ -31,13 +31,12 @@ class MCTSAgent(ScoringAgent[Solitaire]):
         tree = uct.new_tree(self.simulations, rules.ACTIONS)
         state = np.empty(rules.SIZE, np.int8)
         unseen = np.empty(rules.SIZE, np.int8)
-        mask = np.empty(rules.ACTIONS, np.int8)
         hidden = self.game.hidden
         wrap = self.game.wrap
 
         scores = np.empty((len(states), rules.ACTIONS))
         for game, root in enumerate(states):
-            _search(tree, root, hidden, wrap, self._kernel_rngs, state, unseen, mask)
+            _search(tree, root, hidden, wrap, self._kernel_rngs, state, unseen)
             scores[game] = uct.root_scores(tree)
         return scores
 
@@ -51,9 +50,8 @@ def _search(
     rngs: Rngs,
     state: State,
     unseen: Integers,
-    mask: Mask,
 ) -> None:
-    """Fill the tree with simulations from `root` [state size]. The last three are scratch space."""
+    """Fill the tree with simulations from `root` [state size]. The last two are scratch space."""
     uct.clear(tree, uct.ROOT)
     for new_node in range(1, len(tree.visits)):
         # Determinize: guess the face-down cards.
@@ -64,16 +62,19 @@ def _search(
         # Select and expand: go down the tree until a node is added, or the game ends.
         node = uct.ROOT
         depth = 0
-        while node != new_node and rules.legal_moves(state, wrap, mask):
-            fan = uct.select(tree, node, mask, _EXPLORATION, rngs)
+        playable = rules.playable_fans(state, wrap)
+        while node != new_node and playable:
+            fan = uct.select(tree, node, playable, _EXPLORATION, rngs)
             rules.play(state, fan)
+            playable = rules.playable_fans(state, wrap)
             node = uct.child_after(tree, node, fan, new_node)
             depth += 1
             tree.path[depth] = node
 
         # Roll out: finish the game at random.
-        while rules.legal_moves(state, wrap, mask):
-            rules.play(state, pick(rngs, 0, mask))
+        while playable:
+            rules.play(state, pick_bit(rngs, 0, playable))
+            playable = rules.playable_fans(state, wrap)
 
         # Back up the share of the root's cards that were played.
         result = 1 - state[rules.LEFT] / max(root[rules.LEFT], 1)

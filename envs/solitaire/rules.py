@@ -98,10 +98,16 @@ def _fans_that_fit(state: State, hole: int, wrap: bool) -> int:
     return bits_equal(state, TOP_CARDS, FANS, above) | bits_equal(state, TOP_CARDS, FANS, below)
 
 
+@inline
+def playable_fans(state: State, wrap: bool) -> int:
+    """A bit for each fan whose top card may go on the hole."""
+    return _fans_that_fit(state, state[HOLE], wrap)
+
+
 @kernel
 def legal_moves(state: State, wrap: bool, mask: Mask) -> bool:
     """Fill in the action mask, and return whether any card can be played."""
-    fans = _fans_that_fit(state, state[HOLE], wrap)
+    fans = playable_fans(state, wrap)
     spread(fans, mask)  # one instruction writes the first sixteen fans
     mask[LANES] = fans >> LANES  # the seventeenth
     mask[NO_MOVE] = fans == 0
@@ -111,7 +117,7 @@ def legal_moves(state: State, wrap: bool, mask: Mask) -> bool:
 @inline
 def is_stuck(state: State, wrap: bool) -> bool:
     """Whether no card can be played. That is also true of a won game."""
-    return _fans_that_fit(state, state[HOLE], wrap) == 0
+    return playable_fans(state, wrap) == 0
 
 
 @inline

@@ -80,14 +80,13 @@ def test_the_rng_is_splitmix64():
 
 def test_shuffles_and_picks_are_uniform_across_neighbouring_seeds():
     many = rng.new_rngs(0, 6000)
-    mask = np.array([0, 1, 0, 1, 1, 0], np.int8)
     orders = Counter()
     picks = Counter()
     for index in range(len(many)):
         items = np.arange(3)
         rng.shuffle(many, index, items, 3)
         orders[tuple(items)] += 1
-        picks[rng.pick(many, index, mask)] += 1
+        picks[rng.pick_bit(many, index, 0b11010)] += 1
     assert list(orders.values()) == pytest.approx([1000] * 6, abs=120)
     assert picks == pytest.approx({1: 2000, 3: 2000, 4: 2000}, abs=150)
 
