@@ -153,7 +153,7 @@ class Position(Drawable):
     def sums(self, circle: int) -> tuple[int, int]:
         """Each player's sum round `circle`, seat 0 first: their scores, if it is the hole."""
         circle = parse_circle(circle, self.rows)
-        planes = _planes(self.state())
+        planes = _planes(vars(self)["_state"])
         first_sum = int(planes[rules.SUMS, circle])
         second_sum = int(planes[rules.SEAT_PLANES + rules.SUMS, circle])
         return first_sum, second_sum
@@ -168,6 +168,8 @@ def parse_circle(move: object, rows: int) -> int:
     """Read a circle that is given by its letter, or by its index as a number or as text."""
     circles = rules.circle_count(rows)
     last = circles - 1
+    if type(move) is int and 0 <= move <= last:  # a strategy asks this of every circle, every move
+        return move
     if not isinstance(move, str):
         return whole_number("a circle", move, 0, last)
 
@@ -213,13 +215,12 @@ def _replay(moves: tuple[int, ...], rows: int) -> State:
         raise IllegalMoveError(f"too many moves: the game ends after {game_length}")
 
     state = rules.new_states(rows, 1)[0]
-    neighbours = rules.neighbour_table(rows)
-    for turn, circle in enumerate(moves, start=1):
-        legal = rules.play(state, neighbours, circle)
-        if not legal:
-            raise IllegalMoveError(
-                f"move {turn}: circle {place_name(circle)} ({circle}) is already filled"
-            )
+    played = rules.play_all(state, rules.neighbour_table(rows), np.array(moves, np.int64))
+    if played < len(moves):
+        circle = moves[played]
+        raise IllegalMoveError(
+            f"move {played + 1}: circle {place_name(circle)} ({circle}) is already filled"
+        )
     return state
 
 

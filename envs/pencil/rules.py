@@ -199,6 +199,15 @@ def play(state: State, neighbours: Integers, circle: int) -> bool:
 
 
 @kernel
+def play_all(state: State, neighbours: Integers, circles: Actions) -> int:
+    """Make these moves in turn, and return how many were made before any illegal one."""
+    for count in range(len(circles)):
+        if not play(state, neighbours, circles[count]):
+            return count
+    return len(circles)
+
+
+@kernel
 def play_batch(
     states: States, neighbours: Integers, circles: Actions, chosen: Booleans, illegal: Booleans
 ) -> None:

@@ -14,11 +14,15 @@ def pencil_mistakes(solver: Solver, moves: list[int], first_ply: int) -> list[Mi
     if len(moves) <= first_ply:
         return []
 
+    states = {first_ply: Position(moves[:first_ply], solver.rows).state()}
+    for ply in range(first_ply, len(moves)):
+        states[ply + 1] = solver.after(states[ply], moves[ply])
+
     # Going backwards, the cheap positions come first, and fill the solver's table for the rest.
     mistakes = []
-    next_movers_value = solver.value(Position(moves, solver.rows).state())
+    next_movers_value = solver.value(states[len(moves)])
     for ply in reversed(range(first_ply, len(moves))):
-        state = Position(moves[:ply], solver.rows).state()
+        state = states[ply]
         value_kept = -next_movers_value
         best_value = value_kept
         while best_value < WIN and solver.can_force(state, best_value + 1):
