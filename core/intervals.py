@@ -1,12 +1,15 @@
 """95% confidence intervals, for a share and for a bounded mean."""
 
+import math
 from collections.abc import Mapping
+from statistics import NormalDist
 from typing import TypedDict
 
 import numpy as np
-import scipy  # not `scipy.stats`, which is slow to import and so is left to load on first use
+import scipy  # its parts load on first use. `stats` would take a second, so this uses `special`
 
-CONFIDENCE = 0.95
+_UPPER_QUANTILE = 0.975
+NORMAL_QUANTILE = NormalDist().inv_cdf(_UPPER_QUANTILE)
 
 Interval = list[float]  # the low end and the high end
 
@@ -30,9 +33,20 @@ def share_interval(successes: int, trials: int) -> Interval:
     """Wilson's interval for a share of independent trials."""
     if trials == 0:
         return [0.0, 1.0]
-    test = scipy.stats.binomtest(successes, trials)
-    low, high = test.proportion_ci(CONFIDENCE, method="wilson")
+    z = NORMAL_QUANTILE
+    failures = trials - successes
+    centre = (successes + z**2 / 2) / (trials + z**2)
+    half_width = z * math.sqrt(successes * failures / trials + z**2 / 4) / (trials + z**2)
+
+    # A clean sweep reaches its bound exactly, which rounding would miss.
+    low = centre - half_width if successes > 0 else 0.0
+    high = centre + half_width if failures > 0 else 1.0
     return [float(low), float(high)]
+
+
+def student_quantile(degrees_of_freedom: float) -> float:
+    """How many standard errors Student's interval reaches on each side."""
+    return float(scipy.special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE))
 
 
 def mean_of(counts: Mapping[float, int]) -> float:
@@ -68,5 +82,6 @@ def mean_interval(
     mean = np.average(values, weights=weights)
     variance = np.average((values - mean) ** 2, weights=weights)
     standard_error = np.sqrt(variance / degrees_of_freedom)
-    ends = scipy.stats.t.interval(CONFIDENCE, degrees_of_freedom, mean, standard_error)
+    half_width = student_quantile(degrees_of_freedom) * standard_error
+    ends = [mean - half_width, mean + half_width]
     return [float(end) for end in np.clip(ends, lowest, highest)]

@@ -10,10 +10,9 @@ import numpy as np
 import scipy
 
 from ...core.arrays import Floats, Integers
-from ...core.intervals import Interval
+from ...core.intervals import Interval, student_quantile
 
 _ELO_PER_LOGIT = 400 / math.log(10)
-_UPPER_QUANTILE = 0.975  # of a 95% interval
 _GAMES_A_ROUND = 2  # in each pairing
 
 
@@ -95,7 +94,7 @@ def ratings(
     # The delta method carries the scores' covariance over to the strengths.
     covariance = sensitivity @ scores.covariance(distinct) @ sensitivity.T
     standard_errors = np.sqrt(np.diag(covariance))
-    half_widths = scipy.stats.t.ppf(_UPPER_QUANTILE, distinct.max() + 1) * standard_errors
+    half_widths = student_quantile(distinct.max() + 1) * standard_errors
 
     rated = []
     for strength, half_width in zip(strengths, half_widths, strict=True):

@@ -12,19 +12,16 @@ Each public function returns an estimate and its interval.
 
 import math
 from functools import cache
-from statistics import NormalDist
 
 import numpy as np
 import scipy
 
 from ...core.arrays import Floats
-from ...core.intervals import Interval, share_interval
+from ...core.intervals import NORMAL_QUANTILE, Interval, share_interval, student_quantile
 
 FEWEST_SEEDS = 3  # below this, the spread between seeds is all but unknown
 FEWEST_TO_TRIM = 4  # below this, the interquartile mean is the plain mean
 
-_UPPER_QUANTILE = 0.975
-_NORMAL_QUANTILE = NormalDist().inv_cdf(_UPPER_QUANTILE)
 _TRIMMED = 0.25  # from each end, for the interquartile mean
 _PROBABILITIES_TRIED = 2001  # which places an interval's ends to within 0.0005
 
@@ -54,7 +51,7 @@ def interquartile_mean(outcomes: Floats, binary: bool = True) -> tuple[float, In
     winsorized = scipy.stats.mstats.winsorize(scores, (_TRIMMED, _TRIMMED))
     standard_error = math.sqrt(winsorized.var() * seeds / (kept * (kept - 1)))
 
-    over_seeds = _student_quantile(kept - 1) * standard_error
+    over_seeds = student_quantile(kept - 1) * standard_error
     over_positions = _position_half_width(outcomes.mean(axis=0), _seed_noise(outcomes))
     return score, _interval(score, [over_seeds, over_positions], _score_bounds(binary))
 
@@ -87,13 +84,8 @@ def _newcombe_interval(observed: float, seeds: int, other_seeds: int) -> tuple[f
     mean_seeds = (seeds + other_seeds) / 2
     overlap = (1 - p) / (2 - p) + p / (1 + p)  # pairs that share a seed are correlated
     variance = p * (1 - p) * (1 + (mean_seeds - 1) * overlap) / pairs
-    accepted = p[(p - observed) ** 2 <= _NORMAL_QUANTILE**2 * variance]
+    accepted = p[(p - observed) ** 2 <= NORMAL_QUANTILE**2 * variance]
     return float(accepted[0]), float(accepted[-1])
-
-
-@cache
-def _student_quantile(degrees_of_freedom: int) -> float:
-    return float(scipy.stats.t.ppf(_UPPER_QUANTILE, degrees_of_freedom))
 
 
 def _seed_half_width(outcomes: Floats) -> float:
@@ -102,7 +94,7 @@ def _seed_half_width(outcomes: Floats) -> float:
     if seeds == 1:
         return 0
     standard_error = outcomes.mean(axis=1).std(ddof=1) / math.sqrt(seeds)
-    return _student_quantile(seeds - 1) * standard_error
+    return student_quantile(seeds - 1) * standard_error
 
 
 def _seed_noise(outcomes: Floats) -> float:
@@ -123,7 +115,7 @@ def _position_half_width(by_position: Floats, seed_noise: float) -> float:
     variance = max(by_position.var(ddof=1) - seed_noise, 0)
     pseudo_count = 1 / positions  # so that a clean sweep still has a width
     standard_error = math.sqrt((variance + pseudo_count) / positions)
-    return _NORMAL_QUANTILE * standard_error
+    return NORMAL_QUANTILE * standard_error
 
 
 def _score_bounds(binary: bool) -> tuple[float, float]:
