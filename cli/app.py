@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that `--help` is quick.
 """
 
+import gc
 import io
 import os
 import re
@@ -29,6 +30,9 @@ _LONGEST_WORD = 300
 _KEPT_AT_EACH_END = 30
 
 _FILE_OF_FRAME = re.compile(r'^ +File "(.+)", line \d+', re.MULTILINE)
+
+# At Python's own threshold, importing torch and Numba spends half a second in finding no garbage.
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 _FOR_MAINTAINERS = ("book", "suite")
 _LONGEST_HELP = 100  # characters, so that a first sentence is wrapped and not cut
@@ -87,6 +91,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     Args:
         arguments: The words after `blackhole`. The default is this process's own.
     """
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     _prepare_streams()
     try:
         status = app(arguments, prog_name="blackhole", standalone_mode=False)
