@@ -284,7 +284,7 @@ def demo(
     from ..training.demo import run_demo
 
     with working("Demo") as progress:
-        result = run_demo(out or new_folder("demo"), seed=seed, progress=progress)
+        result = run_demo(out or new_folder("demo"), seed=seed, parallel=True, progress=progress)
     report(result, as_json, _show_demo)
 
 

@@ -47,6 +47,11 @@ def inline(function: Function) -> Function:
     return numba.njit(**_OPTIONS)(function)
 
 
+def skip_notice() -> None:
+    """Say nothing of compiling in this process, since another that the user sees will say it."""
+    _notice.given = True
+
+
 class _ForgivingCache(caching.FunctionCache):
     """Numba's cache, where a full disk or a damaged file costs a compilation and never the run."""
 
@@ -87,16 +92,16 @@ class _CompilationNotice(event.Listener):
     def __init__(self) -> None:
         self.advice = "later runs skip this"
         self._first_compiled_at: float | None = None
-        self._given = False
+        self.given = False
 
     def on_start(self, compiling: event.Event) -> None:
         module = compiling.data["dispatcher"].py_func.__module__ or ""
-        if self._given or not module.startswith("blackhole_rl."):
+        if self.given or not module.startswith("blackhole_rl."):
             return
         if self._first_compiled_at is None:
             self._first_compiled_at = time.monotonic()
         if time.monotonic() - self._first_compiled_at > _SECONDS_BEFORE_NOTICE:
-            self._given = True
+            self.given = True
             log = logging.getLogger("blackhole_rl")
             log.warning("blackhole-rl: compiling for this machine; %s.", self.advice)
 

@@ -23,6 +23,7 @@ Result = TypeVar("Result")
 
 MOST_WORKERS = 1024
 _SECONDS_BETWEEN_CHECKS = 0.5  # that a worker's parent still lives
+_DEATH = "a worker died, perhaps for lack of memory or in an agent's code"
 
 
 @dataclass(frozen=True)
@@ -77,9 +78,7 @@ class Pool(Generic[Chunk, Result]):
             for arrival in arrivals:  # noqa: UP028
                 yield arrival
         except BrokenExecutor as error:
-            raise ChildProcessError(
-                "a worker died, perhaps for lack of memory or in an agent's code"
-            ) from error
+            raise ChildProcessError(_DEATH) from error
         finally:
             with warnings.catch_warnings(action="ignore"):  # of the calls that Ctrl-C left over
                 arrivals.close()
@@ -97,6 +96,31 @@ def open_pool(work: Callable[[Chunk], Result], workers: Workers) -> Iterator[Poo
         with on_cluster(workers.ray, _work_away) as (call_on_cluster, cpus):
             size = workers.count if workers.count > 1 else max(cpus, 1)
             yield Pool(size, partial(call_on_cluster, parcel), {"backend": "threading"})
+
+
+@contextmanager
+def in_background(work: Callable[[Chunk], Result], chunk: Chunk) -> Iterator[Callable[[], Result]]:
+    """Do one chunk in another process, while this one runs the `with` block.
+
+    Yields:
+        A function that waits for the result. Leaving the block ends the process, done or not.
+    """
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    executor = ProcessPoolExecutor(1, initializer=_start_worker, initargs=(os.getpid(),))
+
+    def wait() -> Result:
+        try:
+            _, result = future.result()
+        except BrokenExecutor as error:
+            raise ChildProcessError(_DEATH) from error
+        return result
+
+    try:
+        future = executor.submit(_work_away, _pack(work), 0, chunk)
+        yield wait
+    finally:
+        executor.shutdown(kill_workers=True)
 
 
 class _Parcel(NamedTuple):

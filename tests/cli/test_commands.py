@@ -1,6 +1,10 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load_file
+
+from blackhole_rl.training import run_demo
 
 TINY = "--steps 64 --envs 4 --width=4 --batch-size 32 --evaluation-games 4"
 
@@ -29,6 +33,21 @@ def test_the_demo_trains_both_games_and_shows_the_baselines(blackhole, monkeypat
     out = blackhole("demo").out
     assert out.count(" heuristic  ") == 2
     assert f"--against {Path('runs/demo-1/pencil')}" in out
+
+    # The command trains the pencil game in a second process, which must change nothing.
+    run_demo("serial")
+    for game in ("pencil", "solitaire"):
+        parallel = load_file(f"runs/demo-1/{game}/latest.safetensors")
+        serial = load_file(f"serial/{game}/latest.safetensors")
+        np.testing.assert_equal(parallel, serial)
+
+
+@pytest.mark.parametrize("used", ["pencil", "solitaire"])
+def test_the_demo_refuses_a_used_folder_before_it_trains_either_game(blackhole, used):
+    Path("demo", used).mkdir(parents=True)
+    Path("demo", used, "notes.txt").write_text("mine")
+    assert "already exists" in blackhole("demo --out demo").err
+    assert [path.name for path in Path("demo").iterdir()] == [used]
 
 
 @pytest.mark.parametrize(

@@ -4,11 +4,12 @@ import sys
 import threading
 import time
 
+import psutil
 import pytest
 
 from blackhole_rl.core.files import locked
 from blackhole_rl.core.jobs import run_chunks
-from blackhole_rl.core.workers import Workers
+from blackhole_rl.core.workers import Workers, in_background
 
 # Chunk 0 never ends, and holds a lock for as long as its worker lives.
 STUCK_JOB = """
@@ -79,3 +80,25 @@ def test_work_that_cannot_travel_and_a_dead_worker_are_named():
         list(run_chunks(lambda _: lock.locked(), [0], Workers(2)))
     with pytest.raises(ChildProcessError, match="a worker died"):
         list(run_chunks(os._exit, [1], Workers(2)))
+
+
+def test_background_work_gives_its_result_or_its_death():
+    with in_background(lambda number: (number + 1, os.getpid()), 2) as wait:
+        total, pid = wait()
+    assert total == 3
+    assert pid != os.getpid()
+
+    with in_background(os._exit, 1) as wait, pytest.raises(ChildProcessError, match="died"):
+        wait()
+
+
+def test_leaving_the_block_ends_unfinished_background_work(tmp_path):
+    def hang(folder):
+        (folder / str(os.getpid())).touch()
+        time.sleep(600)
+
+    with in_background(hang, tmp_path):
+        while not list(tmp_path.iterdir()):
+            time.sleep(0.05)
+    (pid_file,) = tmp_path.iterdir()
+    assert not psutil.pid_exists(int(pid_file.name))
