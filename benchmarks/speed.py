@@ -3,12 +3,11 @@
     pip install pygame-ce pgx     # for the peers; a row says so if its peer is missing
     python benchmarks/speed.py    # or only the tables named, such as forward_model
 
-The tables are scaling, beside_peers, forward_model, solitaire_options, start_up and ppo. Use a
-quiet machine. docs/performance.md gives the method.
+The tables are scaling, beside_peers, forward_model, solitaire_options and ppo. Use a quiet
+machine. docs/performance.md gives the method.
 """
 
 import os
-import subprocess
 import sys
 import time
 from collections.abc import Callable
@@ -45,7 +44,7 @@ LOOPS_SIDE_BY_SIDE = 100  # in each process, so that they overlap for nearly all
 
 def main() -> None:
     # Scaling comes first, since it forks, which the peers' threads would not survive.
-    tables = [scaling, beside_peers, forward_model, solitaire_options, start_up, ppo]
+    tables = [scaling, beside_peers, forward_model, solitaire_options, ppo]
     named = sys.argv[1:]
     pin_to_core(0)
     for print_table in tables:
@@ -170,32 +169,6 @@ def solitaire_options() -> None:
     default_rate = rates[0]
     for title, rate in zip(options_by_title, rates, strict=True):
         print_row(title, rate, f"{rate / default_rate:.2f}")
-
-
-def start_up() -> None:
-    """How long a user waits for a first answer."""
-    blackhole = ["-m", "blackhole_rl"]
-    first_step = (
-        "import blackhole_rl, gymnasium\n"
-        f"env = gymnasium.make('{SOLITAIRE}')\n"
-        "env.reset()\n"
-        "env.step(0)\n"
-    )
-    arguments_by_title = {
-        "`blackhole --help`": [*blackhole, "--help"],
-        "an env's first step": ["-c", first_step],
-        "`blackhole solve solitaire --deal 2`": [*blackhole, "solve", "solitaire", "--deal", "2"],
-    }
-    print_headings("From a new process, kernels cached", "Seconds")
-    for title, arguments in arguments_by_title.items():
-        seconds = min(time_python(arguments) for _ in range(5))
-        print_row(title, f"{seconds:.2f}")
-
-
-def time_python(arguments: list[str]) -> float:
-    started = time.perf_counter()
-    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
 
 
 def ppo() -> None:

@@ -1,0 +1,31 @@
+"""Count the benchmark's short starts that come up by chance among a million training starts.
+
+python benchmarks/recurring_starts.py
+"""
+
+import numpy as np
+
+from blackhole_rl.envs import make_game
+from blackhole_rl.evaluation.benchmark.tasks import TASKS
+
+TRAINING_STARTS = 1_000_000
+
+# The options of the game that one would train on, for each task.
+OPTIONS = {
+    "solitaire-18": {"cards": 18},
+    "solitaire-33": {"cards": 33},
+    "solitaire-hidden-24": {"hidden": True, "cards": 24, "uniform": True},
+}
+
+
+def main() -> None:
+    for task, options in OPTIONS.items():
+        game = make_game("solitaire", **options)
+        starts = TASKS[task].make(None).starts
+        trained_on = game.initial(TRAINING_STARTS, seed=0)
+        recurs = np.isin(game.key(starts), game.key(trained_on))
+        print(f"{task}: {recurs.sum()} of {len(starts):,}")
+
+
+if __name__ == "__main__":
+    main()
