@@ -117,10 +117,24 @@ def in_background(work: Callable[[Chunk], Result], chunk: Chunk) -> Iterator[Cal
         return result
 
     try:
-        future = executor.submit(_work_away, _pack(work), 0, chunk)
+        with _ignoring_ctrl_c():
+            future = executor.submit(_work_away, _pack(work), 0, chunk)
         yield wait
     finally:
         executor.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A process that is started meanwhile ignores it too, even during its imports."""
+    if threading.current_thread() is not threading.main_thread():  # only that may set a handler
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 class _Parcel(NamedTuple):

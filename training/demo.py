@@ -3,15 +3,15 @@
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
-from ..core.checks import flag
-from ..core.files import PathLike, as_path
+from ..core.checks import InputError, flag
+from ..core.files import PathLike, as_path, is_used
 from ..core.jit import skip_notice
 from ..core.progress import Progress, reporting, silent
 from ..core.workers import in_background
 from ..evaluation import evaluate_pencil, evaluate_solitaire
 from ..evaluation.pencil.results import PencilEvaluation
 from ..evaluation.solitaire.results import SolitaireEvaluation
-from .loop import refuse_to_overwrite, train
+from .loop import train
 
 _STEPS = {"pencil": 300_000, "solitaire": 450_000}
 _GAMES = 1000  # in each evaluation
@@ -50,7 +50,8 @@ def run_demo(
     """
     folder = as_path(out)
     for game in _STEPS:
-        refuse_to_overwrite(folder / game, resume=False)
+        if is_used(folder / game):
+            raise InputError(f"{folder / game} already exists and is not empty: use another --out")
     pencil = _Part(folder / "pencil", seed, _STEPS["pencil"], _GAMES)
     solitaire = _Part(folder / "solitaire", seed, _STEPS["solitaire"], _GAMES)
 

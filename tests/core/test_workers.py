@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -102,3 +103,14 @@ def test_leaving_the_block_ends_unfinished_background_work(tmp_path):
             time.sleep(0.05)
     (pid_file,) = tmp_path.iterdir()
     assert not psutil.pid_exists(int(pid_file.name))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends a signal")
+def test_ctrl_c_is_left_to_the_parent_even_while_background_work_starts():
+    handler = signal.getsignal(signal.SIGINT)
+    earlier_children = set(psutil.Process().children())
+    with in_background(abs, -1) as wait:
+        assert signal.getsignal(signal.SIGINT) is handler
+        for child in set(psutil.Process().children()) - earlier_children:
+            child.send_signal(signal.SIGINT)
+        assert wait() == 1
