@@ -5,7 +5,8 @@ python benchmarks/recurring_starts.py
 
 import numpy as np
 
-from blackhole_rl.envs import make_game
+from blackhole_rl.core.arrays import Integers, States
+from blackhole_rl.envs import Game, make_game
 from blackhole_rl.evaluation.benchmark.tasks import TASKS
 
 TRAINING_STARTS = 1_000_000
@@ -24,7 +25,15 @@ def main() -> None:
         starts = TASKS[task].make(None).starts
         trained_on = game.initial(TRAINING_STARTS, seed=0)
         recurs = np.isin(game.key(starts), game.key(trained_on))
-        print(f"{task}: {recurs.sum()} of {len(starts):,}")
+        print(f"{task}: {recurs.sum()} of {len(starts):,} recur")
+        if game.hidden:
+            looks_alike = np.isin(visible_keys(game, starts), visible_keys(game, trained_on))
+            print(f"{task}: {looks_alike.sum()} look the same as a training start")
+
+
+def visible_keys(game: Game, states: States) -> Integers:
+    """A hash of what each state shows, whatever its face-down cards are."""
+    return game.key(game.decode_visible(game.observe(states)))
 
 
 if __name__ == "__main__":

@@ -36,7 +36,7 @@ def share_interval(successes: int, trials: int) -> Interval:
     z = NORMAL_QUANTILE
     failures = trials - successes
     centre = (successes + z**2 / 2) / (trials + z**2)
-    half_width = z * math.sqrt(successes * failures / trials + z**2 / 4) / (trials + z**2)
+    half_width = z * math.sqrt(successes / trials * failures + z**2 / 4) / (trials + z**2)
 
     # A clean sweep reaches its bound exactly, which rounding would miss.
     low = centre - half_width if successes > 0 else 0.0

@@ -76,7 +76,11 @@ def select(tree: Tree, node: int, moves: int, exploration: float, rngs: Rngs) ->
 
 @inline
 def _draw_lots(moves: int, rngs: Rngs) -> int:
-    """The move that draws the highest lot. A single draw would change every seeded game."""
+    """The move that draws the highest lot.
+
+    One draw among the moves would be simpler, but would use the RNG differently, and so change the
+    seeded games behind published results.
+    """
     best_action = -1
     best_lot = -1
     while moves:
