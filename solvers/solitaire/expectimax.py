@@ -27,9 +27,10 @@ _MOST_UNSEEN = MOST_CARDS * (DEPTH - 1) // DEPTH
 _ORDERS = np.array([math.factorial(unseen) for unseen in range(_MOST_UNSEEN + 1)], np.int64)
 
 NOTHING_TO_BEAT = -1  # every count beats it, so the answer is exact
-# In place of the height of a fan whose top card is yet to be turned up. Numba would compile the
-# search a second time for a plain 0.
-NOTHING_UNCOVERED: Any = np.int64(0)
+# For a plain 0, Numba would compile a second version of the search that calls the first. Its cached
+# code could be linked only in the process that made it, and would abort any other.
+NOTHING_UNCOVERED: Any = np.int64(0)  # in place of the height of a fan with a card to turn up
+_NO_WINS: Any = np.int64(0)
 OUT_OF_NODES = -1  # in place of a count
 
 # A rank's cards are counted in four columns. Columns 1 to 3 are the tops of fans of that height.
@@ -151,7 +152,7 @@ def count_wins(
         return OUT_OF_NODES
     search.nodes_left -= 1
 
-    best = 0
+    best = _NO_WINS
     for height in range(DEPTH, 0, -1):
         for direction in (1, -1):
             rank = (hole + direction) % RANKS

@@ -91,3 +91,24 @@ def test_only_an_edit_that_a_kernel_can_see_compiles_it_again(tmp_path, monkeypa
     (tmp_path / "game/sizes.py").write_text("FANS = 16")
     assert cards_and_cache_hits() == [48, 0]
     assert len(list(tmp_path.rglob("*.nbi"))) == 1, "the stale files are still there"
+
+
+SOLVE_AN_ENDGAME = """
+from blackhole_rl.agents import win_probabilities
+from blackhole_rl.envs import make_game
+
+game = make_game("solitaire", hidden=True, cards=6, uniform=True)
+win_probabilities(game, game.initial(1, seed=0))
+"""
+
+
+@pytest.mark.slow
+def test_the_recursive_kernel_caches_no_code_that_only_its_own_process_can_link(
+    tmp_path, monkeypatch
+):
+    # Workers that compile at once can leave just such a file, and LLVM aborts whoever loads it.
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    subprocess.run([sys.executable, "-c", SOLVE_AN_ENDGAME], check=True)
+    cached = list(tmp_path.rglob("*count_wins*.nbc"))
+    assert cached
+    assert not [path for path in cached if b".numba.unresolved" in path.read_bytes()]
