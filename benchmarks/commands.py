@@ -2,7 +2,7 @@
 
     python benchmarks/commands.py
 
-Each time is wall time from a new process. Use a quiet machine. It takes about eight minutes.
+Each time is wall time from a new process. Use a quiet machine. It takes about seven minutes.
 """
 
 import os
