@@ -118,7 +118,7 @@ def root_scores(tree: Tree) -> Floats:
     """Each move's visits, with its mean result to break ties, as [actions]."""
     children = tree.children[ROOT]
     visits = tree.visits[children]
-    mean_results = tree.totals[children] / np.maximum(visits, 1)
+    mean_results = tree.totals[children] / visits
     tie_breaks = mean_results / 4  # too small to outweigh one visit
     is_tried = (tree.tried[ROOT] >> np.arange(len(children))) & 1
     return np.where(is_tried, visits + tie_breaks, 0)

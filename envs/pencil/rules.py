@@ -19,11 +19,10 @@ from functools import cache
 
 import numpy as np
 
-from ...core.arrays import Actions, Booleans, Integers, Rngs, State, States
+from ...core.arrays import Actions, Booleans, Integers, State, States
 from ...core.bits import lowest_bit
 from ...core.jit import inline, kernel
 from ...core.lanes import bits_equal
-from ...core.rng import pick_bit
 
 ROWS = (2, 5, 6, 9, 10)  # the triangles with an odd number of circles, so that one is left over
 MAX_NEIGHBOURS = 6
@@ -163,12 +162,6 @@ def margin(state: State, seat: int, forfeit: int) -> int:
 
 
 # Making moves. `neighbours` is the board's `neighbour_table`.
-
-
-@inline
-def random_move(state: State, rngs: Rngs, index: int) -> int:
-    """Draw an empty circle, with RNG `index`."""
-    return pick_bit(rngs, index, empty_bits(state))
 
 
 @inline
